@@ -1,0 +1,3 @@
+from bipoco_cli.main import main
+
+main()

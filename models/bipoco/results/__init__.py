@@ -1,0 +1,1 @@
+"""What both methods produce: frame scores, events and scored tracks. Needs only numpy."""

@@ -1,0 +1,64 @@
+"""Who was where in each frame, what was predicted for them, and their score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from bipoco.arrays import Bools, Floats, Ints, check_shapes
+from bipoco.tracks.skeleton import JOINT_COUNT
+
+
+@dataclass(frozen=True)
+class ScoredTracks:
+    """One row for each track in each frame. J is 17 for people and 1 for the prototype method's points.
+
+    frame, track_id, time_s: (N,)
+    observed: (N, J, 2), pixels
+    confidence: (N, J); 0 marks a joint that was not seen
+    predicted: (N, J, 2), pixels; NaN without a prediction
+    joint_error: (N, J), distance from the prediction in body heights; NaN without one
+    height_px: (N,), the person's standing height
+    raw_error: (N,), before calibration and before any camera profile; NaN if unscored
+    score: (N,), 0 to 1; NaN if unscored
+    """
+
+    frame: Ints
+    track_id: Ints
+    time_s: Floats
+    observed: Floats
+    confidence: Floats
+    predicted: Floats
+    joint_error: Floats
+    height_px: Floats
+    raw_error: Floats
+    score: Floats
+
+    def __post_init__(self) -> None:
+        rows = (len(self.frame),)
+        joints = (*rows, self.observed.shape[1])
+        check_shapes(self, track_id=rows, time_s=rows, height_px=rows, raw_error=rows, score=rows)
+        check_shapes(
+            self, confidence=joints, joint_error=joints, observed=(*joints, 2), predicted=(*joints, 2)
+        )
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    @classmethod
+    def empty(cls, joint_count: int = JOINT_COUNT) -> Self:
+        ids, values = np.empty(0, np.int32), np.empty(0, np.float32)
+        joints, points = np.empty((0, joint_count), np.float32), np.empty((0, joint_count, 2), np.float32)
+        return cls(ids, ids, np.empty(0), points, joints, points, joints, values, values, values)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        if not parts:
+            return cls.empty()
+        return cls(
+            *(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls))
+        )

@@ -1,0 +1,1 @@
+"""People's poses over time: the type, resampling, windows and file formats."""

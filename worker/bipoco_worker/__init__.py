@@ -1,0 +1,1 @@
+"""The job store, file storage and the RQ worker."""
