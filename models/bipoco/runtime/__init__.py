@@ -1,0 +1,1 @@
+"""ONNX Runtime sessions, device choice, and fetching and building the pose models."""

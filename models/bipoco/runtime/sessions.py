@@ -1,0 +1,101 @@
+"""Every provider and thread setting, and the check of which device really runs."""
+
+import contextlib
+import ctypes
+import functools
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+import onnxruntime
+from numpy.typing import NDArray
+
+from bipoco.errors import DeviceError, ModelError
+from bipoco.runtime.cpus import thread_count
+from bipoco.settings import Device, ModelSettings
+
+CUDA = "CUDAExecutionProvider"
+CPU = "CPUExecutionProvider"
+
+# The exhaustive search costs hundreds of milliseconds for each new input shape.
+CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "arena_extend_strategy": "kSameAsRequested"}
+
+onnxruntime.disable_telemetry_events()
+
+
+class Session(Protocol):
+    device: Device
+    metadata: dict[str, str]
+
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]: ...
+
+
+class OnnxSession:
+    def __init__(self, model: Path | bytes, device: Device, threads: int) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        # Spinning threads would take cores from the decoder and from the other networks.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        providers = [(CUDA, CUDA_OPTIONS), CPU] if device is Device.CUDA else [CPU]
+        try:
+            self._session = onnxruntime.InferenceSession(model, options, providers)
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            name = model if isinstance(model, Path) else "the model"
+            raise ModelError(f"Could not load {name}: {error}") from error
+        self._session.disable_fallback()
+        self.device = Device.CUDA if CUDA in self._session.get_providers() else Device.CPU
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        binding = self._session.io_binding()
+        for name, value in inputs.items():
+            binding.bind_cpu_input(name, value)
+        for output in self._session.get_outputs():
+            binding.bind_output(output.name, self.device.value)
+        self._session.run_with_iobinding(binding)
+        return list(binding.copy_outputs_to_cpu())
+
+
+def open_session(model: Path | bytes, settings: ModelSettings, *, threads: int | None = None) -> Session:
+    device = choose_device(settings.device)
+    session = OnnxSession(model, device, threads or thread_count(settings))
+    if session.device is not device:
+        raise DeviceError("ONNX Runtime could not put a model on the GPU. Is its memory full?")
+    return session
+
+
+def choose_device(wanted: Device) -> Device:
+    if wanted is Device.CPU:
+        return Device.CPU
+    problem = cuda_problem()
+    if problem and wanted is Device.CUDA:
+        raise DeviceError(f"BIPOCO_DEVICE is cuda, but {problem}")
+    return Device.CPU if problem else Device.CUDA
+
+
+@functools.cache
+def cuda_problem() -> str | None:
+    """Why CUDA can't be used, if it can't. ONNX Runtime lists it even where there is no GPU, so try it."""
+    if CUDA not in onnxruntime.get_available_providers():
+        return "this build of ONNX Runtime has no CUDA provider."
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return "no NVIDIA driver was found."
+
+    from bipoco.runtime.graph import convolution_probe
+
+    model, inputs = convolution_probe()
+    try:
+        # Both calls print their complaints, and standard output may be carrying a result.
+        with contextlib.redirect_stdout(sys.stderr):
+            onnxruntime.preload_dlls()
+            session = OnnxSession(model, Device.CUDA, threads=1)
+        session.run(inputs)
+    except Exception as error:
+        return f"a trial run on the GPU failed: {error}"
+    if session.device is not Device.CUDA:
+        return "the CUDA provider did not start. It needs a GPU, CUDA 13 and cuDNN 9 (the `cuda` extra)."
+    return None
