@@ -10,32 +10,52 @@ from av.video.reformatter import VideoReformatter
 from bipoco.arrays import Image
 from bipoco.video.geometry import Geometry
 
+_SCALERS_KEPT = 16
+
 
 class Scalers(threading.local):
     """Setting a scaler up costs more than using it, so each thread keeps one for each kind of output."""
 
     def __init__(self) -> None:
-        self.by_output: dict[tuple[int, int, str], VideoReformatter] = {}
+        self._by_output: dict[tuple[int, int, str], VideoReformatter] = {}
+
+    def scale(self, picture: VideoFrame, width: int, height: int, pixel_format: str) -> VideoFrame:
+        output = (width, height, pixel_format)
+        if output not in self._by_output:
+            if len(self._by_output) == _SCALERS_KEPT:
+                self._by_output.clear()
+            self._by_output[output] = VideoReformatter()
+        return self._by_output[output].reformat(
+            picture, *output, interpolation="AREA", dst_color_range="JPEG", threads=1
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """Stays valid after later frames are read, and may be used from any thread.
+
+    Images are upright, with values from 0 to 255, and the caller's to draw on.
+    """
+
     index: int
     time_s: float
-    picture: VideoFrame
-    geometry: Geometry
-    scalers: Scalers
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    _picture: VideoFrame
+    _geometry: Geometry
+    _scalers: Scalers
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def gray(self, width: int, height: int) -> Image:
+        """(height, width)"""
         return self._convert(width, height, "gray")
 
     def rgb(self, width: int, height: int) -> Image:
+        """(height, width, 3)"""
         return self._convert(width, height, "rgb24")
 
     def _convert(self, width: int, height: int, pixel_format: str) -> Image:
-        output = (*self.geometry.stored_size(width, height), pixel_format)
-        scaler = self.scalers.by_output.setdefault(output, VideoReformatter())
-        with self.lock:
-            scaled = scaler.reformat(self.picture, *output, dst_color_range="JPEG", threads=1)
-        return self.geometry.upright(np.asarray(scaled.to_ndarray(), np.uint8))
+        with self._lock:  # PyAV changes the picture's colour tags while it scales.
+            scaled = self._scalers.scale(
+                self._picture, *self._geometry.stored_size(width, height), pixel_format
+            )
+        image = np.asarray(scaled.to_ndarray(), np.uint8)
+        return self._geometry.upright(image.copy() if scaled is self._picture else image)

@@ -39,6 +39,10 @@ class Geometry:
             return cls(height, width, transposed=True, flip_x=c < 0, flip_y=b < 0)
         return cls(width, height, flip_x=a < 0, flip_y=d < 0)
 
+    @property
+    def is_mirrored(self) -> bool:
+        return self.transposed ^ self.flip_x ^ self.flip_y
+
     def stored_size(self, width: int, height: int) -> tuple[int, int]:
         """The size to scale a stored picture to, so that it is `width` by `height` once upright."""
         return (height, width) if self.transposed else (width, height)

@@ -24,3 +24,6 @@ class VideoLimits:
             raise LimitError(
                 f"The video is longer than the limit of {self.max_duration_s:g} s. Cut it into parts."
             )
+
+
+DEFAULT_LIMITS = VideoLimits()

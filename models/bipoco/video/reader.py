@@ -1,79 +1,186 @@
 """Read a video as upright frames with rising times."""
 
+import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import Self
-
-import av
 
 from bipoco.errors import InputError
 from bipoco.results.result import Gap, VideoInfo
+from bipoco.video.browsers import plays_in_browsers
+from bipoco.video.decoding import Decoded, Decoder
+from bipoco.video.deinterlacing import deinterlace
+from bipoco.video.duration import check_duration
+from bipoco.video.file_view import VideoFile
 from bipoco.video.frame import Frame, Scalers
 from bipoco.video.geometry import Geometry
-from bipoco.video.limits import VideoLimits
+from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
+from bipoco.video.losses import Losses
+from bipoco.video.packets import Packets, TimedPacket, packets_from
+from bipoco.video.source import DEFAULT_FPS, Source
+from bipoco.video.structure import is_cut_short
+from bipoco.video.timing import FrameClock
 
 __all__ = ["Frame", "VideoHeader", "VideoLimits", "VideoReader", "probe_video"]
+
+DECODER_THREADS = min(4, os.cpu_count() or 1)
+"""Each thread holds frames of its own, and more of them would only wait for the models."""
+
+MAX_PACKETS_BEFORE_A_PICTURE = 3000
+"""A recording may start a whole key-frame interval before its first picture, but no longer."""
+
+FPS_RANGE = (0.01, 1000.0)
+
+_SKIP_MARGIN_S = 0.5
+"""The frames just before a key frame may be stored after it."""
 
 
 @dataclass(frozen=True)
 class VideoHeader:
+    """`browser_playable`: browsers show the file itself with the size and times that the reader gives.
+
+    `media_type` is the type to serve such a file as.
+    """
+
     width: int
     height: int
     browser_playable: bool
+    media_type: str
 
 
-def probe_video(path: str | Path, limits: VideoLimits = VideoLimits()) -> VideoHeader:
-    with VideoReader(path, limits=limits) as reader:
-        return VideoHeader(reader.width, reader.height, False)
+def probe_video(
+    path: VideoFile, limits: VideoLimits = DEFAULT_LIMITS, *, fps: float | None = None
+) -> VideoHeader:
+    """Decode one frame. Raises InputError, or LimitError, with the reason why the file can't be scored."""
+    with VideoReader(path, fps=fps, limits=limits, threads=1) as reader:
+        return reader.header
 
 
 class VideoReader:
+    """Iterate once; `warnings` and `gaps` are complete at the end.
+
+    `fps` replaces the file's timestamps. `start_s` skips, undecoded, to a key frame before that time:
+    frames keep their times, but their indexes count from there.
+    """
+
     def __init__(
-        self, path: str | Path, *, fps: float | None = None, limits: VideoLimits = VideoLimits()
+        self,
+        path: VideoFile,
+        *,
+        fps: float | None = None,
+        limits: VideoLimits = DEFAULT_LIMITS,
+        threads: int = DECODER_THREADS,
+        start_s: float = 0.0,
     ) -> None:
-        self._size = Path(path).stat().st_size
-        try:
-            self._container = av.open(str(path))
-        except av.FFmpegError as error:
-            raise InputError("The file is not a video.") from error
-        if not self._container.streams.video:
-            raise InputError("The file has no video stream.")
-        self._stream = self._container.streams.video[0]
-        limits.check_size(self._stream.width, self._stream.height)
-        self._fps = fps
-        self.progress = 0.0
-        self.warnings: list[str] = []
-        self.gaps: list[Gap] = []
-        self._pictures = self._decode()
-        self._first = next(self._pictures)
-        self._geometry = Geometry.of(self._first, self._stream.sample_aspect_ratio)
+        if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
+            raise InputError(f"The frame rate must lie between {FPS_RANGE[0]:g} and {FPS_RANGE[1]:g}.")
+        with ExitStack() as stack:
+            self._source = source = stack.enter_context(Source(path))
+            decoder = Decoder(source.stream, limits, threads)
+            check_duration(path, fps, limits)
+            self._packets = Packets(source, fps)
+            self._first: Decoded | None = None
+            self._decoded = decoder.decode(self._until_hopeless(self._packets))
+            self._first = first = self._first_picture()
+            self._origin_s = first.stamp_s or 0.0
+            if start_s > _SKIP_MARGIN_S:
+                skipping = stack.enter_context(Source(path))
+                packets = packets_from(skipping, fps, self._origin_s + start_s - _SKIP_MARGIN_S)
+                self._first, self._decoded = None, Decoder(skipping.stream, limits, threads).decode(packets)
+            self._close = stack.pop_all().close
+        aspect = source.stream.sample_aspect_ratio or source.stream.codec_context.sample_aspect_ratio
+        self._geometry = Geometry.of(first.picture, aspect)
         self.width, self.height = self._geometry.width, self._geometry.height
-        self._count, self._time_s = 0, 0.0
+        playable = fps is None and plays_in_browsers(source, first, self._geometry)
+        self.header = VideoHeader(
+            self.width, self.height, playable, "video/mp4" if source.format == "mov" else "video/webm"
+        )
+        self.warnings = _opening_warnings(source, fps)
+        self._limits = limits
+        self._clock = FrameClock(self._packets.counted_fps or source.declared_fps or DEFAULT_FPS)
+        self._losses = Losses()
+        self._count, self._last_s, self._finished = 0, 0.0, False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._container.close()
-
-    def _decode(self) -> Iterator[av.VideoFrame]:
-        for packet in self._container.demux(self._stream):
-            self.progress = max(self.progress, (packet.pos or 0) / self._size)
-            yield from packet.decode()
-        self.progress = 1.0
+        self._close()
 
     def __iter__(self) -> Iterator[Frame]:
         scalers = Scalers()
-        for index, picture in enumerate(chain([self._first], self._pictures)):
-            if self._fps or picture.pts is None:
-                self._time_s = index / (self._fps or float(self._stream.guessed_rate or 25))
-            else:
-                self._time_s = picture.time - self._first.time
-            self._count = index + 1
-            yield Frame(index, self._time_s, picture, self._geometry, scalers)
+        decoded = chain([self._first] if self._first else [], self._decoded)
+        for frame, stamp_s in self._clock.run(deinterlace(decoded)):
+            if self._first and not self._count:
+                self._origin_s = stamp_s
+            time_s = round(stamp_s - self._origin_s, 9)
+            self._limits.check_duration(time_s)
+            self._losses.observe(frame, time_s, self._clock)
+            self._count, self._last_s = self._count + 1, time_s
+            yield Frame(self._count - 1, time_s, frame.picture, self._geometry, scalers)
+        self._finish()
+
+    @property
+    def progress(self) -> float:
+        return 1.0 if self._finished else min(self._packets.position / self._source.file.size, 1.0)
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return self._losses.gaps
 
     def info(self) -> VideoInfo:
-        fps = (self._count - 1) / self._time_s if self._time_s else 25.0
-        return VideoInfo(self.width, self.height, self._count, fps, self._count / fps)
+        """The rate is the mean over what could be read."""
+        missing_s = sum(gap.end_s - gap.start_s for gap in self.gaps if gap.start_s < self._last_s)
+        read_s = self._last_s - missing_s
+        fps = (self._count - 1) / read_s if read_s > 0 else 1 / self._clock.step_s
+        return VideoInfo(
+            self.width, self.height, self._count, round(fps, 3), round(self._last_s + 1 / fps, 3)
+        )
+
+    def _until_hopeless(self, packets: Packets) -> Iterator[TimedPacket]:
+        for count, packet in enumerate(packets):
+            if count > MAX_PACKETS_BEFORE_A_PICTURE and self._first is None:
+                return
+            yield packet
+
+    def _first_picture(self) -> Decoded:
+        first = next(self._decoded, None)
+        if first is None:
+            raise InputError("No frame of the video could be decoded: it is damaged, encrypted or empty.")
+        if self._source.format == "jpeg_pipe" and not self._packets.latest_s:
+            raise InputError("The file is a still picture, not a video.")
+        return first
+
+    def _finish(self) -> None:
+        self._finished = True
+        step_s = self._clock.step_s
+        end_s, expected_end_s = self._last_s + step_s, self._packets.latest_s - self._origin_s + step_s
+        if is_cut_short(self._source.file):
+            self.warnings.append(f"The file is cut short: it could be read up to {end_s:.2f} s.")
+            claimed_s = None if self._packets.counted_fps else self._source.claimed_duration_s
+            if claimed_s and claimed_s <= self._limits.max_duration_s:
+                expected_end_s = max(expected_end_s, claimed_s)
+        if expected_end_s - end_s > 1.5 * step_s:
+            self._losses.add_gap(end_s, expected_end_s)
+        self.warnings += self._losses.describe()
+        if resets_s := self._packets.clock_resets_s:
+            self.warnings.append(
+                f"The video's clock jumps at {resets_s[0] - self._origin_s:.2f} s; times count on without it."
+            )
+
+
+def _opening_warnings(source: Source, fps: float | None) -> list[str]:
+    warnings = []
+    if fps is None and not source.has_timestamps:
+        warnings.append(
+            f"This raw stream has no timestamps; {source.declared_fps or DEFAULT_FPS:g} frames a second were "
+            "assumed. A wrong rate makes people seem faster or slower: give the true one as fps."
+        )
+    if len(source.video_streams) > 1:
+        warnings.append(
+            f"The file has {len(source.video_streams)} video streams; only the largest was read "
+            f"(stream {source.stream.index})."
+        )
+    return warnings
