@@ -1,0 +1,67 @@
+// Teach the service what is normal: a camera profile from scored clips, a prototype from examples.
+
+import { address, request } from "../api.js";
+import * as format from "../format.js";
+import { uploads } from "../library/uploads.js";
+import { openForm } from "../ui/dialogs.js";
+import { el } from "../ui/dom.js";
+import { field, notice, toast } from "../ui/widgets.js";
+
+export function openProfileForm(selected, onCreated) {
+  const jobs = selected.filter((job) => job.kind === "score" && job.status === "succeeded" && !job.prototype);
+  if (jobs.length === 0) return toast("A profile needs clips of people whose analysis has finished.");
+  const seconds = jobs.reduce((sum, { result }) => sum + result.video.duration_s, 0);
+  const footage = `${format.counted(jobs.length, "clip")} (${format.duration(seconds)})`;
+  const leftOut = selected.length - jobs.length;
+  const withEvents = jobs.filter(({ result }) => result.event_count > 0).length;
+  const name = nameInput("Front gate");
+  const rate = el("input", { type: "number", min: 0.01, step: "any", value: 1, required: true });
+
+  openForm({
+    title: "Make a camera profile",
+    content: [
+      el(
+        "p.muted",
+        {},
+        `Learns where, how large and which way people usually move from ${footage} of one camera.`,
+      ),
+      leftOut > 0 && notice(`Leaving out ${leftOut} that didn’t finish or used a prototype.`),
+      withEvents > 0 && notice(`Events in ${format.counted(withEvents, "clip")} will be learned as normal.`),
+      field("Name", name),
+      field("False alarms per hour", rate, "Allow more to catch fainter events."),
+    ],
+    action: "Make profile",
+    async submit() {
+      const json = {
+        name: name.value.trim(),
+        jobs: jobs.map(({ id }) => id),
+        false_alarms_per_hour: rate.valueAsNumber,
+      };
+      await request(address("profiles"), { method: "POST", json });
+      toast(`“${json.name}” is ready. Choose it under “Compare with” when you upload.`);
+      await onCreated();
+    },
+  });
+}
+
+export function openPrototypeForm() {
+  const name = nameInput("Bottling line");
+  const examples = el("input", { type: "file", multiple: true, required: true });
+  openForm({
+    title: "Learn a motion prototype",
+    content: [
+      el("p.muted", {}, "Show it a repeated motion going as it should. About three examples are enough."),
+      field("Name", name),
+      field("Examples", examples, "Video, CSV (track, time_s, x, y and optionally z) or Qualisys TSV."),
+    ],
+    action: "Upload and learn",
+    submit() {
+      uploads.addPrototype(name.value.trim(), [...examples.files]);
+      location.hash = "#/";
+    },
+  });
+}
+
+function nameInput(placeholder) {
+  return el("input", { type: "text", required: true, pattern: ".*\\S.*", placeholder });
+}

@@ -1,0 +1,103 @@
+// Draw people: the observed pose, the predicted one, and who raised the alarm with which joints.
+
+import * as format from "../format.js";
+import { canvasFont } from "../ui/dom.js";
+import { ALARM, OBSERVED, OUTLINE, PREDICTED, UNSCORED, WORST_JOINT } from "./palette.js";
+
+const WORST_JOINT_COUNT = 3;
+const LABEL_HEIGHT = 20;
+
+/** `view` maps picture pixels to the canvas: { scale, left, top }. */
+export function project([x, y], view) {
+  return [view.left + x * view.scale, view.top + y * view.scale];
+}
+
+export function seenJoints(person) {
+  return person.observed.map((point, joint) => (person.confidence[joint] > 0 ? point : null));
+}
+
+/** The nose stands for the whole head, or its five joints would crowd out the limbs. */
+export function worstJoints(person, jointNames) {
+  return (person.joint_error ?? [])
+    .map((error, joint) => ({ joint, error, name: jointNames[joint] }))
+    .filter(
+      ({ joint, error, name }) => error !== null && person.confidence[joint] > 0 && !/_(eye|ear)$/.test(name),
+    )
+    .sort((a, b) => b.error - a.error)
+    .slice(0, WORST_JOINT_COUNT);
+}
+
+/** [left, top, right, bottom] around the joints in picture pixels, with room for the head and feet. */
+export function bounds(person) {
+  const seen = seenJoints(person).filter(Boolean);
+  const points = seen.length ? seen : person.observed;
+  const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
+  const margin = person.height_px * 0.1;
+  return [
+    Math.min(...xs) - margin,
+    Math.min(...ys) - margin,
+    Math.max(...xs) + margin,
+    Math.max(...ys) + margin,
+  ];
+}
+
+export function drawPose(context, person, tracks, view, isAlarm) {
+  const width = format.clamp((person.height_px * view.scale) / 70, 1.25, 3);
+  const observed = seenJoints(person);
+  context.lineCap = context.lineJoin = "round";
+  if (person.predicted) {
+    const predicted = person.predicted.map((point, joint) => observed[joint] && point);
+    strokeLimbs(context, predicted, tracks.limbs, view, PREDICTED, width * 0.75);
+  }
+  strokeLimbs(context, observed, tracks.limbs, view, person.score === null ? UNSCORED : OBSERVED, width);
+  if (!isAlarm) return;
+  const rings = new Path2D();
+  for (const { joint } of worstJoints(person, tracks.joints)) {
+    const [x, y] = project(observed[joint], view);
+    const radius = 2 + width * 2;
+    rings.moveTo(x + radius, y);
+    rings.arc(x, y, radius, 0, 2 * Math.PI);
+  }
+  strokeOutlined(context, rings, WORST_JOINT, width * 0.8);
+}
+
+/** Box and name a person. Those of the current event keep a pale box while their score dips. */
+export function drawMarker(context, person, view, isAlarm) {
+  const box = bounds(person);
+  const [[left, top], [right, bottom]] = [project(box, view), project(box.slice(2), view)];
+  const color = isAlarm ? ALARM : UNSCORED;
+  Object.assign(context, { strokeStyle: color, fillStyle: color, lineWidth: isAlarm ? 2 : 1 });
+  context.beginPath();
+  context.roundRect(left, top, right - left, bottom - top, 4);
+  context.stroke();
+
+  const text = format.dotted(
+    `Person ${person.track_id}`,
+    person.score !== null && format.score(person.score),
+  );
+  context.font = canvasFont(12, 650);
+  const width = context.measureText(text).width + 12;
+  const x = format.clamp(left - 1, view.left, context.canvas.clientWidth - view.left - width);
+  const y = Math.max(top - LABEL_HEIGHT - 3, view.top);
+  context.beginPath();
+  context.roundRect(x, y, width, LABEL_HEIGHT, 4);
+  context.fill();
+  Object.assign(context, { fillStyle: isAlarm ? "#fff" : "#000", textBaseline: "middle" });
+  context.fillText(text, x + 6, y + LABEL_HEIGHT / 2 + 1);
+}
+
+function strokeLimbs(context, points, limbs, view, color, width) {
+  const path = new Path2D();
+  for (const [from, to] of limbs) {
+    if (!points[from] || !points[to]) continue;
+    path.moveTo(...project(points[from], view));
+    path.lineTo(...project(points[to], view));
+  }
+  strokeOutlined(context, path, color, width);
+}
+
+/** The dark edge keeps white lines visible on a white wall. */
+function strokeOutlined(context, path, color, width) {
+  Object.assign(context, { strokeStyle: OUTLINE, lineWidth: width + 1.5 }).stroke(path);
+  Object.assign(context, { strokeStyle: color, lineWidth: width }).stroke(path);
+}

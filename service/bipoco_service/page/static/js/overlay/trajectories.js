@@ -1,0 +1,53 @@
+// Draw the prototype method's points as short trails, coloured by score. A ring marks a missing part.
+
+import { TRAIL_S } from "../review/track-cache.js";
+import { scoreColor } from "./palette.js";
+import { project } from "./skeletons.js";
+
+/** Scores are rounded to this many colours, so that thousands of points take a few dozen strokes. */
+const SHADES = 24;
+const UNSCORED_SHADE = -1;
+const FEW_POINTS = 60;
+
+export function drawTrajectories(context, { tracks, frames, events }, frame, view) {
+  const points = tracks.at(frame);
+  const radius = points.length <= FEW_POINTS ? 5 : 2;
+  const layers = new Map();
+  const layerOf = ({ score }) => {
+    const shade = score === null ? UNSCORED_SHADE : Math.ceil(score * SHADES);
+    if (!layers.has(shade))
+      layers.set(shade, { trails: new Path2D(), heads: new Path2D(), rings: new Path2D() });
+    return layers.get(shade);
+  };
+
+  const newest = new Map();
+  for (const point of points) {
+    const [x, y] = project(point.observed[0], view);
+    const { heads, rings } = layerOf(point);
+    const [path, size] = point.confidence[0] > 0 ? [heads, radius] : [rings, radius * 2];
+    path.moveTo(x + size, y);
+    path.arc(x, y, size, 0, 2 * Math.PI);
+    newest.set(point.track_id, [x, y]);
+  }
+  const oldestFrame = frames.at(frames.time[frame] - TRAIL_S);
+  for (let earlier = frame - 1; earlier >= oldestFrame; earlier--) {
+    for (const point of tracks.at(earlier) ?? []) {
+      const position = project(point.observed[0], view);
+      if (newest.has(point.track_id) && point.confidence[0] > 0) {
+        const { trails } = layerOf(point);
+        trails.moveTo(...newest.get(point.track_id));
+        trails.lineTo(...position);
+      }
+      newest.set(point.track_id, position);
+    }
+  }
+
+  Object.assign(context, { lineWidth: radius / 2, lineCap: "round" });
+  for (const [shade, { trails, heads, rings }] of [...layers].sort(([a], [b]) => a - b)) {
+    const score = shade === UNSCORED_SHADE ? null : shade / SHADES;
+    context.strokeStyle = context.fillStyle = scoreColor(score, events.threshold);
+    Object.assign(context, { globalAlpha: 0.65 }).stroke(trails);
+    Object.assign(context, { globalAlpha: 1 }).fill(heads);
+    context.stroke(rings);
+  }
+}

@@ -1,0 +1,78 @@
+// Who and why: the frame's most unusual person, enlarged, with the joints furthest from the prediction.
+
+import * as format from "../format.js";
+import { bounds, drawPose, worstJoints } from "../overlay/skeletons.js";
+import { el, fill, freshCanvas, onResize } from "../ui/dom.js";
+import { meter } from "../ui/widgets.js";
+
+/** The error, in body heights, that fills a joint's bar. */
+const FULL_BAR_ERROR = 0.5;
+
+export function closeUp({ job, player, tracks, events, signal }) {
+  const canvas = el("canvas", { role: "img", "aria-label": "Close-up" });
+  const text = el("div.stack.tight.grow");
+
+  function render() {
+    const people = tracks.at(player.shownFrame);
+    const [person] = (people ?? []).filter(({ score }) => score !== null).sort((a, b) => b.score - a.score);
+    const isAlarm = person?.score > events.threshold;
+    const surface = freshCanvas(canvas);
+    if (!person) return fill(text, people && describeNobody(people));
+    const view = frameAround(person, surface);
+    const { width, height } = job.result.video;
+    if (player.video)
+      surface.context.drawImage(player.video, view.left, view.top, width * view.scale, height * view.scale);
+    drawPose(surface.context, person, tracks, view, isAlarm);
+    fill(text, describePerson(person, worstJoints(person, tracks.joints), isAlarm));
+  }
+
+  player.addEventListener("picture", render);
+  tracks.addEventListener("loaded", render);
+  events.addEventListener("threshold", render);
+  onResize(canvas, render, signal);
+  return el(
+    "section.card.padded.close-up",
+    { "aria-label": "Most unusual person in this frame" },
+    canvas,
+    text,
+  );
+}
+
+function frameAround(person, { width, height }) {
+  const [left, top, right, bottom] = bounds(person);
+  // Sized by standing height where the pose allows it, so that the zoom doesn't pump with each stride.
+  const scale = Math.min(height / Math.max(person.height_px * 1.25, bottom - top), width / (right - left));
+  return { scale, left: (width - (left + right) * scale) / 2, top: (height - (top + bottom) * scale) / 2 };
+}
+
+function describeNobody(people) {
+  const [title, detail] = people.length
+    ? [`${format.counted(people.length, "person", "people")} in view`, "Seen too briefly to be scored."]
+    : ["Nobody in view", "The most unusual person in each frame appears here."];
+  return [el("h2", {}, title), el("p.muted.small", {}, detail)];
+}
+
+function describePerson(person, joints, isAlarm) {
+  const badge = el(
+    isAlarm ? "span.badge.alarm.number" : "span.badge.good.number",
+    {},
+    format.score(person.score),
+  );
+  const jointRow = ({ name, error }) =>
+    el(
+      "li.small",
+      {},
+      el("span.joint-name", {}, name === "nose" ? "head" : name.replace("_", " ")),
+      el("span.muted.number", {}, `${Math.round(error * 100)}%`),
+      meter(Math.min(error / FULL_BAR_ERROR, 1)),
+    );
+  return [
+    el("div.row", {}, el("h2.grow", {}, `Person ${person.track_id}`), badge),
+    el(
+      "p.muted.small",
+      {},
+      joints.length ? "Off the prediction, in % of body height" : "No pose is predicted for this frame.",
+    ),
+    el(isAlarm ? "ul.joints.alarm" : "ul.joints", {}, joints.map(jointRow)),
+  ];
+}

@@ -1,0 +1,75 @@
+// Poses around the playhead, fetched a little ahead of it and forgotten behind it.
+
+import { isTemporary, jobAddress, request, sleep } from "../api.js";
+
+const AHEAD_S = 4;
+const FETCH_S = 4;
+const KEEP_S = 20;
+
+/** How far back a point's trail reaches. */
+export const TRAIL_S = 0.5;
+
+/** Announces "loaded" when more frames are there. */
+export class TrackCache extends EventTarget {
+  joints = [];
+  limbs = [];
+
+  #rows = new Map();
+  #wanted = 0;
+  #isLoading = false;
+  #job;
+  #frames;
+  #signal;
+
+  constructor(job, frames, signal) {
+    super();
+    this.#job = job;
+    this.#frames = frames;
+    this.#signal = signal;
+  }
+
+  /** Everyone in a frame, or undefined while it hasn't arrived. */
+  at(frame) {
+    return this.#rows.get(frame);
+  }
+
+  async want(frame) {
+    this.#wanted = frame;
+    if (this.#isLoading) return;
+    this.#isLoading = true;
+    for (let start; (start = this.#firstMissing()) !== undefined;) {
+      try {
+        await this.#load(start);
+      } catch (error) {
+        if (!isTemporary(error)) throw error;
+        await sleep(2000, this.#signal);
+      }
+    }
+    this.#isLoading = false;
+  }
+
+  #frameAfter(frame, seconds) {
+    return this.#frames.at(this.#frames.time[frame] + seconds);
+  }
+
+  #firstMissing() {
+    const trail = this.#job.prototype ? TRAIL_S : 0;
+    const last = this.#frameAfter(this.#wanted, AHEAD_S);
+    for (let frame = this.#frameAfter(this.#wanted, -trail); frame <= last; frame++) {
+      if (!this.#rows.has(frame)) return frame;
+    }
+  }
+
+  async #load(start) {
+    const end = this.#frameAfter(start, FETCH_S);
+    const page = await request(jobAddress(this.#job.id, "/tracks", { start, end }), { signal: this.#signal });
+    const byFrame = Map.groupBy(page.tracks, (row) => row.frame);
+    for (let frame = start; frame < (page.next ?? end + 1); frame++)
+      this.#rows.set(frame, byFrame.get(frame) ?? []);
+    const [first, last] = [-KEEP_S, KEEP_S].map((seconds) => this.#frameAfter(this.#wanted, seconds));
+    for (const frame of this.#rows.keys()) if (frame < first || frame > last) this.#rows.delete(frame);
+    this.joints = page.joints;
+    this.limbs = page.limbs;
+    this.dispatchEvent(new Event("loaded"));
+  }
+}

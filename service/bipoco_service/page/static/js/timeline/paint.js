@@ -1,0 +1,130 @@
+// Paint scores over time. The work on the canvas depends on its width, not on the clip's length.
+
+import * as format from "../format.js";
+import { canvasFont, freshCanvas } from "../ui/dom.js";
+
+const AXIS_HEIGHT = 20;
+const TICK_SPACING_PX = 84;
+const TICK_STEPS_S = [
+  0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400,
+];
+
+/** `shown` is the { start, span } to paint, in seconds. */
+export function paintScores(canvas, { job, frames, events }, shown, colors, { withAxis }) {
+  const { context, width, height } = freshCanvas(canvas);
+  const floor = withAxis ? height - AXIS_HEIGHT : height;
+  const plot = {
+    context,
+    colors,
+    width,
+    floor,
+    x: (time) => ((time - shown.start) / shown.span) * width,
+    y: (score) => floor - 1 - score * (floor - 4),
+  };
+  const { runs, unscored } = columns(frames, shown, plot);
+  context.fillStyle = colors.sunken;
+  for (const [left, right] of unscored) context.fillRect(left, 0, right - left, floor);
+  context.fillStyle = colors["alarm-soft"];
+  for (const event of events.list) {
+    const left = plot.x(event.start_s);
+    context.fillRect(left, 0, Math.max(plot.x(frames.endOf(event.end_frame)) - left, 2), floor);
+  }
+  paintCurve(plot, runs, events.threshold, withAxis ? 1.5 : 1);
+  for (const gap of job.result.gaps) paintUnreadable(plot, plot.x(gap.start_s), plot.x(gap.end_s));
+  if (!withAxis) return;
+  paintThreshold(plot, events.threshold);
+  paintAxis(plot, shown);
+}
+
+/**
+ * Frames that share a pixel column are reduced to their highest score, so a one-frame peak shows in an hour.
+ * Gives runs of scored [left, right, score] columns, and the [left, right] stretches between them.
+ */
+function columns(frames, shown, { x }) {
+  const [runs, unscored] = [[], []];
+  const last = Math.min(frames.at(shown.start + shown.span) + 1, frames.count - 1);
+  let wasScored;
+  for (let frame = frames.at(shown.start); frame <= last;) {
+    const left = x(frames.time[frame]);
+    let peak = -1;
+    do {
+      if (frames.score[frame] > peak) peak = frames.score[frame];
+    } while (++frame <= last && x(frames.time[frame]) < Math.floor(left) + 1);
+    const right = x(frames.endOf(frame - 1));
+    const isScored = peak >= 0;
+    if (isScored !== wasScored) (isScored ? runs : unscored).push(isScored ? [] : [left, right]);
+    if (isScored) runs.at(-1).push([left, right, peak]);
+    else unscored.at(-1)[1] = right;
+    wasScored = isScored;
+  }
+  return { runs, unscored };
+}
+
+function paintCurve({ context, colors, width, floor, y }, runs, threshold, lineWidth) {
+  const [line, area] = [new Path2D(), new Path2D()];
+  for (const run of runs) {
+    const [, end, lastScore] = run.at(-1);
+    const points = [...run.map(([left, , score]) => [left, y(score)]), [end, y(lastScore)]];
+    line.moveTo(...points[0]);
+    area.moveTo(points[0][0], floor);
+    for (const point of points) for (const path of [line, area]) path.lineTo(...point);
+    area.lineTo(end, floor);
+  }
+  const bands = [
+    [colors.accent, y(threshold), floor],
+    [colors.alarm, 0, y(threshold)],
+  ];
+  for (const [color, top, bottom] of bands) {
+    context.save();
+    context.beginPath();
+    context.rect(0, top, width, bottom - top);
+    context.clip();
+    Object.assign(context, { strokeStyle: color, lineWidth, lineJoin: "bevel" }).stroke(line);
+    Object.assign(context, { fillStyle: color, globalAlpha: 0.2 }).fill(area);
+    context.restore();
+  }
+}
+
+function paintUnreadable({ context, colors, width, floor }, start, end) {
+  const [left, right] = [Math.max(start, 0), Math.min(Math.max(end, start + 2), width)];
+  if (right <= left) return;
+  context.save();
+  context.beginPath();
+  context.rect(left, 0, right - left, floor);
+  context.clip();
+  Object.assign(context, { fillStyle: colors["warning-soft"] }).fill();
+  context.beginPath();
+  for (let x = left - floor; x < right; x += 8) {
+    context.moveTo(x, floor);
+    context.lineTo(x + floor, 0);
+  }
+  Object.assign(context, { strokeStyle: colors.warning, globalAlpha: 0.5 }).stroke();
+  context.restore();
+}
+
+function paintThreshold({ context, colors, width, y }, threshold) {
+  const level = Math.round(y(threshold)) + 0.5;
+  context.setLineDash([4, 4]);
+  context.beginPath();
+  context.moveTo(0, level);
+  context.lineTo(width, level);
+  Object.assign(context, { strokeStyle: colors.muted, lineWidth: 1 }).stroke();
+}
+
+function paintAxis({ context, colors, width, floor, x }, shown) {
+  const step =
+    TICK_STEPS_S.find((seconds) => (seconds / shown.span) * width >= TICK_SPACING_PX) ?? shown.span;
+  Object.assign(context, { font: canvasFont(11), fillStyle: colors["line-strong"] }).fillRect(
+    0,
+    floor,
+    width,
+    1,
+  );
+  for (let tick = Math.ceil(shown.start / step); tick * step <= shown.start + shown.span; tick++) {
+    const left = Math.round(x(tick * step));
+    const label = format.clock(tick * step, step < 1 ? 1 : 0);
+    Object.assign(context, { fillStyle: colors["line-strong"] }).fillRect(left, floor, 1, 6);
+    if (left + 4 + context.measureText(label).width > width) continue;
+    Object.assign(context, { fillStyle: colors.muted }).fillText(label, left + 4, floor + 15);
+  }
+}
