@@ -16,6 +16,9 @@ from bipoco.video.packets import TimedPacket
 DAMAGE_REACH_FRAMES = 24
 """Reordering and threads make a decoder report damage up to this many frames before the hole shows."""
 
+THREADS_ABOVE_PIXELS = 1280 * 720
+"""Threads keep quiet about some patched frames, so they are used only where one thread is too slow."""
+
 _TICKS_PER_S = 1_000_000_000
 _H264_REORDER_FRAMES = 2
 
@@ -37,7 +40,7 @@ class Decoder:
         # FFmpeg refuses before it allocates, but it counts the padding of its buffers too.
         context.options = {"max_pixels": str(min(limits.max_pixels * 9 // 8 + 2**16, 2**31 - 1))}
         context.thread_type = "AUTO"
-        context.thread_count = threads
+        context.thread_count = threads if context.width * context.height > THREADS_ABOVE_PIXELS else 1
         if context.name == "h264":
             # A stream need not say that it has B-frames, and the first would be lost in finding out.
             context.reorder_depth = max(context.reorder_depth, _H264_REORDER_FRAMES)

@@ -1,5 +1,6 @@
 """Refuse an overlong video before decoding it, on the evidence of its packets and not of its header."""
 
+import math
 from itertools import islice
 
 from bipoco.video.file_view import VideoFile
@@ -12,6 +13,8 @@ _SAMPLE_PACKETS = 250
 
 def check_duration(video: VideoFile, fps: float | None, limits: VideoLimits) -> None:
     """A video that slips through, say because its header claims too little, is refused while it is read."""
+    if math.isinf(limits.max_duration_s):
+        return
     with Source(video) as source:
         packets = Packets(source, fps)
         remaining = iter(packets)

@@ -19,12 +19,19 @@ class FileView:
         self._file = file
         self._position = 0
         self.size = file.seek(0, os.SEEK_END)
+        self.patches: dict[int, bytes] = {}
+        """Bytes that readers get in place of the file's own, by offset."""
 
     def read_at(self, offset: int, count: int) -> bytes:
         if not 0 <= offset < self.size:
             return b""
         self._file.seek(offset)
-        return self._file.read(count)
+        data = self._file.read(count)
+        for start, patch in self.patches.items():
+            if offset - len(patch) < start < offset + len(data):
+                at = start - offset
+                data = (data[: max(at, 0)] + patch[max(-at, 0) :] + data[at + len(patch) :])[: len(data)]
+        return data
 
     def read(self, count: int) -> bytes:
         data = self.read_at(self._position, count)

@@ -27,3 +27,6 @@ class VideoLimits:
 
 
 DEFAULT_LIMITS = VideoLimits()
+
+NO_LIMITS = VideoLimits(max_pixels=2**30, max_duration_s=float("inf"))
+"""For a video that was already accepted, perhaps under limits higher than the defaults."""

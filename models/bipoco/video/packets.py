@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from statistics import median
 
@@ -43,6 +44,9 @@ class Packets:
         self.counted_fps = fps or (None if source.has_timestamps else source.declared_fps or DEFAULT_FPS)
         self.position = 0
         self.latest_s = 0.0
+        self.shown_from_s, self.shown_until_s = math.inf, -math.inf
+        """Leaves out the packets that an MP4 edit list hides."""
+        self.ends_in_damage = False
         self.clock_resets_s: list[float] = []
         self._offset_s: float | None = None
         self._count = 0
@@ -50,7 +54,8 @@ class Packets:
 
     def __iter__(self) -> Iterator[TimedPacket]:
         previous_s: float | None = None
-        for current, following in pairwise(chain(self._demux(), [None])):
+        packets = _forgive_joins(self._demux()) if self._source.format == "mpegts" else self._demux()
+        for current, following in pairwise(chain(packets, [None])):
             assert current is not None
             if self.counted_fps:
                 time_s: float | None = self._count / self.counted_fps
@@ -62,7 +67,11 @@ class Packets:
                     self._steps_s.append(abs(time_s - previous_s))
                 self.latest_s = time_s if previous_s is None else max(self.latest_s, time_s)
                 previous_s = time_s
-            self.position = max(self.position, current.packet.pos or 0)
+                if not current.packet.is_discard:
+                    self.shown_from_s = min(self.shown_from_s, time_s)
+                    self.shown_until_s = max(self.shown_until_s, time_s)
+            self.position = max(self.position, (current.packet.pos or 0) + current.packet.size)
+            self.ends_in_damage |= following is None and current.packet.is_corrupt
             yield TimedPacket(current.packet, time_s, current.damaged)
 
     def seek(self, time_s: float) -> bool:
@@ -119,6 +128,20 @@ class Packets:
                 return
             except av.FFmpegError:
                 failures += 1
+        self.ends_in_damage = True
+
+
+def _forgive_joins(packets: Iterator[TimedPacket]) -> Iterator[TimedPacket]:
+    """Where two transport streams were joined, a packet just before the key frame only looks broken."""
+    due: int | None = None
+    for number, timed in enumerate(packets):
+        if timed.damaged and due is None:
+            due = number + 2
+        elif timed.packet.is_keyframe:
+            due = None
+        yield replace(timed, damaged=number == due)
+        if number == due:
+            due = None
 
 
 class _AviIndex:

@@ -17,7 +17,7 @@ from bipoco.video.file_view import VideoFile
 from bipoco.video.frame import Frame, Scalers
 from bipoco.video.geometry import Geometry
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
-from bipoco.video.losses import Losses
+from bipoco.video.losses import STEADY_PAUSE_S, Losses
 from bipoco.video.packets import Packets, TimedPacket, packets_from
 from bipoco.video.source import DEFAULT_FPS, Source
 from bipoco.video.structure import is_cut_short
@@ -26,7 +26,7 @@ from bipoco.video.timing import FrameClock
 __all__ = ["Frame", "VideoHeader", "VideoLimits", "VideoReader", "probe_video"]
 
 DECODER_THREADS = min(4, os.cpu_count() or 1)
-"""Each thread holds frames of its own, and more of them would only wait for the models."""
+"""For large pictures. Each thread holds frames of its own, and more would only wait for the models."""
 
 MAX_PACKETS_BEFORE_A_PICTURE = 3000
 """A recording may start a whole key-frame interval before its first picture, but no longer."""
@@ -93,13 +93,15 @@ class VideoReader:
         aspect = source.stream.sample_aspect_ratio or source.stream.codec_context.sample_aspect_ratio
         self._geometry = Geometry.of(first.picture, aspect)
         self.width, self.height = self._geometry.width, self._geometry.height
-        playable = fps is None and plays_in_browsers(source, first, self._geometry)
+        lost_start_s = self._origin_s - self._packets.shown_from_s
+        playable = fps is None and lost_start_s <= 0 and plays_in_browsers(source, first, self._geometry)
         self.header = VideoHeader(
             self.width, self.height, playable, "video/mp4" if source.format == "mov" else "video/webm"
         )
-        self.warnings = _opening_warnings(source, fps)
+        self.warnings = _opening_warnings(source, fps, lost_start_s)
         self._limits = limits
-        self._clock = FrameClock(self._packets.counted_fps or source.declared_fps or DEFAULT_FPS)
+        self.nominal_fps = self._packets.counted_fps or source.declared_fps or DEFAULT_FPS
+        self._clock = FrameClock(self.nominal_fps)
         self._losses = Losses()
         self._count, self._last_s, self._finished = 0, 0.0, False
 
@@ -156,11 +158,11 @@ class VideoReader:
     def _finish(self) -> None:
         self._finished = True
         step_s = self._clock.step_s
-        end_s, expected_end_s = self._last_s + step_s, self._packets.latest_s - self._origin_s + step_s
-        if is_cut_short(self._source.file):
-            self.warnings.append(f"The file is cut short: it could be read up to {end_s:.2f} s.")
-            claimed_s = None if self._packets.counted_fps else self._source.claimed_duration_s
-            if claimed_s and claimed_s <= self._limits.max_duration_s:
+        end_s, expected_end_s = self._last_s + step_s, self._packets.shown_until_s - self._origin_s + step_s
+        claimed_s = 0.0 if self._packets.counted_fps else self._source.claimed_duration_s or 0.0
+        if self._ends_early(end_s, claimed_s):
+            self.warnings.append(f"The file is cut short or broken: it could be read up to {end_s:.2f} s.")
+            if claimed_s <= self._limits.max_duration_s:
                 expected_end_s = max(expected_end_s, claimed_s)
         if expected_end_s - end_s > 1.5 * step_s:
             self._losses.add_gap(end_s, expected_end_s)
@@ -170,9 +172,18 @@ class VideoReader:
                 f"The video's clock jumps at {resets_s[0] - self._origin_s:.2f} s; times count on without it."
             )
 
+    def _ends_early(self, end_s: float, claimed_s: float) -> bool:
+        """A claimed duration is believed only if bytes are missing, or left unread, to go with it."""
+        if self._packets.ends_in_damage or is_cut_short(self._source.file):
+            return True
+        unread_share = 1 - self._packets.position / self._source.file.size
+        return claimed_s > end_s + STEADY_PAUSE_S and unread_share > 0.5 * (1 - end_s / claimed_s)
 
-def _opening_warnings(source: Source, fps: float | None) -> list[str]:
+
+def _opening_warnings(source: Source, fps: float | None, lost_start_s: float) -> list[str]:
     warnings = []
+    if lost_start_s > STEADY_PAUSE_S:
+        warnings.append(f"The first {lost_start_s:.2f} s can't be decoded; times count from the end of them.")
     if fps is None and not source.has_timestamps:
         warnings.append(
             f"This raw stream has no timestamps; {source.declared_fps or DEFAULT_FPS:g} frames a second were "

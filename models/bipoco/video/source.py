@@ -1,5 +1,6 @@
 """Open a file as video and as nothing else, or say why it is not one."""
 
+import re
 from contextlib import ExitStack
 from typing import Self
 
@@ -10,7 +11,7 @@ from av.video.stream import VideoStream
 
 from bipoco.errors import InputError
 from bipoco.video.file_view import FileView, VideoFile, open_view
-from bipoco.video.structure import lacks_mp4_index
+from bipoco.video.structure import bridge_broken_fragments, lacks_mp4_index
 
 CONTAINERS = (
     *("asf", "avi", "dv", "flv", "gif", "ivf", "live_flv", "matroska", "mov", "mpeg", "mpegts"),
@@ -45,6 +46,7 @@ class Source:
     def __init__(self, video: VideoFile) -> None:
         with ExitStack() as stack:
             self.file = stack.enter_context(open_view(video))
+            bridge_broken_fragments(self.file)
             self.container = stack.enter_context(_open_container(self.file))
             self.video_streams = [
                 stream for stream in self.container.streams.video if not stream.disposition & _NOT_FOOTAGE
@@ -72,6 +74,9 @@ class Source:
         ticks = self.stream.frames if self.format == "avi" else self.stream.duration
         if ticks and self.stream.time_base:
             return float(ticks * self.stream.time_base)
+        # Matroska keeps each stream's length in a tag; the container's is that of the longest.
+        if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", self.stream.metadata.get("DURATION", "")):
+            return float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3])
         return self.container.duration / av.time_base if self.container.duration else None
 
 

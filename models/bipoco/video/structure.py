@@ -1,10 +1,15 @@
-"""What a file's outer structure tells that FFmpeg keeps to its log: a missing index, a missing end."""
+"""What a file's outer structure tells that FFmpeg keeps to its log: a missing index, box or end."""
 
 import struct
 from collections.abc import Iterator
 
 from bipoco.video.file_view import FileView
 
+_FRAGMENT_START = b"moof\0\0\0\x10mfhd"
+_LARGE_HEADER_BYTES = 16
+_SEARCH_BYTES = 1 << 20
+_MAX_BRIDGES = 1000
+_MAX_BOXES = 500_000
 _MATROSKA_MAGIC = b"\x1a\x45\xdf\xa3"
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 
@@ -15,16 +20,40 @@ def is_mp4(file: FileView) -> bool:
 
 def mp4_boxes(file: FileView, offset: int = 0) -> Iterator[tuple[bytes, int]]:
     """The name and end of each top-level box, up to the end of the file or the first broken one."""
-    while len(header := file.read_at(offset, 16)) >= 8:
+    for _ in range(_MAX_BOXES):
+        header = file.read_at(offset, _LARGE_HEADER_BYTES).ljust(8, b"\0")
         size, name = struct.unpack_from(">I4s", header)
         if size == 1:
             size = int.from_bytes(header[8:])
-        elif size == 0:
+        elif size == 0 and name == b"mdat":
             size = file.size - offset
-        if size < 8 or not name.isalnum():
+        if size < 8 or not name.isalpha():
             return
         offset += size
         yield name, offset
+
+
+def bridge_broken_fragments(file: FileView) -> None:
+    """FFmpeg stops for good at a broken box. Show it padding from there to the next whole fragment."""
+    offset = 0
+    while is_mp4(file) and len(file.patches) < _MAX_BRIDGES:
+        boxes = [(b"", offset), *mp4_boxes(file, offset)]
+        if not any(name == b"moof" for name, _ in boxes):
+            return
+        broken = next(end for name, end in reversed(boxes) if name != b"moof")
+        resume = _next_fragment(file, broken + _LARGE_HEADER_BYTES)
+        if resume is None:
+            return
+        file.patches[broken] = struct.pack(">I4sQ", 1, b"free", resume - broken)
+        offset = resume
+
+
+def _next_fragment(file: FileView, offset: int) -> int | None:
+    for start in range(offset, file.size, _SEARCH_BYTES):
+        found = file.read_at(start + 4, _SEARCH_BYTES + len(_FRAGMENT_START)).find(_FRAGMENT_START)
+        if found >= 0:
+            return start + found
+    return None
 
 
 def lacks_mp4_index(file: FileView) -> bool:

@@ -27,8 +27,10 @@ class FrameClock:
 
     @property
     def is_steady(self) -> bool:
-        """Whether the latest frames came at a constant rate, give or take a rounded timestamp."""
-        return len(self._steps_s) >= 5 and max(self._steps_s) < 1.2 * min(self._steps_s)
+        """Whether the latest frames came at a constant rate, but for a few."""
+        usual_s = self.step_s
+        on_time = sum(abs(step_s - usual_s) < 0.2 * usual_s for step_s in self._steps_s)
+        return on_time >= max(5, 0.7 * len(self._steps_s))
 
     def run(self, frames: Iterable[Decoded]) -> Iterator[tuple[Decoded, float]]:
         """While a frame is out, `step_s` and `is_steady` describe the frames before it."""

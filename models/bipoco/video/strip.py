@@ -1,0 +1,47 @@
+"""The strip under an annotated video: time, score, legend, and a chart with a moving cursor."""
+
+import numpy as np
+
+from bipoco.arrays import Image
+from bipoco.exports.chart import DARK, Columns, draw_chart
+from bipoco.exports.drawing import clock_text, draw_text, text_width
+from bipoco.results.result import Result
+from bipoco.video import overlay
+
+_PEOPLE_LEGEND = (
+    ("observed", overlay.OBSERVED),
+    ("predicted", overlay.PREDICTED),
+    ("unusual", overlay.ALARM),
+    ("worst joints", overlay.WORST_JOINT),
+)
+_POINTS_LEGEND = (("usual", overlay.OBSERVED), ("unusual", overlay.ALARM), ("background", overlay.UNSCORED))
+
+
+class ScoreStrip:
+    def __init__(self, result: Result, first: int, last: int, width: int, shows_people: bool) -> None:
+        self._result = result
+        self._text_px = text_px = max(13, round(width / 60))
+        self._margin = margin = text_px // 2 + 2
+        self._top = 2 * text_px
+        self.height = 6 * text_px
+        self._columns = Columns.spanning(result, width - 2 * margin, first, last)
+        self._base = np.full((self.height, width, 3), DARK.background, np.uint8)
+        chart = draw_chart(result, self._columns, self.height - margin - self._top, DARK)
+        self._base[self._top : -margin, margin:-margin] = chart
+        taken = margin + text_width("0:00:00.0     score 0.00", text_px)
+        x = width - margin
+        for label, colour in reversed(_PEOPLE_LEGEND if shows_people else _POINTS_LEGEND):
+            x -= text_width(label, text_px)
+            if x > taken:
+                draw_text(self._base, label, x, 1.4 * text_px, text_px, colour)
+            x -= text_px
+
+    def at(self, index: int) -> Image:
+        time_s, score = float(self._result.frames.time_s[index]), float(self._result.frames.score[index])
+        strip, text_px = self._base.copy(), self._text_px
+        x = self._margin + int(self._columns.at(time_s))
+        strip[self._top : -self._margin, x - 1 : x + 1] = 255
+        text = f"{clock_text(time_s, 1)}     " + ("not scored" if np.isnan(score) else f"score {score:.2f}")
+        colour = DARK.alarm if score > self._result.threshold else DARK.text
+        draw_text(strip, text, self._margin, 1.4 * text_px, text_px, colour)
+        return strip
