@@ -1,3 +1,60 @@
+"""`bipoco score`: the main job in one process."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from bipoco.progress import ProgressCallback
+from bipoco_cli import options
+from bipoco_cli.inputs import find_videos, names_one_file
+
 app = typer.Typer()
+
+
+@app.command()
+def score(
+    videos: options.Videos,
+    profile: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A profile from `bipoco calibrate`.")
+    ] = None,
+    fps: options.Fps = None,
+    threshold: options.Threshold = None,
+    json_file: options.Json = None,
+    scores_csv: options.ScoresCsv = None,
+    events_csv: options.EventsCsv = None,
+    timeline: options.Timeline = None,
+    annotate: options.Annotate = None,
+    event: options.EventNumber = None,
+) -> None:
+    """Score videos on this machine, and list their events."""
+    from bipoco.pipeline import VideoScorer
+
+    from bipoco.profiles import Profile
+    from bipoco.results.result import Result
+    from bipoco.video.reader import probe_video
+    from bipoco_cli.outputs import Outputs
+
+    outputs = Outputs(
+        find_videos(videos),
+        one_file=names_one_file(videos),
+        json_file=json_file,
+        scores_csv=scores_csv,
+        events_csv=events_csv,
+        timeline=timeline,
+        annotate=annotate,
+        event=event,
+        threshold=threshold,
+        also_read=[profile],
+    )
+    camera = Profile.from_json(profile.read_text("utf-8-sig", "replace")) if profile else None
+    scorer = cache(VideoScorer)
+
+    def run(video: Path, tracks_path: Path | None, on_progress: ProgressCallback) -> Result:
+        probe_video(video, fps=fps)  # A bad file is refused before the models are loaded, or fetched.
+        return scorer().score(
+            video, profile=camera, fps=fps, tracks_path=tracks_path, on_progress=on_progress
+        )
+
+    outputs.score_each(run, fps=fps)

@@ -1,0 +1,36 @@
+"""The options that every scoring command shares."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_PANEL = "Output"
+
+Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Video files, or folders of them.")]
+Fps = Annotated[float | None, typer.Option("--fps", help="The true frame rate, in place of the file's own.")]
+Threshold = Annotated[
+    float | None, typer.Option("--threshold", help="Events are scores over this, 0 to 1. Default: 0.5.")
+]
+Json = Annotated[
+    str | None, typer.Option("--json", metavar="FILE|-", help="The result document.", rich_help_panel=_PANEL)
+]
+ScoresCsv = Annotated[
+    str | None, typer.Option("--csv", metavar="FILE|-", help="A row for each frame.", rich_help_panel=_PANEL)
+]
+EventsCsv = Annotated[
+    str | None,
+    typer.Option("--events-csv", metavar="FILE|-", help="A row for each event.", rich_help_panel=_PANEL),
+]
+Timeline = Annotated[
+    str | None,
+    typer.Option("--timeline", metavar="FILE", help="The scores as a PNG.", rich_help_panel=_PANEL),
+]
+Annotate = Annotated[
+    str | None,
+    typer.Option("--annotate", metavar="FILE", help="An MP4 with tracks and scores.", rich_help_panel=_PANEL),
+]
+EventNumber = Annotated[
+    int | None,
+    typer.Option("--event", min=1, help="Annotate only this event, counted from 1.", rich_help_panel=_PANEL),
+]
