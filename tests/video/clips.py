@@ -6,6 +6,8 @@ import av
 import cv2
 import numpy as np
 
+from bipoco.video.reader import VideoReader
+
 TICK = Fraction(1, 90000)
 
 
@@ -81,3 +83,17 @@ def mux_silence(output, stream, seconds):
     frame.sample_rate, frame.pts = 8000, 0
     output.mux(stream.encode(frame))
     output.mux(stream.encode())
+
+
+def read_all(path, **options):
+    """The frames of a video, and the reader that has finished with them."""
+    with VideoReader(path, **options) as reader:
+        return list(reader), reader
+
+
+def times_of(frames):
+    return np.array([frame.time_s for frame in frames])
+
+
+def difference(image, other):
+    return np.abs(image.astype(int) - other).mean()

@@ -23,7 +23,9 @@ def result_of(scores, size=(640, 360), fps=25.0, start_s=0.0, **fields):
     """Track 7 is in every frame; it is unscored where the score is NaN."""
     scores = np.asarray(scores, np.float32)
     count = len(scores)
-    frames = FrameScores.from_people(start_s + np.arange(count) / fps, np.arange(count), np.full(count, 7), scores)
+    frames = FrameScores.from_people(
+        start_s + np.arange(count) / fps, np.arange(count), np.full(count, 7), scores
+    )
     return Result(VideoInfo(*size, count, fps, count / fps), ModelInfo("test", "1", "cpu"), frames, **fields)
 
 

@@ -178,7 +178,7 @@ def packets_from(source: Source, fps: float | None, time_s: float) -> Iterator[T
     for timed in remaining:
         if timed.time_s is not None and timed.time_s > time_s:
             return chain(held, [timed], remaining)
-        if timed.packet.is_keyframe:
+        if timed.packet.is_keyframe and timed.time_s is not None:
             held.clear()
         held.append(timed)
     return iter(held)

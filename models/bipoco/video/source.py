@@ -51,6 +51,8 @@ class Source:
             self.video_streams = [
                 stream for stream in self.container.streams.video if not stream.disposition & _NOT_FOOTAGE
             ]
+            if not self.video_streams and lacks_mp4_index(self.file):
+                raise InputError(_why_unreadable(self.file))
             self.stream = _main_stream(self.video_streams)
             self.close = stack.pop_all().close
         for other in self.container.streams:

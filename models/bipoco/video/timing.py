@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from statistics import median
 
 from bipoco.video.decoding import Decoded
@@ -45,12 +46,22 @@ class FrameClock:
             yield from self._release(waiting.popleft(), stamps_s)
 
     def _release(self, frame: Decoded, stamps_s: deque[float | None]) -> Iterator[tuple[Decoded, float]]:
+        if self._last_s is None:
+            self._learn_first_step(stamps_s)
         self._bring_earliest_forward(stamps_s)
         time_s = self._time_of(stamps_s.popleft(), stamps_s)
         yield frame, time_s
         if self._last_s is not None:
             self._steps_s.append(time_s - self._last_s)
         self._last_s = time_s
+
+    def _learn_first_step(self, stamps_s: deque[float | None]) -> None:
+        """A time-lapse recording may still declare the camera's full rate."""
+        if len(stamps_s) > 2 and None not in stamps_s:
+            known_s = sorted(stamp for stamp in stamps_s if stamp is not None)
+            step_s = median(later - earlier for earlier, later in pairwise(known_s))
+            if step_s >= _MIN_STEP_S:
+                self._nominal_step_s = step_s
 
     def _is_ahead(self, stamp_s: float) -> bool:
         return self._last_s is None or stamp_s + self._offset_s >= self._last_s + _MIN_STEP_S
