@@ -1,0 +1,1 @@
+"""BiPOCO in PyTorch: the network, its losses, training and ONNX export. Only this package needs torch."""

@@ -1,0 +1,67 @@
+"""Train the default model on normal tracks, and measure what is typical of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from bipoco.predictor.batches import Batches, to_tensors
+from bipoco.predictor.body_model import BodyModel, is_seen
+from bipoco.predictor.checkpoint import Checkpoint
+from bipoco.predictor.export import export_onnx
+from bipoco.predictor.optimise import optimise, training_device
+from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.scoring.measurements import measure
+from bipoco.scoring.model_file import Predictor, PredictorSpec, TermScale
+from bipoco.scoring.terms import raw_terms
+from bipoco.settings import ModelSettings
+from bipoco.tracks.track import Track
+from bipoco.tracks.windows import PoseTable
+
+_SCALE_SAMPLES = 150_000
+_PREDICTOR_SHARE = 0.7
+"""Of the training time, for the progress bar."""
+
+
+def train_model(
+    tracks: Sequence[Track],
+    spec: PredictorSpec,
+    settings: ModelSettings,
+    start: Checkpoint | None = None,
+    on_progress: ProgressCallback = ignore_progress,
+) -> Checkpoint:
+    """`start` gives the first weights, and must have the recipe's timescales and width."""
+    recipe, device = spec.recipe, training_device(settings)
+    torch.manual_seed(recipe.seed)
+    rng = np.random.default_rng(recipe.seed)
+    batches, offsets = Batches(PoseTable.from_tracks(tracks), rng), recipe.window_offsets
+    model = BodyModel(recipe).to(device)
+    if start is not None:
+        model.load_state_dict(start.model.state_dict())
+
+    def prediction_loss() -> torch.Tensor:
+        return model.loss(*to_tensors(batches.normal(recipe.batch_size, offsets), device))
+
+    def motion_loss() -> torch.Tensor:
+        windows, labels = batches.contrasted(recipe.batch_size)
+        points, confidence = to_tensors(windows, device)
+        return model.motion.loss(points, is_seen(confidence), torch.from_numpy(labels).to(device))
+
+    optimise(model.timescales, prediction_loss, recipe, lambda done: on_progress(done * _PREDICTOR_SHARE))
+    optimise(
+        model.motion, motion_loss, recipe, lambda done: on_progress(1 - (1 - done) * (1 - _PREDICTOR_SHARE))
+    )
+    return fit_scales(Checkpoint(model.cpu(), spec), tracks, settings)
+
+
+def fit_scales(checkpoint: Checkpoint, tracks: Sequence[Track], settings: ModelSettings) -> Checkpoint:
+    """Measure each joint's and each term's typical size, with the code that will do the scoring."""
+    every = max(1, sum(map(len, tracks)) // _SCALE_SAMPLES)
+    table = PoseTable.from_tracks(tracks[::every])
+    measurements = measure(Predictor(settings, export_onnx(checkpoint)), table)
+    # A joint that this footage never shows takes the scale of the others.
+    errors = np.ma.masked_invalid(measurements.errors)
+    joint_scales = np.ma.median(errors, axis=1).filled(np.ma.median(errors)).clip(min=1e-3)
+    spec = checkpoint.spec.model_copy(update={"joint_scales": joint_scales.astype(float).round(5).tolist()})
+    term_scales = {name: TermScale.fit(term) for name, term in raw_terms(measurements, table, spec).items()}
+    return Checkpoint(checkpoint.model, spec.model_copy(update={"term_scales": term_scales}))

@@ -1,0 +1,1 @@
+"""From tracks to person errors, with the ONNX predictor. Needs no torch."""

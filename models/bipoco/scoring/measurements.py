@@ -1,0 +1,77 @@
+"""Run the default model over every window of a pose table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bipoco.arrays import Floats
+from bipoco.scoring.model_file import Predictor
+from bipoco.scoring.pooling import WindowAverage
+from bipoco.scoring.recipe import MIN_CONFIDENCE, MOTION_OFFSETS, Motion
+from bipoco.tracks.skeleton import ROOT
+from bipoco.tracks.windows import POINT_COUNT, PoseTable
+
+_BATCH_SIZE = 256
+_ERROR_FLOOR = 0.1
+"""Added before the logarithm, so that someone perfectly still doesn't run off to minus infinity."""
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """For each row of the table; NaN where the model had nothing to go on.
+
+    errors: (timescales, N, 18), distance from the predictions in body heights, pooled over windows
+    predicted: (N, 18, 2), pixels, from the middle timescale
+    motion: (N, kinds), log odds against real motion
+    """
+
+    errors: Floats
+    predicted: Floats
+    motion: Floats
+
+
+def measure(predictor: Predictor, table: PoseTable) -> Measurements:
+    recipe = predictor.spec.recipe
+    errors = [WindowAverage(len(table), (POINT_COUNT,)) for _ in recipe.timescales]
+    predicted_px = WindowAverage(len(table), (POINT_COUNT, 2))
+    motion = np.full((len(table), len(Motion)), np.nan, np.float32)
+    window_offsets = recipe.window_offsets
+    motion_columns = recipe.columns(MOTION_OFFSETS)
+    all_anchors = table.anchors(before=0, after=0)
+
+    for start in range(0, len(all_anchors), _BATCH_SIZE):
+        anchors = all_anchors[start : start + _BATCH_SIZE]
+        windows = table.body_windows(anchors, window_offsets)
+        predicted, log_odds = predictor.run(windows)
+        seen = windows.confidence >= MIN_CONFIDENCE
+        present = seen[:, motion_columns, ROOT]
+        moved = (present[:, 1:] & present[:, :-1]).any(axis=1)
+        motion[anchors[moved]] = log_odds[moved]
+
+        for index, frames in enumerate(recipe.timescales):
+            offsets = recipe.future_offsets(frames)
+            future = recipe.columns(offsets)
+            *_, previous, last = recipe.columns(recipe.observed_offsets(frames))
+            # A prediction needs the joint's last position, and one earlier frame to show the speed.
+            made = seen[:, last, None] & seen[:, previous, None, ROOT:]
+            miss = predicted[:, index] - windows.points[:, future]
+            known = (made & seen[:, future]).astype(np.float32)
+            errors[index].add_errors(anchors, offsets, np.hypot(*miss.T).T, known, recipe.pooling)
+            if index == len(recipe.timescales) // 2:
+                pose_px = predicted[:, index] * table.height_px[anchors, None, None, None]
+                pose_px += table.points[anchors, None, None, ROOT]
+                shown = (made & seen[:, future, ROOT:]).astype(np.float32)
+                predicted_px.add(anchors, offsets, pose_px, shown[..., None])
+    return Measurements(np.stack([average.mean() for average in errors]), predicted_px.mean(), motion)
+
+
+def log_errors(errors: Floats, confidence: Floats, joint_scales: Floats) -> Floats:
+    """(timescales, N): the log of the confidence-weighted joint error.
+
+    Each joint counts in units of its own typical error, so the result doesn't depend on which are visible.
+    """
+    weights = np.where(np.isnan(errors), 0, confidence)
+    total = (np.nan_to_num(errors) / joint_scales[:, None] * weights).sum(axis=-1)
+    weight = weights.sum(axis=-1)
+    logarithm: Floats = np.log(total / np.where(weight > 0, weight, np.nan) + _ERROR_FLOOR)
+    return logarithm

@@ -1,0 +1,79 @@
+"""A predictor is one ONNX file. Its metadata holds what scoring needs, and the checkpoint to train on from."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from bipoco.arrays import Floats
+from bipoco.errors import ModelError
+from bipoco.runtime.sessions import open_session
+from bipoco.scoring.recipe import Recipe
+from bipoco.settings import Device, ModelSettings
+from bipoco.tracks.windows import Windows
+
+SHIPPED_PREDICTOR = Path(__file__).parents[1] / "weights" / "predictor.onnx"
+
+MODEL_FORMAT = 1
+SPEC_KEY = "bipoco.spec"
+CHECKPOINT_KEY = "bipoco.checkpoint"
+
+
+class TermScale(BaseModel):
+    """A term's median and spread on the training tracks."""
+
+    centre: float
+    spread: float
+
+    @classmethod
+    def fit(cls, values: Floats) -> Self:
+        """The spread comes from the upper tail, since that is where the terms compete."""
+        centre, two_deviations = np.nanpercentile(values, [50, 97.7])
+        return cls(centre=centre, spread=max((two_deviations - centre) / 2, 1e-3))
+
+    def apply(self, values: Floats) -> Floats:
+        return (values - self.centre) / self.spread
+
+
+class PredictorSpec(BaseModel):
+    """joint_scales: for each timescale, the typical error of each joint on the training tracks
+    calibration: fitted on the user's own videos; without one, the shipped calibration applies
+    """
+
+    format: int = MODEL_FORMAT
+    recipe: Recipe
+    trained_on: str
+    joint_scales: list[list[float]] = []
+    term_scales: dict[str, TermScale] = {}
+    calibration: dict[str, float] | None = None
+
+    @classmethod
+    def from_metadata(cls, metadata: dict[str, str], source: object) -> Self:
+        try:
+            stored = json.loads(metadata[SPEC_KEY])
+            if stored["format"] > MODEL_FORMAT:
+                raise ModelError(f"{source} has format {stored['format']}; upgrade BiPOCO to use it.")
+            return cls.model_validate(stored)
+        except (KeyError, TypeError, json.JSONDecodeError, ValidationError) as error:
+            raise ModelError(f"{source} is not a predictor made by `bipoco train`.") from error
+
+
+class Predictor:
+    """The loaded file: `settings.predictor`, or else the shipped one, unless the bytes are given."""
+
+    def __init__(self, settings: ModelSettings, model: bytes | None = None) -> None:
+        path = settings.predictor or SHIPPED_PREDICTOR
+        try:
+            model = model or path.read_bytes()
+            self._session = open_session(model, settings)
+        except (OSError, ModelError) as error:
+            raise ModelError(f"Could not load the predictor {path}: {error}") from error
+        self.spec = PredictorSpec.from_metadata(self._session.metadata, path)
+        self.version = hashlib.sha256(model).hexdigest()[:12]
+        self.device: Device = self._session.device
+
+    def run(self, windows: Windows) -> list[Floats]:
+        return self._session.run({"points": windows.points, "confidence": windows.confidence})

@@ -1,0 +1,66 @@
+"""The terms of a person's error, how they are smoothed, and how they combine."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from bipoco.arrays import Floats
+from bipoco.scoring.measurements import Measurements, log_errors
+from bipoco.scoring.model_file import PredictorSpec
+from bipoco.scoring.recipe import Motion
+from bipoco.tracks.resample import RATE_HZ
+from bipoco.tracks.windows import PoseTable
+
+PREDICTION = "prediction"
+
+SMOOTHING_SIGMA_S = 0.4
+SMOOTHING_REACH_S = 0.8
+
+_MIN_EVIDENCE = 0.1
+"""The share of the smoothing window that must be measured: a track of about a fifth of a second."""
+
+_DOUBT = 0.5
+"""Pulls thinly measured stretches toward normal. Brief tracks are mostly tracking errors."""
+
+PREDICTION_WEIGHT = 0.35
+MOTION_HANDICAPS = {
+    Motion.RUNNING: 0.0,
+    Motion.RIDING: 0.0,
+    Motion.FALLING: 0.0,
+    Motion.BENDING: 1.0,
+    Motion.FLAILING: 1.0,
+    Motion.JUMPING: 1.0,
+}
+_SHARPNESS = 3.0
+
+
+def raw_terms(measurements: Measurements, table: PoseTable, spec: PredictorSpec) -> dict[str, Floats]:
+    """Each (N,), before standardising and smoothing."""
+    by_timescale = log_errors(measurements.errors, table.confidence, np.array(spec.joint_scales, np.float32))
+    count = (~np.isnan(by_timescale)).sum(axis=0)
+    prediction = np.nansum(by_timescale, axis=0) / np.where(count > 0, count, np.nan)
+    return {
+        PREDICTION: prediction,
+        **{kind.value: measurements.motion[:, i] for i, kind in enumerate(Motion)},
+    }
+
+
+def smooth(values: Floats) -> Floats:
+    """Along the last axis, for one person at 25 Hz. Normal must be 0; NaN marks the unmeasured."""
+    stacked = np.stack([np.nan_to_num(values), ~np.isnan(values)])
+    radius = round(SMOOTHING_REACH_S * RATE_HZ)
+    total, evidence = gaussian_filter1d(stacked, SMOOTHING_SIGMA_S * RATE_HZ, mode="constant", radius=radius)
+    return np.where(evidence >= _MIN_EVIDENCE, total * (1 + _DOUBT) / (evidence + _DOUBT), np.nan)
+
+
+def combine(terms: Mapping[str, Floats], without: str | None = None) -> Floats:
+    """The prediction error, plus a soft maximum over the kinds of motion: any one of them is enough.
+
+    `without` leaves a term out, to measure what it gives.
+    """
+    kinds = [terms[kind] - handicap for kind, handicap in MOTION_HANDICAPS.items() if kind != without]
+    motion = np.logaddexp.reduce(_SHARPNESS * np.nan_to_num(kinds), axis=0) / _SHARPNESS
+    weight = 0.0 if without == PREDICTION else PREDICTION_WEIGHT
+    combined: Floats = weight * terms[PREDICTION] + (1 - weight) * motion
+    return combined
