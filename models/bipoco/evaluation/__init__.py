@@ -1,0 +1,1 @@
+"""Labelled data sets and the AUC protocols."""
