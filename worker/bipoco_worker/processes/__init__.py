@@ -1,0 +1,1 @@
+"""Start the service's processes, restart those that die, and leave none behind."""

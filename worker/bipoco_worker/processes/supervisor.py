@@ -1,0 +1,120 @@
+"""Keep a few programs running until a signal says stop."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Self
+
+from bipoco.errors import BipocoError
+
+log = logging.getLogger(__name__)
+
+STOP_PATIENCE_S = 4
+RESTART_PAUSE_S = 1
+_TICK_S = 0.1
+
+
+@contextmanager
+def give_up_on_setup_errors() -> Iterator[None]:
+    """For supervised programs: tell the supervisor that starting again won't help."""
+    try:
+        yield
+    except (BipocoError, OSError) as error:
+        log.error("%s", error)
+        sys.exit(os.EX_CONFIG)
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    command: Sequence[str]
+    prepare: Callable[[], None] = lambda: None
+
+
+def python_program(name: str, module: str, *arguments: str) -> Program:
+    # -P: a folder named like one of our packages in the working directory must not shadow it.
+    return Program(name, [sys.executable, "-P", "-m", module, *arguments])
+
+
+WORKER_PROGRAMS = [python_program(f"{lane} worker", "bipoco_worker", lane) for lane in ("scoring", "media")]
+
+
+class _Child:
+    """A program in its own process group, which Ctrl-C doesn't reach, so that parts stop in order."""
+
+    def __init__(self, program: Program) -> None:
+        program.prepare()
+        self.program = program
+        self.started_at = time.monotonic()
+        self.process = subprocess.Popen(program.command, stdin=subprocess.DEVNULL, process_group=0)
+        # Kills the group when our end of its pipe closes, as it does even if we die by SIGKILL.
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", "trap '' TERM HUP; read _; kill -s KILL 0"],
+            stdin=subprocess.PIPE,
+            process_group=self.process.pid,
+        )
+
+    def kill(self) -> None:
+        self._guard.communicate()
+        self.process.kill()
+        self.process.wait()
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self._stages: list[list[_Child]] = []
+        self._stopping = False
+
+    def __enter__(self) -> Self:
+        for signal_number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            # Under nohup a closed terminal is no reason to stop.
+            if signal_number != signal.SIGHUP or signal.getsignal(signal_number) != signal.SIG_IGN:
+                signal.signal(signal_number, self._request_stop)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for stage in reversed(self._stages):
+            for child in stage:
+                child.process.terminate()
+            deadline = time.monotonic() + STOP_PATIENCE_S
+            for child in stage:
+                with suppress(subprocess.TimeoutExpired):
+                    child.process.wait(max(0, deadline - time.monotonic()))
+                child.kill()
+
+    def start(self, *programs: Program) -> None:
+        """Programs that start together stop together, before those that started earlier."""
+        self._stages.append([_Child(program) for program in programs])
+
+    def wait_until(self, is_ready: Callable[[], bool]) -> bool:
+        """False if a program exits first."""
+        while not (self._stopping or is_ready()):
+            if any(child.process.poll() is not None for stage in self._stages for child in stage):
+                return False
+            time.sleep(_TICK_S)
+        return True
+
+    def watch(self) -> None:
+        while not self._stopping:
+            for stage in self._stages:
+                stage[:] = map(self._revive, stage)
+            time.sleep(_TICK_S)
+
+    def _revive(self, child: _Child) -> _Child:
+        status = child.process.poll()
+        if status == os.EX_CONFIG:
+            raise BipocoError(f"The {child.program.name} could not start, for the reason above.")
+        if status is None or time.monotonic() - child.started_at < RESTART_PAUSE_S:
+            return child
+        log.warning("Starting the %s again", child.program.name, extra={"exit_status": status})
+        child.kill()
+        return _Child(child.program)
+
+    def _request_stop(self, *_: object) -> None:
+        self._stopping = True

@@ -1,0 +1,45 @@
+"""Make deleted data leave Redis's append-only file, which keeps every write until it is rewritten."""
+
+import logging
+import time
+
+from redis import Redis, ResponseError
+
+from bipoco_worker.store import keys
+
+log = logging.getLogger(__name__)
+
+
+def erase_deleted(redis: Redis, patience_s: float) -> None:
+    """Rewrite the file if anything was deleted. What isn't done in time stays marked for the next call."""
+    marks = redis.smembers(keys.UNERASED)
+    if marks and _rewrite(redis, time.monotonic() + patience_s):
+        redis.srem(keys.UNERASED, *marks)
+
+
+def _rewrite(redis: Redis, deadline: float) -> bool:
+    if not redis.info("persistence").get("aof_enabled"):
+        return True
+    # A rewrite under way may have begun before the deletion, so it doesn't count.
+    if not _wait_for_rewrite(redis, deadline):
+        return False
+    try:
+        redis.bgrewriteaof()
+    except ResponseError as error:
+        if "in progress" not in str(error):
+            log.warning(
+                "Deleted scores stay in Redis's log until it rewrites it", extra={"cause": str(error)}
+            )
+            return "background" not in str(error)  # Lack of memory or disk passes; a forbidden command won't.
+    return (
+        _wait_for_rewrite(redis, deadline) and redis.info("persistence")["aof_last_bgrewrite_status"] == "ok"
+    )
+
+
+def _wait_for_rewrite(redis: Redis, deadline: float) -> bool:
+    while time.monotonic() < deadline:
+        state = redis.info("persistence")
+        if not (state["aof_rewrite_in_progress"] or state["aof_rewrite_scheduled"]):
+            return True
+        time.sleep(0.02)
+    return False

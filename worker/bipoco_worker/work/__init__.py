@@ -1,0 +1,1 @@
+"""Take jobs from a queue and do them."""

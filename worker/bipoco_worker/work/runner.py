@@ -1,0 +1,167 @@
+"""Do one job at a time, and decide what each way of going wrong means for it."""
+
+import errno
+import faulthandler
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from redis import RedisError
+
+from bipoco.errors import InputError
+from bipoco_worker.backend import Backend
+from bipoco_worker.errors import DiskFullError, StorageError
+from bipoco_worker.store.job import Job
+from bipoco_worker.work.task import Perform, Task
+
+log = logging.getLogger(__name__)
+
+Answer = TypeVar("Answer")
+
+PAUSE_S = 0.5
+
+STOP_GRACE_S = 10
+"""Work that goes on this long after its job was canceled has hung."""
+
+
+class Superseded(Exception):
+    """The job was canceled, deleted or given to another worker."""
+
+
+@dataclass
+class _Attempt:
+    job: Job
+    progress: float = 0
+    superseded: bool = False
+    reported_at: float = 0
+
+
+class Runner:
+    """`run` belongs to the main thread; `keep_lease` and `hand_back` to one that stays responsive."""
+
+    def __init__(self, backend: Backend, perform: Perform) -> None:
+        self._backend = backend
+        self._perform = perform
+        self._attempt: _Attempt | None = None
+        self._lock = threading.Lock()
+
+    def run(self, job_id: str) -> None:
+        with self._lock:
+            if (job := self._backend.attempts.claim(job_id)) is None:
+                return
+            attempt = self._attempt = _Attempt(job)
+        fields = {"job_id": job.id, "kind": job.kind.value, "attempt": job.attempts}
+        log.info("Job started", extra=fields)
+        try:
+            self._work(attempt)
+            log.info("Job succeeded", extra=fields)
+        except Superseded:
+            log.info("Job stopped: it was canceled, deleted or taken over", extra=fields)
+        except InputError as error:
+            message = str(error)
+            self._insist(lambda: self._backend.attempts.fail(job, message))
+            log.info("Job failed on its input", extra=fields)
+        except (OSError, StorageError, RedisError) as error:
+            log.warning("Job interrupted", extra={**fields, "cause": repr(error)})
+            self._after_outage(job, error)
+        except Exception as error:
+            log.exception("Job crashed", extra=fields)
+            cause = f"The worker met an internal error ({type(error).__name__}); its log has the details."
+            self._insist(lambda: self._backend.attempts.retry(job, cause))
+            raise SystemExit(1) from error  # The models may be in any state; a new process is safe.
+        finally:
+            with self._lock:
+                self._attempt = None
+                faulthandler.cancel_dump_traceback_later()
+
+    def keep_lease(self) -> None:
+        attempt = self._attempt
+        if (
+            attempt is None
+            or attempt.superseded
+            or self._backend.attempts.renew(attempt.job, attempt.progress)
+        ):
+            return
+        with self._lock:
+            attempt.superseded = True
+            if self._attempt is attempt:
+                _exit_if_stalled(STOP_GRACE_S)
+
+    def hand_back(self) -> None:
+        """Give up the job in hand, and take no other."""
+        self._lock.acquire()
+        if self._attempt:
+            self._backend.attempts.hand_back(self._attempt.job)
+            log.info("Job handed back", extra={"job_id": self._attempt.job.id})
+
+    def _work(self, attempt: _Attempt) -> None:
+        job, backend = attempt.job, self._backend
+
+        def on_progress(fraction: float) -> None:
+            if attempt.superseded:
+                raise Superseded
+            attempt.progress = max(attempt.progress, float(fraction))
+            if time.monotonic() - attempt.reported_at > PAUSE_S:
+                attempt.reported_at = time.monotonic()
+                _exit_if_stalled(backend.settings.stall_s)
+                self._require_disk()
+
+        on_progress(0)
+        with backend.scratch.folder() as scratch:
+            task = Task(job, backend, scratch, on_progress)
+            result = self._perform(task)
+            on_progress(1)
+            backend.files.put(job.output_key, task.output, on_progress)
+        if not self._insist(lambda: backend.attempts.succeed(job, result)):
+            backend.files.remove(job.output_key)
+            raise Superseded
+
+    def _after_outage(self, job: Job, error: Exception) -> None:
+        """A store that is down costs the job no try. If the stores are fine, the job is to blame."""
+        attempts = self._backend.attempts
+        if isinstance(error, RedisError) or not self._stores_are_up():
+            self._insist(lambda: attempts.hand_back(job))
+            with self._lock:
+                self._attempt = None
+                faulthandler.cancel_dump_traceback_later()
+            while not self._stores_are_up():
+                time.sleep(2 * PAUSE_S)
+        else:
+            self._insist(lambda: attempts.retry(job, _describe(error)))
+
+    def _require_disk(self) -> None:
+        # Half of what uploads must leave, so that accepted jobs can still finish.
+        self._backend.scratch.require_free(self._backend.settings.min_free_bytes // 2)
+
+    def _stores_are_up(self) -> bool:
+        try:
+            self._require_disk()
+            self._backend.files.check()
+        except StorageError:
+            return False
+        return True
+
+    def _insist(self, write: Callable[[], Answer]) -> Answer:
+        """Finished work waits for Redis to come back."""
+        while True:
+            _exit_if_stalled(self._backend.settings.stall_s)
+            try:
+                return write()
+            except RedisError:
+                time.sleep(PAUSE_S)
+
+
+def _exit_if_stalled(seconds: float) -> None:
+    # This timer runs outside the interpreter, so it fires even when native code hangs holding the GIL.
+    faulthandler.dump_traceback_later(seconds, exit=True)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "The worker can't find the job's files. The gateway and the workers must share one file store."
+    if isinstance(error, OSError):
+        return str(DiskFullError()) if error.errno == errno.ENOSPC else f"A file failed: {error.strerror}."
+    return str(error)
