@@ -1,0 +1,1 @@
+"""Who may ask: keys, the page's cookie, and keeping other web sites out."""

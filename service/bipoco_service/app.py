@@ -1,0 +1,45 @@
+"""Assemble the gateway."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from bipoco_service import page
+from bipoco_service.access.guard import Guard
+from bipoco_service.context import Gateway
+from bipoco_service.pacing import CountReads
+from bipoco_service.problems import PROBLEM_RESPONSES, answer_errors_as_problems
+from bipoco_service.routes import health, jobs, media, profiles, prototypes, results, session
+from bipoco_service.settings import GatewaySettings
+from bipoco_service.upkeep.chores import chores_running
+
+
+def create_app(settings: GatewaySettings) -> FastAPI:
+    gateway = Gateway(settings)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with chores_running(gateway):
+            yield
+
+    app = FastAPI(
+        title="BiPOCO",
+        summary="Find where someone ran, fell or rode through in surveillance video.",
+        version=version("bipoco"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        responses=PROBLEM_RESPONSES,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.gateway = gateway
+    for routes in (jobs, results, media, profiles, prototypes):
+        app.include_router(routes.router, dependencies=health.NEEDS_KEY)
+    for router in (session.router, health.router, page.router):
+        app.include_router(router)
+    answer_errors_as_problems(app)
+    app.add_middleware(CountReads, pacer=gateway.pacer)
+    app.add_middleware(Guard, keyring=gateway.keyring)
+    return app

@@ -1,0 +1,92 @@
+"""What routes are handed: the gateway's parts, the caller, and the caller's job."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Protocol, TypeVar
+
+from fastapi import Depends, HTTPException, Query, Request
+
+from bipoco.results.result import Result
+from bipoco_service.access.keyring import Keyring
+from bipoco_service.isolation import Isolation
+from bipoco_service.pacing import Pacer
+from bipoco_service.problems import not_found
+from bipoco_service.settings import GatewaySettings
+from bipoco_worker.backend import Backend
+from bipoco_worker.store.job import Job, Kind, Status
+
+MAX_FRAME = 2**31 - 1
+
+
+class Gateway(Backend):
+    settings: GatewaySettings
+
+    def __init__(self, settings: GatewaySettings) -> None:
+        super().__init__(settings)
+        self.keyring = Keyring(settings.owners)
+        self.isolation = Isolation()
+        self.pacer = Pacer()
+
+
+class Named(Protocol):
+    id: str
+    name: str
+
+
+NamedThing = TypeVar("NamedThing", bound=Named)
+
+
+def pick(newest_first: Sequence[NamedThing], id_or_name: str, thing: str) -> NamedThing:
+    for candidate in newest_first:
+        if id_or_name in (candidate.id, candidate.name):
+            return candidate
+    raise not_found(thing)
+
+
+class Caller:
+    """Someone else's job looks the same as one that doesn't exist."""
+
+    def __init__(self, gateway: Gateway, owner: str) -> None:
+        self.gateway = gateway
+        self.owner = owner
+
+    def job(self, job_id: str) -> Job:
+        job = self.gateway.jobs.get(job_id)
+        if job is None or job.owner != self.owner:
+            raise not_found("job")
+        return job
+
+    def scored_job(self, job_id: str) -> Job:
+        job = self.job(job_id)
+        if job.kind is not Kind.SCORE:
+            raise HTTPException(404, f"A {job.kind} job has no scores.")
+        return require_success(job)
+
+    def result(self, job: Job, threshold: float | None = None) -> Result:
+        if (result := self.gateway.jobs.result(job)) is None:
+            raise not_found("job")
+        return result if threshold is None else replace(result, threshold=threshold)
+
+
+def require_success(job: Job) -> Job:
+    if job.status is Status.FAILED:
+        raise HTTPException(409, f"The job failed: {job.error}")
+    if job.status is not Status.SUCCEEDED:
+        raise HTTPException(409, f"The job is {job.status}, so it has no result.")
+    return job
+
+
+async def _gateway(request: Request) -> Gateway:
+    gateway: Gateway = request.app.state.gateway
+    return gateway
+
+
+async def _caller(request: Request) -> Caller:
+    return Caller(request.app.state.gateway, request.state.owner)
+
+
+TheGateway = Annotated[Gateway, Depends(_gateway)]
+TheCaller = Annotated[Caller, Depends(_caller)]
+Threshold = Annotated[float | None, Query(ge=0, le=1, description="By default, the result's own.")]
+FrameIndex = Annotated[int, Query(ge=0, le=MAX_FRAME)]
+OptionalFrameIndex = Annotated[int | None, Query(ge=0, le=MAX_FRAME)]

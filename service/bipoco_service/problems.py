@@ -1,0 +1,92 @@
+"""Every error as `application/problem+json` (RFC 9457)."""
+
+import errno
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from redis import OutOfMemoryError, RedisError
+from starlette.exceptions import HTTPException as AnyHttpException
+from starlette.requests import ClientDisconnect
+
+from bipoco.errors import BipocoError, InputError, LimitError
+from bipoco_worker.errors import DiskFullError, QueueFullError
+
+log = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+RETRY_AFTER_S = 5
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+_CONTENT = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": "The request was refused; `detail` says why.", "content": _CONTENT},
+    "5XX": {"description": "Redis, the file store or the disk is out; try again.", "content": _CONTENT},
+}
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    all_headers = dict(headers or {})
+    if status in (429, 503, 507):
+        all_headers["Retry-After"] = str(RETRY_AFTER_S)
+    if status == 401:
+        all_headers["WWW-Authenticate"] = "Bearer"
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    return JSONResponse(body.model_dump(), status, all_headers, MEDIA_TYPE)
+
+
+def not_found(thing: str) -> HTTPException:
+    return HTTPException(404, f"There is no such {thing}.")
+
+
+def explain(error: Exception) -> JSONResponse:
+    match error:
+        case AnyHttpException():
+            return problem(error.status_code, error.detail, error.headers)
+        case RequestValidationError():
+            causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+            return problem(422, "; ".join(causes))
+        case ClientDisconnect():
+            return problem(400, "The upload was broken off.")
+        case LimitError():
+            return problem(413, str(error))
+        case InputError():
+            return problem(422, str(error))
+        case QueueFullError():
+            return problem(429, str(error))
+        case DiskFullError() | OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return problem(507, str(DiskFullError()))
+        case FileNotFoundError():
+            return problem(410, "The file is no longer in the store.")
+        case OutOfMemoryError():
+            return problem(507, "Redis is out of memory. Delete jobs or give it more.")
+        case RedisError():
+            return problem(503, "Redis is not available. Try again shortly.")
+        case BipocoError():
+            return problem(503, str(error))
+    return problem(500, "The server met an internal error; its log has the details.")
+
+
+def answer_errors_as_problems(app: FastAPI) -> None:
+    async def handle(request: Request, error: Exception) -> JSONResponse:
+        response = explain(error)
+        if response.status_code >= 500 and not isinstance(error, AnyHttpException):
+            fields = {"status": response.status_code, "cause": repr(error), **request.path_params}
+            log.warning("A request failed", extra=fields)
+        return response
+
+    expected = (AnyHttpException, RequestValidationError, ClientDisconnect, BipocoError, RedisError, OSError)
+    for kind in (*expected, Exception):
+        app.add_exception_handler(kind, handle)

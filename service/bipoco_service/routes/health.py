@@ -1,0 +1,43 @@
+"""For load balancers and Prometheus."""
+
+from fastapi import APIRouter, HTTPException, Response, Security
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from pydantic import BaseModel
+
+from bipoco_service.context import TheGateway
+from bipoco_service.downloads import answers_with
+from bipoco_service.metrics import ServiceMetrics
+from bipoco_worker.store.presence import warm_workers
+
+router = APIRouter(tags=["Health"])
+
+NEEDS_KEY = [Security(HTTPBearer(auto_error=False, scheme_name="API key"))]
+"""Only describes the key in OpenAPI. The guard checks it, before the body is read."""
+
+
+class Health(BaseModel):
+    status: str
+
+
+class Readiness(Health):
+    workers: int
+
+
+@router.get("/healthz")
+async def check_alive() -> Health:
+    return Health(status="ok")
+
+
+@router.get("/readyz")
+def check_ready(gateway: TheGateway) -> Readiness:
+    """200 when Redis, the file store and a worker with its models loaded are there; else 503."""
+    if not (workers := warm_workers(gateway.redis)):
+        raise HTTPException(503, "No worker has its models loaded yet. Uploads wait in the queue.")
+    gateway.files.check()
+    return Readiness(status="ready", workers=len(workers))
+
+
+@router.get("/metrics", dependencies=NEEDS_KEY, **answers_with("text/plain"))
+def get_metrics(gateway: TheGateway) -> Response:
+    return Response(generate_latest(ServiceMetrics(gateway)), media_type=CONTENT_TYPE_PLAIN_0_0_4)

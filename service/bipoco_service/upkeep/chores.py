@@ -1,0 +1,48 @@
+"""Repeat each chore on its own thread, so that a slow webhook or store holds up no other."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from redis import RedisError
+
+from bipoco_service.context import Gateway
+from bipoco_service.upkeep.removal import ERASE_PATIENCE_S, apply_retention, remove_litter
+from bipoco_service.upkeep.webhook import deliver_webhooks
+from bipoco_worker.errors import StorageError
+from bipoco_worker.store.erasure import erase_deleted
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def chores_running(gateway: Gateway) -> Iterator[None]:
+    periods_s: dict[Callable[[], None], float] = {
+        partial(deliver_webhooks, gateway): 0.5,
+        gateway.attempts.recover: 2,
+        gateway.scratch.sweep: 2,
+        partial(apply_retention, gateway): 2,
+        partial(remove_litter, gateway): 5,
+        # Rarely: each rewrite copies all of Redis, and retention may delete jobs all day.
+        partial(erase_deleted, gateway.redis, ERASE_PATIENCE_S): 60,
+    }
+    stopping = threading.Event()
+    for chore, period_s in periods_s.items():
+        threading.Thread(target=_repeat, args=(chore, period_s, stopping), daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+
+
+def _repeat(chore: Callable[[], None], period_s: float, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        try:
+            chore()
+        except (RedisError, StorageError):
+            pass  # Requests and /readyz report outages; the chore is only put off.
+        except Exception:
+            log.exception("Upkeep failed")
+        stopping.wait(period_s)
