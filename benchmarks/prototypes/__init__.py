@@ -1,0 +1,1 @@
+"""Simulators and measurements for the prototype method: `python -m benchmarks.prototypes`."""

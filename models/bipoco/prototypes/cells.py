@@ -1,0 +1,43 @@
+"""Numbers in the cells of a table, with a decimal point or a decimal comma."""
+
+import math
+import re
+
+from bipoco.errors import InputError
+
+_NO_VALUE = {"", "na", "n/a", "#n/a", "null", "none", "-", "--"}
+_GROUPED = re.compile(r"[-+]?\d{1,3}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
+_LARGEST = 1e15
+
+
+class NumberReader:
+    """Reads one file's numbers. The file must keep to one decimal mark, or 1,234 could mean two things."""
+
+    def __init__(self) -> None:
+        self._first_with: dict[str, tuple[int, str]] = {}
+
+    def read(self, cell: str, line: int, column: str) -> float:
+        """NaN for a cell that says it has no value."""
+        text = cell.strip().replace("\u2212", "-")
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1], "")
+        try:
+            value = float(text.replace(",", "."))
+        except ValueError:
+            if text.lower() in _NO_VALUE:
+                return math.nan
+            raise InputError(f"Line {line}: {column} is {cell[:40]!r}, which is not a number.") from None
+        if abs(value) > _LARGEST:
+            raise InputError(f"Line {line}: {column} is {cell[:40]!r}, which is too large.")
+        for mark in ".,":
+            if mark in text and mark not in self._first_with:
+                self._note(mark, line, cell)
+        return value
+
+    def _note(self, mark: str, line: int, cell: str) -> None:
+        for other_line, other in self._first_with.values():
+            raise InputError(
+                f"Line {line} has {cell!r} and line {other_line} has {other!r}. "
+                "Use one decimal mark throughout, and no thousands separators."
+            )
+        self._first_with[mark] = line, cell

@@ -1,0 +1,56 @@
+"""Find how long one cycle of a repeated motion lasts."""
+
+import numpy as np
+from scipy.signal import find_peaks
+
+from bipoco.arrays import Floats
+from bipoco.prototypes.motion import Motion, StepIndex, resample
+from bipoco.prototypes.trajectories import Trajectories, track_extents
+
+_MAX_STEPS = 20_000
+_PROBES = 500
+_LAG_RATIO = 1.025
+_MIN_LAG_STEPS = 4
+_LONGEST_SHARE = 0.65
+_MIN_PROMINENCE = 0.12
+_NEARLY_AS_GOOD = 0.75
+
+
+def find_cycle_s(trajectories: Trajectories, frame_times_s: Floats) -> float | None:
+    """The shortest time after which the points are where points were, whichever ones; None without one."""
+    step_s = max(trajectories.interval_s, (frame_times_s[-1] - frame_times_s[0]) / _MAX_STEPS)
+    motion = resample(trajectories, frame_times_s, step_s)
+    if len(motion) == 0 or motion.steps < 3 * _MIN_LAG_STEPS:
+        return None
+    longest = _LONGEST_SHARE * motion.steps
+    lags = np.unique(np.rint(_LAG_RATIO ** np.arange(np.log(longest) / np.log(_LAG_RATIO))))
+    likeness = _likeness(motion, lags)
+    peaks, found = find_peaks(likeness, prominence=_MIN_PROMINENCE / 2, height=_MIN_PROMINENCE)
+    rise = likeness[peaks] - likeness[found["left_bases"]]
+    peaks = peaks[(lags[peaks] >= _MIN_LAG_STEPS) & (rise >= _MIN_PROMINENCE)]
+    if len(peaks) == 0:
+        return None
+    peak = peaks[likeness[peaks] >= _NEARLY_AS_GOOD * likeness[peaks].max()][0]
+    curve, slope, _ = np.polyfit(lags[peak - 1 : peak + 2], likeness[peak - 1 : peak + 2], 2)
+    return float((-slope / (2 * curve) if curve < -1e-12 else lags[peak]) * step_s)
+
+
+def _likeness(motion: Motion, lags: Floats) -> Floats:
+    """For each lag, how much nearer the nearest point is than at shorter lags, from 0 to 1."""
+    extent = track_extents(motion.track, motion.position)
+    if extent.max() == 0:
+        return np.zeros(len(lags))
+    # The root lets small movers count beside a passer-by, and still leaves out the jitter of fixed points.
+    chance = np.sqrt(extent) / np.sqrt(extent).sum()
+    probes = np.random.default_rng(0).choice(len(motion), _PROBES, p=chance)
+    position = motion.position / extent.max()
+    direction = np.where(motion.step[probes] < motion.steps / 2, 1, -1)
+    step = motion.step[probes, None] + direction[:, None] * lags.astype(int)
+    wanted = np.broadcast_to(position[probes, None], (*step.shape, position.shape[1]))
+    distance, _ = StepIndex(motion.step, position).nearest(step, wanted)
+
+    seen = np.isfinite(distance)
+    distance, width = np.where(seen, distance, 0), np.diff(lags, prepend=0) * seen
+    usual = np.cumsum(distance * width, axis=1) / np.maximum(np.cumsum(width, axis=1), 1)
+    nearer = np.clip(1 - distance / np.maximum(usual, 1e-12), 0, 1) * seen * (usual > 1e-9)
+    return np.asarray(nearer.sum(axis=0) / np.maximum(seen.sum(axis=0), _PROBES / 5))

@@ -1,0 +1,188 @@
+"""Learn a prototype, and what varies normally around it, from a few examples."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from bipoco.errors import InputError, LimitError
+from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.prototypes.anomalies import Evidence, gather_evidence
+from bipoco.prototypes.calibration import Thresholds
+from bipoco.prototypes.model import Origin, PrototypeModel
+from bipoco.prototypes.motion import Motion
+from bipoco.prototypes.prototype import Prototype
+from bipoco.prototypes.reconstruction import Bounds, Instance, reconstruct
+from bipoco.prototypes.recording import Input, Recording, input_name, load_recording
+from bipoco.prototypes.refinement import ANY_STYLE, refine
+from bipoco.prototypes.residuals import ResidualModel, Residuals, measure_residuals
+from bipoco.prototypes.selection import Selection, first_prototype
+from bipoco.prototypes.trajectories import check_point_count
+from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
+
+MAX_EXAMPLES = 50
+DEFAULT_TOLERANCE = 0.15
+DEFAULT_DROPOUT_S = 0.6
+
+_MIN_INSTANCES = 3
+_MIN_EXPLAINED = 0.4
+_BOUND_MARGIN = 1.5
+_READING_SHARE = 0.5
+_REFINING_SHARE = 0.15
+
+
+def learn_prototype(
+    inputs: Sequence[Input],
+    *,
+    prototype_span_s: tuple[float, float] | None = None,
+    region: Sequence[float] | None = None,
+    tolerance: float = DEFAULT_TOLERANCE,
+    max_dropout_s: float | None = None,
+    limits: VideoLimits = DEFAULT_LIMITS,
+    on_progress: ProgressCallback = ignore_progress,
+) -> PrototypeModel:
+    """Learn from normal examples: videos, CSV or Qualisys TSV files, or stretches of them.
+
+    `prototype_span_s` and `region` (x0, y0, x1, y1, or x0, y0, z0, x1, y1, z1) pick the prototype in the
+    first input; by default it is one cycle or, where nothing repeats within an example, a whole example.
+    `tolerance` is how far size and tempo may differ beyond what the examples show.
+    A part may go unseen for `max_dropout_s` before it counts as missing.
+    """
+    if not 0 <= tolerance <= 0.5:
+        raise InputError("The tolerance must lie between 0 and 0.5.")
+    if max_dropout_s is not None and not 0 <= max_dropout_s < np.inf:
+        raise InputError("The longest dropout must be a time of 0 s or more.")
+    examples = _load_examples(inputs, limits, share(on_progress, 0, _READING_SHARE))
+    prototype, grid, cyclic = first_prototype(examples, Selection(prototype_span_s, region))
+    motions = []
+    for example in examples:
+        with _naming(example.name):
+            motions.append(grid.apply(example))
+        on_progress(_READING_SHARE)
+    prototype = refine(prototype, motions, cyclic, share(on_progress, _READING_SHARE, _REFINING_SHARE))
+
+    done = _READING_SHARE + _REFINING_SHARE
+    each = (1 - done) / len(motions)
+    found = [
+        reconstruct(prototype, motion, Bounds(), share(on_progress, done + number * each, each))
+        for number, motion in enumerate(motions)
+    ]
+    whole = _whole_instances(prototype, examples, motions, found, cyclic)
+    styles = [
+        np.median(measure_residuals(prototype, instances, ANY_STYLE).style, axis=0) for instances in found
+    ]
+    style_bounds = np.minimum(np.log1p(tolerance) + _BOUND_MARGIN * np.max(styles, axis=0), ANY_STYLE)
+    residuals = [measure_residuals(prototype, instances, style_bounds) for instances in found]
+
+    # Resampling shortens a track by a step or so at each end, which makes every gap look longer.
+    dropout_s = (
+        max(DEFAULT_DROPOUT_S, prototype.stride * grid.step_s / 4) if max_dropout_s is None else max_dropout_s
+    )
+    pause_steps = 3 + (0 if cyclic else tolerance * prototype.steps)
+    held_out = list(_held_out_evidence(prototype, motions, found, residuals))
+    thresholds = Thresholds.fit(held_out, dropout_s / grid.step_s + 2, pause_steps)
+    first = examples[0]
+    origin = Origin(len(examples), len(whole), cyclic, first.video is not None, first.picture_size)
+    on_progress(1.0)
+    return PrototypeModel(
+        prototype, grid, _bounds(whole), style_bounds, _fit(prototype, residuals), thresholds, origin
+    )
+
+
+def share(on_progress: ProgressCallback, start: float, size: float) -> ProgressCallback:
+    """The callback for a stage that takes up part of the whole."""
+    return lambda fraction: on_progress(min(start + size * fraction, 1.0))
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def _load_examples(
+    inputs: Sequence[Input], limits: VideoLimits, on_progress: ProgressCallback
+) -> list[Recording]:
+    if not inputs:
+        raise InputError("Give at least one example to learn from.")
+    if len(inputs) > MAX_EXAMPLES:
+        raise LimitError(f"{len(inputs)} examples are over the limit of {MAX_EXAMPLES}.")
+    examples: list[Recording] = []
+    for number, given in enumerate(inputs):
+        with _naming(input_name(given)):
+            example = load_recording(given, limits, share(on_progress, number / len(inputs), 1 / len(inputs)))
+            first, points = examples[0] if examples else example, example.trajectories
+            if points.dimensions != first.trajectories.dimensions:
+                raise InputError(f"This example is {points.dimensions}D, and {first.name} is not.")
+            if len(points) == 0:
+                raise InputError("Nothing moves in this example.")
+            if first.picture_size and example.picture_size:
+                resized = points.position * first.picture_size / example.picture_size
+                example = replace(example, trajectories=replace(points, position=resized), video=first.video)
+            examples.append(example)
+            check_point_count(sum(len(example.trajectories) for example in examples))
+    return examples
+
+
+def _whole_instances(
+    prototype: Prototype,
+    examples: Sequence[Recording],
+    motions: Sequence[Motion],
+    found: Sequence[list[Instance]],
+    cyclic: bool,
+) -> list[Instance]:
+    """Raises unless every example shows the motion, and together they show it often enough."""
+    for example, motion, instances in zip(examples, motions, found, strict=True):
+        explained = sum(len(instance.steps) for instance in instances if instance.valid)
+        if explained < _MIN_EXPLAINED * min(
+            motion.recorded.sum(), _MIN_INSTANCES * prototype.steps if cyclic else prototype.steps
+        ):
+            raise InputError(
+                f"{example.name} doesn't show the same repeated motion as the other examples, or is in other "
+                "units. Use stretches with nothing but the normal motion, or pick the prototype's time and region."
+            )
+    least = prototype.present.sum() / 2
+    whole = [
+        one for instances in found for one in instances if one.valid and one.placement.expected.sum() > least
+    ]
+    if len(whole) < _MIN_INSTANCES:
+        advice = "longer examples" if cyclic else "three examples, or one in which it repeats"
+        raise InputError(
+            f"Too little to learn from: the motion occurs {len(whole)} of the {_MIN_INSTANCES} times needed. "
+            f"Give {advice}."
+        )
+    return whole
+
+
+def _bounds(instances: Sequence[Instance]) -> Bounds:
+    """With room for another performer, whom the examples may not show, and no wider than the widest allowed."""
+    widest = Bounds()
+    seen = [(one.placement.misfit, one.placement.deformation) for one in instances]
+    misfit, deformation = _BOUND_MARGIN * np.quantile(seen, 0.95, axis=0)
+    return Bounds(min(float(misfit) + 0.1, widest.misfit), min(float(deformation) + 0.3, widest.deformation))
+
+
+def _fit(prototype: Prototype, parts: Sequence[Residuals]) -> ResidualModel:
+    columns = zip(*((part.values, part.matched, part.expected) for part in parts), strict=True)
+    return ResidualModel.fit(prototype, *map(np.concatenate, columns))
+
+
+def _held_out_evidence(
+    prototype: Prototype,
+    motions: Sequence[Motion],
+    found: Sequence[list[Instance]],
+    residuals: Sequence[Residuals],
+) -> Iterator[Evidence]:
+    """Each example under a model of the others; a lone example under a model of each of its halves."""
+    if len(motions) > 1:
+        for number, example in enumerate(zip(motions, found, residuals, strict=True)):
+            others = [*residuals[:number], *residuals[number + 1 :]]
+            yield gather_evidence(prototype, _fit(prototype, others), *example)
+        return
+    only = residuals[0]
+    for half in np.array_split(np.arange(len(found[0])), 2):
+        model = ResidualModel.fit(prototype, only.values[half], only.matched[half], only.expected[half])
+        yield gather_evidence(prototype, model, motions[0], found[0], only)

@@ -1,0 +1,125 @@
+"""One recording, from whichever kind of file."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from bipoco.arrays import Floats
+from bipoco.errors import InputError
+from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.prototypes.depth import DepthFrames, Intrinsics
+from bipoco.prototypes.footage import track_video
+from bipoco.prototypes.tables import is_trajectory_file, read_table
+from bipoco.prototypes.trajectories import Trajectories
+from bipoco.results.result import Gap, VideoInfo
+from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
+from bipoco.video.reader import VideoReader
+
+_MIN_FRAMES = 8
+
+
+@dataclass(frozen=True)
+class Source:
+    """A video, CSV or Qualisys TSV file, or a stretch of one on the file's own clock.
+
+    `fps` replaces a video's timestamps. `depth` (see `DepthFrames`) and `intrinsics` lift a video to 3D.
+    `name` stands for the file in messages.
+    """
+
+    path: Path
+    start_s: float | None = None
+    end_s: float | None = None
+    fps: float | None = None
+    name: str | None = None
+    depth: Path | None = None
+    intrinsics: Intrinsics | None = None
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        return (
+            -math.inf if self.start_s is None else self.start_s,
+            math.inf if self.end_s is None else self.end_s,
+        )
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`frame_times_s` covers the whole file, and `trajectories` only `span_s`. `video` is None for a table."""
+
+    name: str
+    trajectories: Trajectories
+    frame_times_s: Floats
+    span_s: tuple[float, float] = (-math.inf, math.inf)
+    video: VideoInfo | None = None
+    intrinsics: Intrinsics | None = None
+    warnings: list[str] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+
+    @property
+    def times_s(self) -> Floats:
+        """The frames within the span."""
+        return self.frame_times_s[
+            (self.frame_times_s >= self.span_s[0]) & (self.frame_times_s <= self.span_s[1])
+        ]
+
+    @property
+    def duration_s(self) -> float:
+        return float(np.ptp(self.times_s))
+
+    @property
+    def picture_size(self) -> float | None:
+        """The diagonal, where positions are pixels of a video; the same scene may come in another size."""
+        return math.hypot(self.video.width, self.video.height) if self.video and not self.intrinsics else None
+
+
+Input = Path | Source | Recording
+
+
+def input_name(given: Input) -> str:
+    return (given.name or Path(given.path).name) if isinstance(given, Source) else given.name
+
+
+def load_recording(
+    given: Input, limits: VideoLimits = DEFAULT_LIMITS, on_progress: ProgressCallback = ignore_progress
+) -> Recording:
+    if isinstance(given, Recording):
+        return given
+    source = given if isinstance(given, Source) else Source(given)
+    if not source.span_s[0] < source.span_s[1]:
+        raise InputError("The stretch must end after it starts.")
+    if (source.depth is None) != (source.intrinsics is None):
+        raise InputError("Depth frames and camera intrinsics go together; give both or neither.")
+    path = Path(source.path)
+    if not path.is_file():
+        raise InputError("There is no such file.")
+    recording = (
+        _load_table(source, on_progress)
+        if is_trajectory_file(path)
+        else _load_video(source, limits, on_progress)
+    )
+    if len(recording.times_s) < _MIN_FRAMES:
+        first_s, last_s = recording.frame_times_s[[0, -1]]
+        raise InputError(
+            f"Too short: {len(recording.times_s)} frames are to be used, and {_MIN_FRAMES} are the least. "
+            f"The file runs from {first_s:g} to {last_s:g} s."
+        )
+    return recording
+
+
+def _load_table(source: Source, on_progress: ProgressCallback) -> Recording:
+    if source.depth or source.fps:
+        raise InputError("Depth frames and fps are for video; a table has its own positions and times.")
+    points, times_s = read_table(Path(source.path), on_progress)
+    within = (points.time_s >= source.span_s[0]) & (points.time_s <= source.span_s[1])
+    return Recording(input_name(source), points[within], times_s, source.span_s)
+
+
+def _load_video(source: Source, limits: VideoLimits, on_progress: ProgressCallback) -> Recording:
+    start_s, end_s = source.span_s
+    depth = (DepthFrames(source.depth), source.intrinsics) if source.depth and source.intrinsics else None
+    with VideoReader(Path(source.path), fps=source.fps, limits=limits) as reader:
+        points, times_s = track_video(reader, lambda time_s: start_s <= time_s <= end_s, depth, on_progress)
+        about = reader.info(), source.intrinsics, reader.warnings, reader.gaps
+    return Recording(input_name(source), points, times_s, source.span_s, *about)

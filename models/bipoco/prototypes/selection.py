@@ -1,0 +1,154 @@
+"""Cut a first prototype out of the examples: the stretch that the user picked, or a typical cycle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from bipoco.arrays import Bools, Floats
+from bipoco.errors import InputError
+from bipoco.prototypes.cycle import find_cycle_s
+from bipoco.prototypes.grid import Grid, on_steps
+from bipoco.prototypes.motion import STEPS_PER_CYCLE, Motion, StepIndex, group_means, typical_speed
+from bipoco.prototypes.prototype import Prototype
+from bipoco.prototypes.recording import Recording
+from bipoco.prototypes.trajectories import track_extents
+
+MAX_TRAJECTORIES = 48
+
+_OVERLAP_STEPS = 6
+"""A prototype lasts a little more than a cycle, so that successive placements overlap."""
+
+_MAX_STEPS = 6 * STEPS_PER_CYCLE
+_SINGLE_RUN_STEPS = 30
+_MARKER_RADIUS = 0.05
+_PIXEL_RADIUS = 0.35
+_MIN_EXTENT = 0.5
+_MIN_POINTS = 5
+_REPEAT_ERROR = 0.3
+"""A track repeats if, a cycle away, points are within this share of the distance it covers in a cycle."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the user picked, in the first example. `region` is the lowest corner of a box, then the highest."""
+
+    span_s: tuple[float, float] | None = None
+    region: Sequence[float] | None = None
+
+
+def first_prototype(examples: Sequence[Recording], selection: Selection) -> tuple[Prototype, Grid, bool]:
+    """The prototype, its grid, and whether the motion repeats within an example."""
+    examples = [examples[0]] if selection.span_s or selection.region else examples
+    cycles = [
+        find_cycle_s(_within(example, selection.region).trajectories, example.times_s) for example in examples
+    ]
+    found = sorted((cycle_s, number) for number, cycle_s in enumerate(cycles) if cycle_s)
+    cyclic = 2 * len(found) > len(examples)
+    if cyclic:
+        cycle_s, number = found[(len(found) - 1) // 2]
+        example, step_s = examples[number], cycle_s / STEPS_PER_CYCLE
+    else:
+        example = sorted(examples, key=lambda example: example.duration_s)[(len(examples) - 1) // 2]
+        start_s, end_s = selection.span_s or (0, example.duration_s)
+        step_s = max(end_s - start_s, example.trajectories.interval_s) / _SINGLE_RUN_STEPS
+
+    motion = on_steps(_within(example, selection.region), step_s)
+    if len(motion) == 0 or typical_speed(motion.speed) == 0:
+        raise InputError(f"{example.name}: nothing moves" + (" in the region." if selection.region else "."))
+    repeats, error = _repetition(motion) if cyclic else (np.ones(len(motion), bool), np.zeros(len(motion)))
+    if selection.span_s:
+        first, last = _picked_steps(example, selection.span_s, step_s)
+    else:
+        first, last = _typical_cycle(motion, repeats, error) if cyclic else (0, motion.steps - 1)
+    cut = motion[repeats & (motion.step >= first) & (motion.step <= last)]
+    unit = typical_speed(cut.speed)
+    if unit == 0:
+        raise InputError(f"{example.name}: nothing repeats in the prototype's stretch; pick another.")
+
+    radius = _PIXEL_RADIUS if example.video else _MARKER_RADIUS
+    while len(parts := Grid(step_s, unit, radius).condense(cut)) > MAX_TRAJECTORIES * (last - first + 1):
+        radius *= 1.4
+    cycles_spanned = max((last - first) // STEPS_PER_CYCLE, 1)
+    stride = STEPS_PER_CYCLE * cycles_spanned if cyclic else last - first
+    spacing = radius if radius > _MARKER_RADIUS else 0.0
+    return _dense(example, parts, first, last, stride, spacing), Grid(step_s, unit, radius), cyclic
+
+
+def _within(example: Recording, region: Sequence[float] | None) -> Recording:
+    if region is None:
+        return example
+    points = example.trajectories
+    position = (
+        example.intrinsics.project(points.position)
+        if example.intrinsics and len(region) == 4
+        else points.position
+    )
+    if len(region) not in (4, 2 * position.shape[1]):
+        raise InputError("A region is x0,y0,x1,y1 or, in 3D, x0,y0,z0,x1,y1,z1.")
+    corners = np.sort(np.reshape(region, (2, -1)), axis=0)
+    position = position[:, : corners.shape[1]]
+    inside = ((position >= corners[0]) & (position <= corners[1])).all(axis=1)
+    return Recording(example.name, points[inside], example.times_s, video=example.video)
+
+
+def _repetition(motion: Motion) -> tuple[Bools, Floats]:
+    """For each row, whether its track repeats, and how far the nearest like point is a cycle away."""
+    features = np.hstack([motion.position, motion.velocity]) / typical_speed(motion.speed)
+    index = StepIndex(motion.step, features)
+    apart = np.array(
+        [index.nearest(motion.step + lag, features)[0] for lag in (-STEPS_PER_CYCLE, STEPS_PER_CYCLE)]
+    )
+    known = np.isfinite(apart)
+    error = np.where(known, apart, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    track = np.unique(motion.track, return_inverse=True)[1]
+    covered = 2 * np.pi * group_means(track, motion.speed / typical_speed(motion.speed))
+    mean_error = group_means(track, error, known.any(axis=0).astype(float))
+    return (mean_error < _REPEAT_ERROR * covered)[track], error
+
+
+def _typical_cycle(motion: Motion, repeats: Bools, error: Floats) -> tuple[int, int]:
+    """The stretch that is most like the cycles beside it, and has no fewer points than usual."""
+    length = min(STEPS_PER_CYCLE + _OVERLAP_STEPS + 1, motion.steps)
+    counts = np.bincount(motion.step[repeats], minlength=motion.steps)
+    usual = max(float(np.median(counts)), 1)
+    badness = group_means(motion.step[repeats], error[repeats], count=motion.steps)
+    badness = badness + 5 * np.maximum(usual - counts, 0) / usual
+    windows = uniform_filter1d(badness, length)[length // 2 :][: motion.steps - length + 1]
+    first = int(windows.argmin())
+    return first, first + length - 1
+
+
+def _picked_steps(example: Recording, span_s: tuple[float, float], step_s: float) -> tuple[int, int]:
+    begin_s, end_s = example.times_s[[0, -1]]
+    slack_s = max(step_s, 1.5 * example.trajectories.interval_s)
+    if not begin_s - slack_s <= span_s[0] < span_s[1] <= end_s + slack_s:
+        raise InputError(
+            f"The prototype's stretch must lie within the first example, {begin_s:g} to {end_s:g} s."
+        )
+    first, last = (round((time_s - begin_s) / step_s) for time_s in span_s)
+    if not STEPS_PER_CYCLE // 2 <= last - first <= _MAX_STEPS:
+        raise InputError(
+            f"The motion repeats every {step_s * STEPS_PER_CYCLE:.3g} s; the prototype must last between "
+            f"half a cycle and {_MAX_STEPS // STEPS_PER_CYCLE} cycles."
+        )
+    return first, last
+
+
+def _dense(
+    example: Recording, parts: Motion, first: int, last: int, stride: float, spacing: float
+) -> Prototype:
+    parts = parts[track_extents(parts.track, parts.position) > _MIN_EXTENT]
+    tracks, counts = np.unique(parts.track, return_counts=True)
+    longest = np.argsort(-counts, kind="stable")[: 2 * MAX_TRAJECTORIES]
+    tracks = np.sort(tracks[longest[counts[longest] >= _MIN_POINTS]])
+    if len(tracks) == 0:
+        raise InputError(f"{example.name}: no point is followed long enough to make a prototype.")
+    parts = parts[np.isin(parts.track, tracks)]
+    present = np.zeros((len(tracks), last - first + 1), bool)
+    position, velocity = np.zeros((2, *present.shape, parts.position.shape[1]))
+    cell = np.searchsorted(tracks, parts.track), parts.step - first
+    present[cell], velocity[cell] = True, parts.velocity
+    position[cell] = parts.position - parts.position.mean(axis=0)
+    return Prototype(position, velocity, present, float(stride), spacing)
