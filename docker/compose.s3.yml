@@ -1,0 +1,13 @@
+# Keep videos, tracks and previews in S3, so that workers need no shared disk.
+x-s3: &s3
+  BIPOCO_S3_URL: ${BIPOCO_S3_URL:?set it to s3://bucket/prefix}
+  BIPOCO_S3_ENDPOINT:
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
+  AWS_DEFAULT_REGION:
+
+services:
+  gateway:
+    environment: *s3
+  worker:
+    environment: *s3
