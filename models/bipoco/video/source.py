@@ -87,7 +87,7 @@ def _open_container(file: FileView) -> InputContainer:
         return av.open(
             file, "r", container_options=_OPEN_OPTIONS, metadata_errors="replace", buffer_size=_READ_BYTES
         )
-    except (av.FFmpegError, OSError) as error:
+    except av.FFmpegError as error:
         raise InputError(_why_unreadable(file)) from error
 
 
