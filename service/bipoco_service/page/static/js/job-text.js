@@ -5,7 +5,7 @@ import * as format from "./format.js";
 const ACTIVITIES = { score: "Analysing", learn: "Learning", clip: "Drawing" };
 
 export function describeProgress(job) {
-  if (job.status === "queued") return "Waiting for a worker";
+  if (job.status === "queued") return "Queued";
   return `${ACTIVITIES[job.kind]} ${format.progress(job.progress, job.eta_s)}`;
 }
 

@@ -34,6 +34,7 @@ function askForKey() {
 
 async function route() {
   const signal = leaveView();
+  fill(view).focus({ preventScroll: true });
   const [path, query] = location.hash.slice(2).split("?");
   const [section, id] = path.split("/");
   for (const link of document.querySelectorAll("nav [data-section]")) {
@@ -43,7 +44,6 @@ async function route() {
     const access = await request(address("session"), { signal });
     if (access.key_required && !access.authenticated) return askForKey();
     signOut.hidden = !access.key_required;
-    fill(view).focus({ preventScroll: true });
     if (section === "jobs" && id) await showJob(view, id, new URLSearchParams(query), signal);
     else if (section === "baselines") await showBaselines(view, signal);
     else await showLibrary(view, signal);

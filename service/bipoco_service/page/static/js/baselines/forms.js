@@ -47,16 +47,31 @@ export function openProfileForm(selected, onCreated) {
 export function openPrototypeForm() {
   const name = nameInput("Bottling line");
   const examples = el("input", { type: "file", multiple: true, required: true });
+  const [start, end] = [0, 1].map(() =>
+    el("input", { type: "number", step: "any", placeholder: "Automatic" }),
+  );
+  const stretch = el("div.row", {}, field("From second", start), field("To second", end));
   openForm({
     title: "Learn a motion prototype",
     content: [
       el("p.muted", {}, "Show it a repeated motion going as it should. About three examples are enough."),
       field("Name", name),
       field("Examples", examples, "Video, CSV (track, time_s, x, y and optionally z) or Qualisys TSV."),
+      el(
+        "div.stack.tight",
+        {},
+        stretch,
+        el("p.muted.small", {}, "The motion to learn, in the first example. By default, one cycle is found."),
+      ),
     ],
     action: "Upload and learn",
     submit() {
-      uploads.addPrototype(name.value.trim(), [...examples.files]);
+      if (Boolean(start.value) !== Boolean(end.value))
+        throw new Error("Give both ends of the stretch, or neither.");
+      uploads.addPrototype(name.value.trim(), [...examples.files], {
+        start_s: start.value,
+        end_s: end.value,
+      });
       location.hash = "#/";
     },
   });

@@ -10,7 +10,7 @@ let chosenBaseline = "";
 
 export function dropZone(signal) {
   const baseline = el("select", { onchange: () => (chosenBaseline = baseline.value) });
-  const fps = el("input", { type: "number", min: 0.1, max: 1000, step: "any", placeholder: "Automatic" });
+  const fps = el("input", { type: "number", min: 0.01, max: 1000, step: "any", placeholder: "Automatic" });
   const picker = el("input", { type: "file", multiple: true, hidden: true, onchange: pick });
   const target = el(
     "div.drop-target",
@@ -25,7 +25,7 @@ export function dropZone(signal) {
     "div.upload-options",
     {},
     field("Compare with", baseline, "What counts as normal."),
-    field("Frame rate", fps, "For raw streams without timestamps."),
+    field("Frame rate", fps, "Only for raw streams."),
   );
 
   function send(files) {
@@ -46,7 +46,7 @@ export function dropZone(signal) {
     };
     fill(
       baseline,
-      el("option", { value: "" }, "People walking, any camera"),
+      el("option", { value: "" }, "Ordinary walking"),
       group("Camera profiles", "profile", profiles),
       group("Motion prototypes", "prototype", prototypes),
     );

@@ -135,8 +135,11 @@ export class JobList {
   }
 
   #remove(jobs) {
-    const subject = jobs.length === 1 ? `“${jobs[0].name}”` : format.counted(jobs.length, "clip");
-    const consequence = `The footage and results of ${subject} will be erased from the service. This can’t be undone.`;
+    const subject = jobs.length === 1 ? `“${jobs[0].name}”` : format.counted(jobs.length, "job");
+    const results = jobs.some(({ kind }) => kind === "learn")
+      ? "results, learned prototypes included,"
+      : "results";
+    const consequence = `This erases the footage and ${results} of ${subject}. This can’t be undone.`;
     confirmDeletion("Delete for good?", consequence, async () => {
       try {
         for (const { id } of jobs.filter(({ id }) => this.#rows.has(id))) {

@@ -18,11 +18,11 @@ class Uploads extends EventTarget {
     }
   }
 
-  addPrototype(name, files) {
+  addPrototype(name, files, options) {
     const form = new FormData();
     for (const file of files) form.append("file", file);
     const size = files.reduce((sum, file) => sum + file.size, 0);
-    this.#add(name, size, address("prototypes", { name }), form);
+    this.#add(name, size, address("prototypes", { ...options, name }), form);
   }
 
   retry(item) {

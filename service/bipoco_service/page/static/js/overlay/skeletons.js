@@ -12,17 +12,16 @@ export function project([x, y], view) {
   return [view.left + x * view.scale, view.top + y * view.scale];
 }
 
-export function seenJoints(person) {
+function seenJoints(person) {
   return person.observed.map((point, joint) => (person.confidence[joint] > 0 ? point : null));
 }
 
 /** The nose stands for the whole head, or its five joints would crowd out the limbs. */
 export function worstJoints(person, jointNames) {
+  const seen = seenJoints(person);
   return (person.joint_error ?? [])
     .map((error, joint) => ({ joint, error, name: jointNames[joint] }))
-    .filter(
-      ({ joint, error, name }) => error !== null && person.confidence[joint] > 0 && !/_(eye|ear)$/.test(name),
-    )
+    .filter(({ joint, error, name }) => error !== null && seen[joint] && !/_(eye|ear)$/.test(name))
     .sort((a, b) => b.error - a.error)
     .slice(0, WORST_JOINT_COUNT);
 }
@@ -30,7 +29,7 @@ export function worstJoints(person, jointNames) {
 /** [left, top, right, bottom] around the joints in picture pixels, with room for the head and feet. */
 export function bounds(person) {
   const seen = seenJoints(person).filter(Boolean);
-  const points = seen.length ? seen : person.observed;
+  const points = seen.length ? seen : person.observed.filter(Boolean);
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
   const margin = person.height_px * 0.1;
   return [
@@ -47,9 +46,9 @@ export function drawPose(context, person, tracks, view, isAlarm) {
   context.lineCap = context.lineJoin = "round";
   if (person.predicted) {
     const predicted = person.predicted.map((point, joint) => observed[joint] && point);
-    strokeLimbs(context, predicted, tracks.limbs, view, PREDICTED, width * 0.75);
+    strokeLimbs(context, predicted, tracks, view, PREDICTED, width * 0.75);
   }
-  strokeLimbs(context, observed, tracks.limbs, view, person.score === null ? UNSCORED : OBSERVED, width);
+  strokeLimbs(context, observed, tracks, view, person.score === null ? UNSCORED : OBSERVED, width);
   if (!isAlarm) return;
   const rings = new Path2D();
   for (const { joint } of worstJoints(person, tracks.joints)) {
@@ -86,12 +85,16 @@ export function drawMarker(context, person, view, isAlarm) {
   context.fillText(text, x + 6, y + LABEL_HEIGHT / 2 + 1);
 }
 
-function strokeLimbs(context, points, limbs, view, color, width) {
+function strokeLimbs(context, points, { limbs, joints }, view, color, width) {
   const path = new Path2D();
-  for (const [from, to] of limbs) {
-    if (!points[from] || !points[to]) continue;
-    path.moveTo(...project(points[from], view));
-    path.lineTo(...project(points[to], view));
+  const [nose, left, right] = ["nose", "left_shoulder", "right_shoulder"].map(
+    (name) => points[joints.indexOf(name)],
+  );
+  const neck = [nose, left && right && [(left[0] + right[0]) / 2, (left[1] + right[1]) / 2]];
+  for (const [from, to] of [neck, ...limbs.map((limb) => limb.map((joint) => points[joint]))]) {
+    if (!from || !to) continue;
+    path.moveTo(...project(from, view));
+    path.lineTo(...project(to, view));
   }
   strokeOutlined(context, path, color, width);
 }

@@ -63,7 +63,7 @@ function describePerson(person, joints, isAlarm) {
       "li.small",
       {},
       el("span.joint-name", {}, name === "nose" ? "head" : name.replace("_", " ")),
-      el("span.muted.number", {}, `${Math.round(error * 100)}%`),
+      el("span.muted.number", {}, `${Math.round(error * 100)}% of height`),
       meter(Math.min(error / FULL_BAR_ERROR, 1)),
     );
   return [
@@ -71,7 +71,7 @@ function describePerson(person, joints, isAlarm) {
     el(
       "p.muted.small",
       {},
-      joints.length ? "Off the prediction, in % of body height" : "No pose is predicted for this frame.",
+      joints.length ? "Furthest from the prediction" : "No pose is predicted for this frame.",
     ),
     el(isAlarm ? "ul.joints.alarm" : "ul.joints", {}, joints.map(jointRow)),
   ];

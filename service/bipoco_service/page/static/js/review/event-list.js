@@ -105,7 +105,7 @@ function eventCard(review, peakFrame, openEvent) {
     "div.event-actions",
     {},
     iconButton("link", "Copy a link to this event", () => copyLink(link.href)),
-    hasPicture &&
+    job.playback !== "expired" &&
       iconButton("download", "Download this event as annotated video", () =>
         downloadEventClip(review, event),
       ),

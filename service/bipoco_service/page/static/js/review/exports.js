@@ -31,7 +31,7 @@ export function openExports(review) {
       row("Events", threshold, link("CSV", "events.csv"), link("JSON", "events.json")),
       row("Scores", "One for each frame", link("CSV", "scores.csv"), link("JSON", "scores.json")),
       row("Timeline", "A picture for a report", link("PNG", "timeline.png")),
-      !["none", "expired"].includes(job.playback) &&
+      job.playback !== "expired" &&
         row(
           "Annotated video",
           "The whole clip. For one event, use its card.",

@@ -63,7 +63,8 @@ export class TrackCache extends EventTarget {
   async #load(start) {
     const end = this.#frameAfter(start, FETCH_S);
     const page = await request(jobAddress(this.#job.id, "/tracks", { start, end }), { signal: this.#signal });
-    const byFrame = Map.groupBy(page.tracks, (row) => row.frame);
+    const placed = page.tracks.filter((row) => row.observed.some(Boolean));
+    const byFrame = Map.groupBy(placed, (row) => row.frame);
     for (let frame = start; frame < (page.next ?? end + 1); frame++)
       this.#rows.set(frame, byFrame.get(frame) ?? []);
     const [first, last] = [-KEEP_S, KEEP_S].map((seconds) => this.#frameAfter(this.#wanted, seconds));

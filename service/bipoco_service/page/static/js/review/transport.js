@@ -64,7 +64,7 @@ export function overlayLegend(job) {
     : {
         Observed: palette.OBSERVED,
         Predicted: palette.PREDICTED,
-        "Over the threshold": palette.ALARM,
+        Alarm: palette.ALARM,
         "Worst joints": palette.WORST_JOINT,
       };
   const items = Object.entries(entries).map(([label, color]) => {

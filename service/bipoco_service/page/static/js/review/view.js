@@ -72,7 +72,7 @@ async function showReview(view, job, frames, baselines, query, signal) {
     "div.review.stack",
     {},
     header(job, describeResult(job, baselines), help, exports),
-    job.result.warnings.length > 0 && el("div.stack.tight", {}, job.result.warnings.map(notice)),
+    job.result.warnings.length > 0 && el("div.warnings.stack.tight", {}, job.result.warnings.map(notice)),
     el(
       "div.review-grid",
       {},

@@ -1,0 +1,96 @@
+"""Uploading, and the list of jobs."""
+
+from playwright.sync_api import expect
+
+from tests.page.browser import choose_files
+from tests.page.known_results import backend_of, finish_with
+from tests.service.harness import eventually
+from tests.video.results import result_of
+
+
+def rows(page):
+    return page.get_by_role("list", name="Clips").get_by_role("listitem")
+
+
+def test_dropped_files_become_jobs_and_a_bad_one_is_explained(open_page, gateway, clip):
+    page = open_page(gateway)
+    expect(page.get_by_text("No clips yet")).to_be_visible()
+    expect(page.get_by_text("The service isn\u2019t ready to analyse")).to_be_visible()
+
+    dropped = page.evaluate_handle(
+        """(bytes) => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], "10.mp4"));
+            transfer.items.add(new File(["not a video"], "3.txt"));
+            transfer.items.add(new File([new Uint8Array(bytes)], "2.mp4"));
+            return transfer;
+        }""",
+        list(clip.read_bytes()),
+    )
+    page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+
+    expect(rows(page).get_by_role("link")).to_have_text(["10.mp4", "2.mp4"])
+    refused = page.get_by_role("list", name="Uploads").get_by_role("listitem")
+    expect(refused).to_contain_text(["not a video"])
+    page.get_by_role("button", name="Remove 3.txt").click()
+    expect(refused).to_have_count(0)
+
+
+def test_an_upload_whose_answer_was_lost_is_tried_again_without_a_second_job(open_page, gateway, clip):
+    page = open_page(gateway)
+
+    def lose_the_answer(route):
+        headers = {"Idempotency-Key": route.request.headers["idempotency-key"]}
+        gateway.client.post(route.request.url, content=clip.read_bytes(), headers=headers).raise_for_status()
+        route.abort()
+
+    page.route("**/v1/jobs?name=*", lose_the_answer, times=1)
+    choose_files(page, ("gate.mp4", clip.read_bytes()))
+    page.get_by_role("button", name="Try again").click()
+
+    expect(page.get_by_role("list", name="Uploads")).to_be_hidden()
+    assert [job["name"] for job in gateway.get("/v1/jobs")["jobs"]] == ["gate.mp4"]
+
+
+def test_a_job_shows_its_progress_and_can_be_cancelled_and_deleted(open_page, gateway, clip):
+    job_id = gateway.upload(clip)["id"]
+    page = open_page(gateway)
+    expect(rows(page)).to_contain_text("Queued")
+
+    attempts = backend_of(gateway).attempts
+    claimed = attempts.claim(job_id)
+    eventually(lambda: attempts.renew(claimed, 0.5) and "s left" in rows(page).inner_text())
+    assert "Analysing 50%" in rows(page).inner_text()
+
+    page.get_by_role("button", name="Cancel clip.mp4").click()
+    expect(rows(page)).to_contain_text("Cancelled")
+    page.get_by_role("button", name="Delete clip.mp4").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No clips yet")).to_be_visible()
+    assert gateway.get("/v1/jobs")["jobs"] == []
+
+
+def test_jobs_sort_by_peak_score(open_page, gateway, clip):
+    for name, peak in [("middle", 0.6), ("highest", 0.9), ("nobody", float("nan")), ("lowest", 0.2)]:
+        finish_with(gateway, clip, result_of([peak] * 5), name)
+    page = open_page(gateway)
+    expect(rows(page).get_by_role("link")).to_have_text(["lowest", "nobody", "highest", "middle"])
+
+    page.get_by_role("button", name="Peak score").click()
+
+    expect(rows(page).get_by_role("link")).to_have_text(["highest", "middle", "lowest", "nobody"])
+    expect(rows(page)).to_contain_text(["1 event0.90", "1 event0.60", "No events0.20", "Nothing to score"])
+
+
+def test_a_failed_job_and_a_missing_one_say_why(open_page, gateway, clip):
+    job_id = gateway.upload(clip)["id"]
+    page = open_page(gateway, f"/#/jobs/{job_id}")
+    expect(page.get_by_text("Queued")).to_be_visible()
+
+    attempts = backend_of(gateway).attempts
+    attempts.fail(attempts.claim(job_id), "No frame could be <b>decoded</b>.")
+    expect(page.get_by_text("No frame could be <b>decoded</b>.")).to_be_visible()
+
+    gateway.client.delete(f"/v1/jobs/{job_id}")
+    page.reload()
+    expect(page.get_by_text("It was deleted")).to_be_visible()

@@ -1,0 +1,145 @@
+"""The page against `bipoco serve`, with a key, real models and real footage."""
+
+import av
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.prototypes.common import write_csv
+from benchmarks.prototypes.machines import crank, run
+from tests.page.browser import (
+    ALARM,
+    CALM,
+    choose_files,
+    event_times,
+    painted_box,
+    server_event_times,
+    sign_in,
+    wait_for_frame,
+)
+from tests.service.harness import PATIENCE_S, eventually, running_service
+
+KEY = "a-key-for-the-review-page"
+MARKUP = "<img src=x onerror=alert(1)><b>\"'&amp;.avi"
+ANALYSIS_MS = PATIENCE_S * 1000
+
+CHILDS_JACKET = {25: (438, 195), 35: (332, 185), 45: (235, 200)}
+"""Where the running child of avenue-test-21.avi is, by frame (model-labelled)."""
+
+RECORD_PLAYBACK = """video => {
+    window.played = [];
+    const note = (_, { mediaTime }) => {
+        if (!video.paused) played.push(mediaTime);
+        video.requestVideoFrameCallback(note);
+    };
+    video.requestVideoFrameCallback(note);
+}"""
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with running_service(tmp_path_factory.mktemp("whole"), API_KEY=KEY) as service:
+        yield service
+
+
+@pytest.fixture
+def page(open_page, service):
+    page = open_page(service)
+    sign_in(page, KEY)
+    return page
+
+
+def open_finished_job(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.get_by_role("slider", name="Position").wait_for(timeout=ANALYSIS_MS)
+    return page.url.rsplit("/", 1)[1]
+
+
+def test_the_key_is_asked_for_and_kept_out_of_scripts_reach(open_page, service):
+    page = open_page(service, "/#/baselines")
+    sign_in(page, "wrong")
+    expect(page.get_by_role("alert")).to_contain_text("accepted")
+
+    sign_in(page, KEY)
+    expect(page.get_by_role("heading", name="Baselines")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="Baselines")).to_be_visible()
+    assert page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]") == ["", 0, 0]
+
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("API key")).to_be_visible()
+
+
+def test_an_uploaded_avi_plays_its_event_with_the_overlay_on_the_running_child(page, service, shared_data):
+    choose_files(page, (MARKUP, (shared_data / "video" / "avenue-test-21.avi").read_bytes()))
+    job_id = open_finished_job(page, MARKUP)
+    expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
+    assert page.title().startswith(MARKUP)
+    assert page.locator("b, img[src=x]").count() == 0
+
+    events = service.get(f"/v1/jobs/{job_id}/events")["events"]
+    number, event = next((n, e) for n, e in enumerate(events) if e["start_frame"] <= 35 <= e["end_frame"])
+    video = page.locator("video")
+    video.wait_for(timeout=ANALYSIS_MS)
+    page.get_by_role("slider", name="Position").press("End")
+    wait_for_frame(page, 75)
+    video.evaluate(RECORD_PLAYBACK)
+    event_times(page).nth(number).click()
+    played = eventually(lambda: len(times := page.evaluate("played")) >= 3 and times)
+    assert played[0] == pytest.approx(event["start_s"], abs=0.5)
+    assert played[-1] > played[0]
+    page.wait_for_function("() => document.querySelector('.event-card img').naturalWidth > 0")
+
+    overlay = page.locator(".overlay")
+    for frame, jacket in CHILDS_JACKET.items():
+        page.goto(f"/#/jobs/{job_id}?event={frame}")
+        wait_for_frame(page, frame)
+        corners = np.reshape(eventually(lambda: painted_box(overlay, ALARM), 60), (2, 2))
+        shown = np.array([video.bounding_box()[side] for side in ("width", "height")])
+        top_left, bottom_right = (corners - shown / 2) / min(shown / (640, 360)) + (320, 180)
+        assert (top_left < jacket).all() and (jacket < bottom_right).all()
+        assert bottom_right[0] - top_left[0] < 200, "someone besides the child is marked"
+
+    with page.expect_download(timeout=ANALYSIS_MS) as download:
+        page.get_by_role("button", name="Download this event").nth(number).click()
+    with av.open(download.value.path()) as annotated:
+        assert annotated.streams.video[0].codec_context.name == "h264"
+        assert annotated.streams.video[0].frames > event["end_frame"] - event["start_frame"]
+
+    cards = page.get_by_role("list", name="Events")
+    for threshold in (0.99, 0.01):
+        before = cards.text_content()
+        page.get_by_label("Threshold").fill(str(threshold))
+        expect(cards).not_to_have_text(before)
+        expect(event_times(page)).to_have_count(len(times := server_event_times(service, job_id, threshold)))
+        if times:
+            expect(event_times(page)).to_contain_text(times)
+
+
+def test_a_prototype_is_learned_chosen_and_its_trajectories_play_without_video(page, service, tmp_path):
+    examples = [write_csv(run(crank, seed), tmp_path / f"{seed}.csv") for seed in range(3)]
+    page.get_by_role("link", name="Baselines").click()
+    page.get_by_role("button", name="Learn a prototype").click()
+    page.get_by_label("Name").fill("<i>crank</i>")
+    page.get_by_label("Examples").set_input_files(examples)
+    page.get_by_role("button", name="Upload and learn").click()
+
+    page.get_by_label("Compare with").select_option(label="<i>crank</i>", timeout=ANALYSIS_MS)
+    faulty = write_csv(run(crank, 9, fault="weak"), tmp_path / "faulty.csv")
+    choose_files(page, ("faulty.csv", faulty.read_bytes()))
+    job_id = open_finished_job(page, "faulty.csv")
+    expect(page.get_by_text("Prototype: <i>crank</i>")).to_be_visible()
+    expect(event_times(page)).to_contain_text(server_event_times(service, job_id, 0.5))
+    assert page.locator("video").count() == 0
+
+    overlay = page.locator(".overlay")
+    event_times(page).first.click()
+    page.get_by_role("button", name="Pause").wait_for()
+    first_picture = eventually(lambda: painted_box(overlay, CALM, tolerance=255), 60)
+    assert eventually(lambda: painted_box(overlay, CALM, tolerance=255) != first_picture, 60)
+
+    page.goto(f"/#/jobs/{job_id}?event={service.get(f'/v1/jobs/{job_id}')['result']['peak_frame']}")
+    assert eventually(lambda: painted_box(overlay, ALARM, tolerance=90), 60)
+    page.goto(f"/#/jobs/{job_id}?event=30")
+    assert eventually(lambda: painted_box(overlay, CALM), 60)
+    assert painted_box(overlay, ALARM, tolerance=90) is None
