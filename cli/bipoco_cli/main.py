@@ -15,8 +15,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (score, serve, submit, calibrate, train, evaluate, models):
+for group in (score, serve, submit, calibrate, train, evaluate):
     app.add_typer(group.app)
+app.add_typer(models.app, name="models", no_args_is_help=True)
 app.add_typer(tracks.app, name="tracks", no_args_is_help=True)
 app.add_typer(prototype.app, name="prototype", no_args_is_help=True)
 

@@ -1,4 +1,4 @@
-"""Array type names, and the shape check that the dataclasses share."""
+"""Array type names, and two helpers that every stage uses."""
 
 from typing import Any
 
@@ -17,3 +17,11 @@ def check_shapes(owner: object, **shapes: tuple[int, ...]) -> None:
         actual = getattr(owner, name).shape
         if actual != expected:
             raise ValueError(f"{type(owner).__name__}.{name} has shape {actual}, expected {expected}")
+
+
+def interpolate_rows(at: Floats, known: Floats, rows: Floats) -> Floats:
+    """`np.interp` for rows of any shape. Outside `known`, the nearest row holds."""
+    place = np.interp(at, known, np.arange(len(known)))
+    before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
+    share = (place - before).reshape(-1, *[1] * (rows.ndim - 1))
+    return np.asarray(rows[before] + share * (rows[after] - rows[before]))

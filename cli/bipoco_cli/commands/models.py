@@ -1,3 +1,27 @@
+"""`bipoco models`: manage the pose networks."""
+
+from typing import Annotated
+
 import typer
 
-app = typer.Typer()
+from bipoco_cli.console import console
+
+app = typer.Typer(help="Manage the pose networks.")
+
+
+@app.command()
+def pull(
+    every_device: Annotated[
+        bool, typer.Option("--all", help="For the CPU and for CUDA, whichever is here.")
+    ] = False,
+) -> None:
+    """Fetch and build the pose networks now, so that BIPOCO_MODEL_DIR works offline."""
+    from bipoco.runtime.model_store import PRECISIONS, ensure_model
+    from bipoco.runtime.sessions import choose_device
+    from bipoco.settings import ModelSettings
+
+    settings = ModelSettings()
+    for device in PRECISIONS if every_device else [choose_device(settings.device)]:
+        for network, precision in PRECISIONS[device].items():
+            ensure_model(network, precision, settings.model_dir)
+    console.print(f"The models are in {settings.model_dir}", soft_wrap=True)

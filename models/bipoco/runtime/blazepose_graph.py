@@ -68,12 +68,16 @@ class _Converter:
             margins = self._buffer(padding.Inputs(1)).view(np.int32).reshape(4, 2)
             window["pads"] = margins[1:3].T.ravel().tolist()
         bias = self._weights(operator.Inputs(2))
-        value = self.graph.conv(self.value(source), weight, bias, group=len(weight) if depthwise else 1, **window)
+        value = self.graph.conv(
+            self.value(source), weight, bias, group=len(weight) if depthwise else 1, **window
+        )
         return self._activate(value, options)
 
     def _window(self, operator: Any, options: Any, kernel: int) -> dict[str, list[int]]:
         """Strides and explicit padding. Every map and kernel is square."""
-        size_in, size_out = (self.network.Tensors(end).Shape(1) for end in (operator.Inputs(0), operator.Outputs(0)))
+        size_in, size_out = (
+            self.network.Tensors(end).Shape(1) for end in (operator.Inputs(0), operator.Outputs(0))
+        )
         margin = max((size_out - 1) * options.StrideH() + kernel - size_in, 0)
         return {"strides": [options.StrideH()] * 2, "pads": [margin // 2] * 2 + [margin - margin // 2] * 2}
 

@@ -15,11 +15,10 @@ BLOCKS_PER_STAGE = (3, 4, 6, 3)
 LAYERS = 6
 HEADS = 8
 WIDTH = 256
-PERSON_CLASS = 1
 
 
 def add_detr(graph: Graph, weights: Mapping[str, Floats]) -> dict[str, str]:
-    """From RGB `images`, give each of 100 queries' `person` probability and `boxes` (centre and size, 0 to 1)."""
+    """From RGB `images`, give 100 queries' probabilities of COCO's `classes`, and `boxes` (centre, size)."""
     return _Detr(graph, weights).outputs()
 
 
@@ -36,15 +35,16 @@ class _Detr:
         for layer in range(LAYERS):
             name = f"model.encoder.layers.{layer}"
             placed = graph.op("Add", memory, positions)
-            memory = self._feed_forward(name, self._attend(f"{name}.self_attn", memory, placed, placed, memory))
+            memory = self._feed_forward(
+                name, self._attend(f"{name}.self_attn", memory, placed, placed, memory)
+            )
         queries = self._decode(memory, graph.op("Add", memory, positions))
 
         classes = graph.op("Softmax", self._linear("class_labels_classifier", queries), axis=-1)
-        person = graph.reshape(graph.op("Gather", classes, graph.ints(PERSON_CLASS), axis=2), 0, -1)
         boxes = queries
         for layer, squash in enumerate(("Relu", "Relu", "Sigmoid")):
             boxes = graph.op(squash, self._linear(f"bbox_predictor.layers.{layer}", boxes))
-        return {"person": person, "boxes": boxes}
+        return {"classes": classes, "boxes": boxes}
 
     def _backbone(self) -> str:
         graph = self.graph
@@ -61,14 +61,17 @@ class _Detr:
                 branch = self._conv(branch, f"{name}.conv2", f"{name}.bn2", stride)
                 branch = self._conv(branch, f"{name}.conv3", f"{name}.bn3", relu=False)
                 if block == 0:
-                    value = self._conv(value, f"{name}.downsample.0", f"{name}.downsample.1", stride, relu=False)
+                    value = self._conv(
+                        value, f"{name}.downsample.0", f"{name}.downsample.1", stride, relu=False
+                    )
                 value = graph.activation(name, graph.op("Relu", graph.op("Add", branch, value)))
         return value
 
     def _conv(self, value: str, name: str, norm: str, stride: int = 1, *, relu: bool = True) -> str:
         """A convolution with its batch norm folded in."""
         gain, shift, mean, variance = (
-            self.weights[f"{BACKBONE}.{norm}.{part}"] for part in ("weight", "bias", "running_mean", "running_var")
+            self.weights[f"{BACKBONE}.{norm}.{part}"]
+            for part in ("weight", "bias", "running_mean", "running_var")
         )
         gain = gain / np.sqrt(variance + 1e-5)
         weight = self.weights[f"{BACKBONE}.{name}.weight"] * gain[:, None, None, None]
@@ -107,14 +110,18 @@ class _Detr:
 
         def heads(part: str, source: str, order: list[int], gain: float = 1.0) -> str:
             weight, bias = self._parameters(f"{name}.{part}_proj")
-            split = graph.reshape(graph.linear(source, gain * weight, gain * bias), 0, 0, HEADS, WIDTH // HEADS)
+            split = graph.reshape(
+                graph.linear(source, gain * weight, gain * bias), 0, 0, HEADS, WIDTH // HEADS
+            )
             return graph.op("Transpose", split, perm=order)
 
         queries = heads("q", query, [0, 2, 1, 3], gain=(WIDTH // HEADS) ** -0.5)
         attention = graph.op("Softmax", graph.op("MatMul", queries, heads("k", key, [0, 2, 3, 1])), axis=-1)
         mixed = graph.op("MatMul", attention, heads("v", value, [0, 2, 1, 3]))
         joined = graph.reshape(graph.op("Transpose", mixed, perm=[0, 2, 1, 3]), 0, 0, WIDTH)
-        return self._norm(f"{name}_layer_norm", graph.op("Add", residual, self._linear(f"{name}.out_proj", joined)))
+        return self._norm(
+            f"{name}_layer_norm", graph.op("Add", residual, self._linear(f"{name}.out_proj", joined))
+        )
 
     def _feed_forward(self, name: str, value: str) -> str:
         graph = self.graph

@@ -1,7 +1,6 @@
 """Assemble ONNX graphs in float32, float16 or int8, without torch."""
 
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from bipoco.arrays import Floats
+from bipoco.runtime.precision import Precision
 
 OPSET = 18
 IR_VERSION = 9
@@ -19,12 +19,6 @@ INT8_WEIGHT_LIMIT = 63
 
 Ranges = Mapping[str, Sequence[float]]
 """The lowest and highest value of each named activation on normal footage."""
-
-
-class Precision(StrEnum):
-    FLOAT32 = "float32"
-    FLOAT16 = "float16"
-    INT8 = "int8"
 
 
 class Graph:
@@ -85,7 +79,9 @@ class Graph:
 
     def model(self, image_shape: Sequence[int | str], outputs: Mapping[str, str]) -> bytes:
         """Close the graph: its input is `images`, in uint8, and its outputs are float32."""
-        casts = [helper.make_node("Cast", [value], [name], to=TensorProto.FLOAT) for name, value in outputs.items()]
+        casts = [
+            helper.make_node("Cast", [value], [name], to=TensorProto.FLOAT) for name, value in outputs.items()
+        ]
         graph = helper.make_graph(
             [*self._nodes, *casts],
             "bipoco",
@@ -93,7 +89,9 @@ class Graph:
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
+        model = helper.make_model(
+            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
+        )
         return bytes(model.SerializeToString())
 
     def _constant(self, values: NDArray[Any]) -> str:
@@ -107,7 +105,9 @@ class Graph:
         steps = np.maximum(np.abs(weight).max(axis=others, keepdims=True), 1e-4) / INT8_WEIGHT_LIMIT
         integers = self._constant(np.round(weight / steps).astype(np.int8))
         zeros = self._constant(np.zeros(steps.size, np.int8))
-        return self.op("DequantizeLinear", integers, self.floats(steps.ravel()), zeros, axis=axis), steps.ravel()
+        return self.op(
+            "DequantizeLinear", integers, self.floats(steps.ravel()), zeros, axis=axis
+        ), steps.ravel()
 
 
 def convolution_probe() -> tuple[bytes, dict[str, NDArray[Any]]]:

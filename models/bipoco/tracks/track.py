@@ -1,6 +1,6 @@
 """One person followed through time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bipoco.arrays import Floats, check_shapes
 from bipoco.tracks.skeleton import JOINT_COUNT
@@ -35,3 +35,7 @@ class Track:
         return Track(
             self.id, self.time_s[rows], self.joints[rows], self.confidence[rows], self.height_px[rows]
         )
+
+    def moved(self, shift: Floats) -> "Track":
+        """`shift` is (T, 2)."""
+        return replace(self, joints=self.joints + shift[:, None])

@@ -1,0 +1,48 @@
+"""Geometry of boxes, each (left, top, right, bottom) along the last axis."""
+
+import numpy as np
+
+from bipoco.arrays import Floats
+
+
+def centre(boxes: Floats) -> Floats:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def extent(boxes: Floats) -> Floats:
+    """Width and height."""
+    return boxes[..., 2:] - boxes[..., :2]
+
+
+def longer_side(box: Floats) -> float:
+    return float(max(box[2] - box[0], box[3] - box[1]))
+
+
+def area(boxes: Floats) -> Floats:
+    return np.asarray(np.maximum(extent(boxes), 0).prod(axis=-1))
+
+
+def moved(boxes: Floats, shift: Floats) -> Floats:
+    return boxes + np.concatenate([shift, shift], axis=-1)
+
+
+def shared_area(first: Floats, second: Floats) -> Floats:
+    top_left = np.maximum(first[..., :2], second[..., :2])
+    bottom_right = np.minimum(first[..., 2:], second[..., 2:])
+    return area(np.concatenate([top_left, bottom_right], axis=-1))
+
+
+def overlap(first: Floats, second: Floats) -> Floats:
+    """Intersection over union."""
+    shared = shared_area(first, second)
+    return shared / np.maximum(area(first) + area(second) - shared, 1e-9)
+
+
+def share_inside(inner: Floats, outer: Floats) -> Floats:
+    return shared_area(inner, outer) / np.maximum(area(inner), 1e-9)
+
+
+def common_shift(before: Floats, after: Floats) -> Floats:
+    """How far both sides of a box moved. One side alone moves when a limb stretches or is hidden."""
+    near, far = after[..., :2] - before[..., :2], after[..., 2:] - before[..., 2:]
+    return np.where(near * far > 0, np.sign(near) * np.minimum(np.abs(near), np.abs(far)), 0.0)

@@ -1,0 +1,98 @@
+"""Find people in a picture, and what they ride."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from bipoco.arrays import Floats, Image, check_shapes
+from bipoco.pose.boxes import centre, extent, overlap, share_inside
+from bipoco.runtime.batching import BatchRunner
+
+INPUT_AREA_PX = 704 * 384
+"""Every picture is scaled to this area, so that a clip's resolution doesn't change who is found."""
+
+BACKBONE_STRIDE_PX = 32
+LOWEST_CONFIDENCE = 0.25
+PERSON_CLASS = 1
+RIDDEN_CLASSES = [2, 4]  # COCO's bicycle and motorcycle; its skateboard is found under many a walker's shadow
+
+
+@dataclass(frozen=True)
+class Detections:
+    """People in one picture, most certain first.
+
+    boxes: (N, 4), pixels
+    confidence: (N,)
+    riding: (N,), the confidence of a bicycle or motorcycle under the person
+    """
+
+    boxes: Floats
+    confidence: Floats
+    riding: Floats
+
+    def __post_init__(self) -> None:
+        check_shapes(self, boxes=(len(self), 4), riding=(len(self),))
+
+    def __len__(self) -> int:
+        return len(self.confidence)
+
+
+class PersonDetector(Protocol):
+    batch_size: int
+
+    def detect(self, pictures: Sequence[Image]) -> list[Detections]:
+        """The pictures are RGB and have one size."""
+
+
+def input_size(width: int, height: int) -> tuple[int, int]:
+    """Whole cells of the backbone, which also keeps the number of shapes that a GPU sees small."""
+    cells = (INPUT_AREA_PX / (width * height)) ** 0.5 / BACKBONE_STRIDE_PX
+    return max(round(width * cells), 1) * BACKBONE_STRIDE_PX, max(
+        round(height * cells), 1
+    ) * BACKBONE_STRIDE_PX
+
+
+class DetrDetector:
+    def __init__(self, runner: BatchRunner) -> None:
+        self._runner = runner
+        self.batch_size = runner.largest
+
+    def detect(self, pictures: Sequence[Image]) -> list[Detections]:
+        height, width = pictures[0].shape[:2]
+        size = input_size(width, height)
+        interpolation = cv2.INTER_AREA if size[0] < width else cv2.INTER_CUBIC
+        scaled = [np.asarray(cv2.resize(picture, size, interpolation=interpolation)) for picture in pictures]
+        return [read_detections(classes, boxes, width, height) for classes, boxes in self._runner.run(scaled)]
+
+
+def read_detections(classes: Floats, centred: Floats, width: int, height: int) -> Detections:
+    corners = np.hstack([centred[:, :2] - centred[:, 2:] / 2, centred[:, :2] + centred[:, 2:] / 2])
+    boxes = corners.clip(0, 1).astype(np.float64) * [width, height, width, height]
+    confidence = classes[:, PERSON_CLASS]
+    kept: list[int] = []
+    for query in np.argsort(-confidence)[: np.count_nonzero(confidence > LOWEST_CONFIDENCE)]:
+        if extent(boxes[query]).min() >= 2 and not _repeats(boxes[query], boxes[kept]):
+            kept.append(query)
+    ridden = classes[:, RIDDEN_CLASSES].sum(axis=1)
+    riding = (_is_under(boxes[None], boxes[kept, None]) * ridden).max(axis=1)
+    return Detections(boxes[kept], confidence[kept], riding)
+
+
+def _repeats(box: Floats, others: Floats) -> bool:
+    """DETR sometimes answers twice for one person, or again for a part of them."""
+    shared = overlap(box, others)
+    nested = np.maximum(share_inside(box, others), share_inside(others, box)) > 0.9
+    return bool(np.any((shared > 0.6) | (nested & (shared > 0.35))))
+
+
+def _is_under(vehicle: Floats, person: Floats) -> Floats:
+    """Centred below the person's waist, reaching their feet, and of a fitting size."""
+    height = extent(person)[..., 1]
+    across, down = np.moveaxis(centre(vehicle) - centre(person), -1, 0) / height
+    below_feet = (vehicle[..., 3] - person[..., 3]) / height
+    length = extent(vehicle).max(axis=-1) / height
+    fits = (np.abs(across) < 0.25) & (down > 0.1) & (down < 0.7) & (below_feet > -0.08) & (length < 1.6)
+    return np.asarray(fits, np.float32)

@@ -1,0 +1,144 @@
+"""Turn one leg of sightings into a track that is fit to score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy.ndimage import find_objects, gaussian_filter1d, label
+
+from bipoco.arrays import Bools, Floats, interpolate_rows
+from bipoco.pose.boxes import centre, extent
+from bipoco.pose.intervals import picture_size
+from bipoco.pose.person import Sighting
+from bipoco.tracks.body import BELOW_ROOT
+from bipoco.tracks.skeleton import ANKLES, HIPS, JOINT_COUNT, KNEES, MIRRORED, SHOULDERS, TORSO
+from bipoco.tracks.track import Track
+
+POSE_REACH_S = 0.25
+"""Further than this from a real pose, only the torso's place is known."""
+
+GUESSED_CONFIDENCE = 0.1
+LEAST_CONFIDENCE = 0.3
+HEIGHT_REACH_S = 1.5
+BRIEFLY_HIDDEN_S = 0.45
+EDGE_MARGIN = 0.01
+
+HEIGHT_OVER_WIDTH = 2.6
+"""Of a whole person's box; it gives the height of someone whom the picture's edge cuts short."""
+
+_UPPER_BODY, _LOWER_BODY = slice(0, HIPS[0]), slice(HIPS[0], JOINT_COUNT)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`track` moves only as the person does. Adding `to_picture`, (T, 2), puts it where the picture shows them.
+
+    Only the rows `in_view` are scored.
+    """
+
+    track: Track
+    to_picture: Floats
+    in_view: list[slice]
+
+    @classmethod
+    def from_track(cls, track: Track) -> Self:
+        """For a track that was found by another program."""
+        return cls(track, np.zeros((len(track), 2)), [slice(None)])
+
+    def in_picture(self) -> Track:
+        return self.track.moved(self.to_picture)
+
+
+def certain_part(sightings: Sequence[Sighting]) -> Sequence[Sighting]:
+    """Drop the ends of a leg that nothing confirms: that is where a follower drifts off."""
+    certain = [index for index, each in enumerate(sightings) if each.certain or each.pose is not None]
+    return sightings[certain[0] : certain[-1] + 1] if certain else []
+
+
+def build_figure(sightings: Sequence[Sighting], video_width: int, video_height: int) -> Figure:
+    size = picture_size(video_width, video_height)
+    scale = video_width / size[0]
+    time_s = np.array([sighting.time_s for sighting in sightings])
+    boxes = np.array([sighting.box for sighting in sightings])
+    posed = np.array([sighting.pose is not None for sighting in sightings])
+    height_px = _height_from_boxes(boxes, size[1])
+    if posed.any():
+        poses = _unswapped(np.array([sighting.pose for sighting in sightings if sighting.pose is not None]))
+        height_px[posed] = np.maximum(height_px[posed], _height_from_poses(poses))
+        height_px = _steady_height(time_s, height_px)
+        poses[..., :2] -= centre(boxes[posed])[:, None]
+        filled = interpolate_rows(time_s, time_s[posed], poses)
+        joints, confidence = filled[..., :2], np.where(filled[..., 2] > LEAST_CONFIDENCE, filled[..., 2], 0)
+        confidence[np.abs(time_s[:, None] - time_s[posed]).min(axis=1) > POSE_REACH_S] = 0
+    else:
+        height_px = _steady_height(time_s, height_px)
+        joints, confidence = _standing_torso(height_px), np.zeros((len(time_s), JOINT_COUNT))
+    confidence[:, TORSO] = np.maximum(confidence[:, TORSO], GUESSED_CONFIDENCE)
+
+    root_in_box = joints[:, TORSO].mean(axis=1)
+    root_in_picture = centre(boxes) + root_in_box
+    travelled = np.array([sighting.travelled for sighting in sightings])
+    root = travelled + (root_in_picture - travelled)[0]
+    joints = joints + (root - root_in_box)[:, None]
+    track = Track(sightings[0].track_id, time_s, joints * scale, confidence, height_px * scale)
+    return Figure(track, (root_in_picture - root) * scale, _in_view(sightings, time_s, posed))
+
+
+def _in_view(sightings: Sequence[Sighting], time_s: Floats, posed: Bools) -> list[slice]:
+    """Where the motion is surely a person's own. Passing behind someone for a moment doesn't count."""
+    if (
+        np.count_nonzero(posed) < 2
+        and sightings[-1].detections < 2
+        and not any(s.riding > 0.5 for s in sightings)
+    ):
+        return []
+    in_view = np.array([not sighting.hidden for sighting in sightings])
+    for before, after in pairwise(np.flatnonzero(in_view)):
+        in_view[before:after] |= time_s[after] - time_s[before] < BRIEFLY_HIDDEN_S
+    return [rows for (rows,) in find_objects(label(in_view)[0])]
+
+
+def _height_from_boxes(boxes: Floats, picture_height: int) -> Floats:
+    width, height = extent(boxes).T
+    margin = EDGE_MARGIN * picture_height
+    cut_short = (boxes[:, 1] < margin) | (boxes[:, 3] > picture_height - margin)
+    return np.maximum(height, np.where(cut_short & (height > 0.6 * width), HEIGHT_OVER_WIDTH, 1) * width)
+
+
+def _height_from_poses(poses: Floats) -> Floats:
+    """The network guesses hidden legs, so this holds for someone behind a counter too."""
+    chain = np.stack([poses[:, pair, :2].mean(axis=1) for pair in (SHOULDERS, HIPS, KNEES, ANKLES)], axis=1)
+    length_px = np.linalg.norm(np.diff(chain, axis=1), axis=-1).sum(axis=1)
+    return np.asarray(length_px / (BELOW_ROOT[ANKLES[0]] - BELOW_ROOT[SHOULDERS[0]]))
+
+
+def _steady_height(time_s: Floats, height_px: Floats) -> Floats:
+    """Hiding and bending only make a person look shorter, so take a high value from around each moment."""
+    starts, ends = np.searchsorted(time_s, [time_s - HEIGHT_REACH_S, time_s + HEIGHT_REACH_S])
+    high = [
+        np.sort(height_px[start:end])[(end - start) * 3 // 4] for start, end in zip(starts, ends, strict=True)
+    ]
+    return np.asarray(gaussian_filter1d(high, 2, mode="nearest"))
+
+
+def _unswapped(poses: Floats) -> Floats:
+    """The network often confuses left and right. Name them so that each pose is nearest to the one before."""
+    centred = poses[..., :2] - poses[:, TORSO, :2].mean(axis=1, keepdims=True)
+    for part in (_UPPER_BODY, _LOWER_BODY):
+        kept, swapped = (
+            np.linalg.norm(later[1:, part] - centred[:-1, part], axis=-1).sum(axis=1)
+            for later in (centred, centred[:, MIRRORED])
+        )
+        flipped = np.flatnonzero(np.cumsum(swapped < kept) % 2) + 1
+        poses[flipped, part] = poses[flipped][:, MIRRORED][:, part]
+    return poses
+
+
+def _standing_torso(height_px: Floats) -> Floats:
+    """Relative to the centre of the box."""
+    joints = np.zeros((JOINT_COUNT, 2))
+    joints[TORSO, 0] = [0.08, -0.08, 0.05, -0.05]
+    joints[:, 1] = BELOW_ROOT - 0.14
+    return height_px[:, None, None] * joints

@@ -1,0 +1,142 @@
+"""The tracker's record of one person, and the sightings that it hands on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bipoco.arrays import Floats
+from bipoco.pose.boxes import centre, common_shift, longer_side
+from bipoco.pose.follower import Follower, Step
+from bipoco.pose.snapshot import Snapshot
+
+LONGEST_GUESS_S = 0.25
+"""A person who can't be followed for longer is lost, until the detector finds them again."""
+
+CERTAIN_LIKENESS = 0.65
+SAME_COLOUR_LEVELS = 22
+
+
+@dataclass
+class Sighting:
+    """A person at one moment, in the snapshots' pixels.
+
+    `travelled` is their own motion so far, free of camera shake and of the detector's jitter. It runs on
+    smoothly within a `leg`; a new leg starts wherever the person was lost. `riding` is NaN between
+    detections. `certain` means that the box was checked to hold the person, `detections` counts the
+    confident ones so far, and `hidden` means mostly behind someone nearer. `pose` is (17, 3): x, y and confidence. `still` means unchanged since the last pose.
+    """
+
+    track_id: int
+    leg: int
+    time_s: float
+    box: Floats
+    travelled: Floats
+    riding: float
+    certain: bool
+    detections: int
+    snapshot: Snapshot | None
+    hidden: bool = False
+    pose: Floats | None = None
+    still: bool = False
+
+
+class Person:
+    """`steps` are those since the last detector call, which the next call may still correct."""
+
+    def __init__(self, track_id: int, steps: list[Step]) -> None:
+        self.id = track_id
+        self.steps = steps
+        self.misses = 0
+        self.detections = 0
+        self.leg = 0
+        self.lost = False
+        self.seen_s = steps[-1].snapshot.time_s
+        self.follower = Follower(steps[-1].snapshot, steps[-1].box)
+        self._colours = steps[-1].snapshot.colours(steps[-1].box)
+        self._settled_s = steps[0].snapshot.time_s
+        self._travelled: Floats = np.zeros(2)
+
+    @property
+    def box(self) -> Floats:
+        return self.follower.box
+
+    def advance(self, snapshot: Snapshot) -> None:
+        if self.follower.in_picture:
+            self.steps.append(self.follower.coast(snapshot) if self.lost else self.follower.step(snapshot))
+
+    def correct(self, box: Floats) -> None:
+        """Bend the unsettled steps so that they end in a detected box. Guessed steps take the most."""
+        shares = np.array([1.0 if step.measured else 5.0 for step in self.steps])
+        shares /= shares.sum()
+        change, missed_motion = box - self.steps[-1].box, common_shift(self.steps[-1].box, box)
+        # A person who stood still must not seem to move because the detector draws them differently.
+        if np.hypot(*missed_motion) < 0.04 * longer_side(box):
+            missed_motion = np.zeros(2)
+        for step, share, done in zip(self.steps, shares, shares.cumsum(), strict=True):
+            step.box = step.box + done * change
+            step.motion = step.motion + share * missed_motion
+            step.measured = True
+
+    def confirm(self, confidence: float, riding: float) -> None:
+        """Start following afresh from the last step, which is a detection."""
+        last = self.steps[-1]
+        last.likeness, last.riding = max(confidence, last.likeness), riding
+        self._colours = last.snapshot.colours(last.box)
+        recent = self.steps[-4:]
+        elapsed_s = last.snapshot.time_s - recent[0].snapshot.time_s
+        velocity = sum(step.motion for step in recent[1:]) / elapsed_s if elapsed_s else None
+        self.follower = Follower(last.snapshot, last.box, None if velocity is None else np.asarray(velocity))
+        self.misses, self.lost, self.seen_s = 0, False, last.snapshot.time_s
+        self.detections += confidence > CERTAIN_LIKENESS
+
+    def resembles(self, step: Step) -> bool:
+        return bool(np.abs(step.snapshot.colours(step.box) - self._colours).mean() < SAME_COLOUR_LEVELS)
+
+    def miss(self) -> None:
+        """Keep only as much as was followed."""
+        self.misses += 1
+        self.steps = [] if self.lost else followed_part(self.steps, self._settled_s)
+
+    def settle(self) -> list[Sighting]:
+        sightings = []
+        for step in self.steps:
+            self._travelled = self._travelled + step.motion
+            certain = step.likeness > CERTAIN_LIKENESS
+            sightings.append(
+                self._sighting(step.snapshot.time_s, step.box, step.riding, certain, step.snapshot)
+            )
+        self.steps = []
+        return sightings
+
+    def hold(self, time_s: float) -> Sighting:
+        """The person in a picture that has not changed."""
+        return self._sighting(time_s, self.box, np.nan, self.misses == 0, None)
+
+    def _sighting(
+        self, time_s: float, box: Floats, riding: float, certain: bool, snapshot: Snapshot | None
+    ) -> Sighting:
+        self._settled_s = time_s
+        return Sighting(
+            self.id, self.leg, time_s, box, self._travelled, riding, certain, self.detections, snapshot
+        )
+
+    def distance(self, box: Floats) -> float:
+        """From where the person should be, in body sizes. A different size counts as distance too."""
+        return box_distance(self.box, box)
+
+
+def box_distance(first: Floats, second: Floats) -> float:
+    sizes = longer_side(first), longer_side(second)
+    apart = float(np.hypot(*(centre(first) - centre(second)) * [1, 0.7])) / max(sizes)
+    return apart + 0.4 * abs(float(np.log(sizes[0] / sizes[1])))
+
+
+def followed_part(steps: list[Step], start_s: float) -> list[Step]:
+    """The steps up to the first long stretch of guesses, without the guesses at their end."""
+    count, measured_s = 0, start_s
+    for index, step in enumerate(steps):
+        if step.measured:
+            count, measured_s = index + 1, step.snapshot.time_s
+        elif abs(step.snapshot.time_s - measured_s) > LONGEST_GUESS_S:
+            break
+    return steps[:count]

@@ -1,0 +1,78 @@
+"""Fetch the pose networks' published weights, and check them by hash."""
+
+import hashlib
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bipoco.errors import ModelError
+
+DETR_REPOSITORY = "facebook/detr-resnet-50"
+DETR_REVISION = "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
+MEDIAPIPE_WHEEL = "mediapipe==0.10.21"
+BLAZEPOSE_MEMBER = "mediapipe/modules/pose_landmark/pose_landmark_full.tflite"
+
+
+@dataclass(frozen=True)
+class Download:
+    """`fetch` downloads into a scratch folder and returns the file."""
+
+    file_name: str
+    sha256: str
+    fetch: Callable[[Path], Path]
+
+    def ensure(self, model_dir: Path) -> Path:
+        path = model_dir / self.file_name
+        if path.exists() and _sha256(path) == self.sha256:
+            return path
+        print(f"Fetching {self.file_name} into {model_dir}", file=sys.stderr)
+        model_dir.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=model_dir) as scratch:
+            try:
+                fetched = self.fetch(Path(scratch))
+            except Exception as error:  # the hub's client and pip each fail in many ways
+                raise ModelError(
+                    f"Could not fetch {self.file_name}: {error}\nWithout a network, run `bipoco models pull` "
+                    "on another machine and point BIPOCO_MODEL_DIR at a copy of its folder."
+                ) from error
+            if _sha256(fetched) != self.sha256:
+                raise ModelError(f"The download of {self.file_name} does not have the expected SHA-256.")
+            return fetched.replace(path)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _fetch_detr(scratch: Path) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    return Path(
+        hf_hub_download(DETR_REPOSITORY, "model.safetensors", revision=DETR_REVISION, local_dir=scratch)
+    )
+
+
+def _fetch_blazepose(scratch: Path) -> Path:
+    """Google publishes the network inside a wheel, which pip can fetch on any system without installing it."""
+    any_system = ["--only-binary=:all:", "--python-version=3.11", "--platform=manylinux_2_28_x86_64"]
+    download = [sys.executable, "-m", "pip", "download", "--no-deps", *any_system, "--dest", str(scratch)]
+    subprocess.run([*download, MEDIAPIPE_WHEEL], stdout=sys.__stderr__, check=True)
+    with zipfile.ZipFile(next(scratch.glob("mediapipe-*.whl"))) as wheel:
+        return Path(wheel.extract(BLAZEPOSE_MEMBER, scratch))
+
+
+DETR_WEIGHTS = Download(
+    "detr-resnet-50.safetensors",
+    "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81",
+    _fetch_detr,
+)
+BLAZEPOSE_WEIGHTS = Download(
+    "pose_landmark_full.tflite",
+    "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
+    _fetch_blazepose,
+)

@@ -1,0 +1,69 @@
+"""Build the pose networks' ONNX files once, and keep them in the model folder."""
+
+import json
+import sys
+import tempfile
+from enum import StrEnum
+from pathlib import Path
+
+from bipoco.runtime.downloads import BLAZEPOSE_WEIGHTS, DETR_WEIGHTS
+from bipoco.runtime.precision import Precision
+from bipoco.runtime.sessions import choose_device
+from bipoco.settings import Device, ModelSettings
+
+BUILD_VERSION = 1
+"""Part of each file's name. Raise it when a graph or the ranges change, so that old files are rebuilt."""
+
+DETR_RANGES = Path(__file__).with_name("detr_ranges.json")
+
+
+class Network(StrEnum):
+    DETECTOR = "detr-resnet-50"
+    KEYPOINTS = "blazepose-full"
+
+
+PRECISIONS = {
+    Device.CPU: {Network.DETECTOR: Precision.INT8, Network.KEYPOINTS: Precision.FLOAT32},
+    Device.CUDA: {Network.DETECTOR: Precision.FLOAT16, Network.KEYPOINTS: Precision.FLOAT16},
+}
+
+
+def model_files(settings: ModelSettings) -> dict[Network, Path]:
+    """The files that the device in use needs, built or not."""
+    precisions = PRECISIONS[choose_device(settings.device)]
+    return {
+        network: _path(network, precision, settings.model_dir) for network, precision in precisions.items()
+    }
+
+
+def ensure_model(network: Network, precision: Precision, model_dir: Path) -> Path:
+    path = _path(network, precision, model_dir)
+    if not path.exists():
+        model = _build(network, precision, model_dir)
+        # Renamed into place, so that a worker starting at the same time never reads half a file.
+        with tempfile.TemporaryDirectory(dir=model_dir) as scratch:
+            draft = Path(scratch) / path.name
+            draft.write_bytes(model)
+            draft.replace(path)
+        print(f"Built {path}", file=sys.stderr)
+    return path
+
+
+def _path(network: Network, precision: Precision, model_dir: Path) -> Path:
+    return model_dir / f"{network}-{precision}-v{BUILD_VERSION}.onnx"
+
+
+def _build(network: Network, precision: Precision, model_dir: Path) -> bytes:
+    # Imported here, because a warm model folder needs none of them.
+    from safetensors.numpy import load_file
+
+    from bipoco.runtime import blazepose_graph, detr_graph
+    from bipoco.runtime.graph import Graph
+
+    if network is Network.DETECTOR:
+        graph = Graph(precision, json.loads(DETR_RANGES.read_text()))
+        outputs = detr_graph.add_detr(graph, load_file(DETR_WEIGHTS.ensure(model_dir)))
+        return graph.model(detr_graph.IMAGE_SHAPE, outputs)
+    graph = Graph(precision)
+    outputs = blazepose_graph.add_blazepose(graph, BLAZEPOSE_WEIGHTS.ensure(model_dir).read_bytes())
+    return graph.model(blazepose_graph.IMAGE_SHAPE, outputs)
