@@ -1,0 +1,87 @@
+"""The client and `bipoco submit`, against a real service."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from bipoco.errors import InputError
+from bipoco.exports import events_csv
+from bipoco_service.client import Client, ServiceError
+from tests.cli.running import run_in_process
+from tests.service.harness import free_port, running_service
+from tests.video.clips import moving_square, read_pictures, write_clip
+
+KEY = "client-key"
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with running_service(tmp_path_factory.mktemp("service"), API_KEY=KEY) as service:
+        yield service
+
+
+@pytest.fixture
+def client(service):
+    with Client(service.url, KEY) as client:
+        yield client
+
+
+@pytest.fixture
+def clip(tmp_path):
+    return write_clip(tmp_path / "café #1.mp4", moving_square(5))
+
+
+def test_pages_add_up_to_the_services_own_document(client, service, shared_data):
+    job = client.wait(client.upload(shared_data / "video" / "avenue-test-21.avi").id)
+    result = client.result(job.id, threshold=0.2, page_frames=10)
+    assert result.events
+    assert result.to_dict() == service.get(f"/v1/jobs/{job.id}/result", threshold=0.2)
+    assert replace(result, threshold=1).events == []
+    assert "".join(events_csv(result)).encode() == client.export(job.id, "events.csv", threshold=0.2)
+    assert {row["frame"] for row in client.tracks(job.id, 30, 32)} == {30, 31, 32}
+
+
+def test_a_finished_job_is_listed_and_deleted_but_not_canceled(client, clip):
+    assert client.score(clip, fps=10).video.fps == 10
+    job = next(client.jobs())
+    assert job.name == clip.name
+    with pytest.raises(ServiceError):
+        client.cancel(job.id)
+    client.delete(job.id)
+    assert job.id not in [each.id for each in client.jobs()]
+
+
+def test_refusals_keep_their_reasons(client, service, clip, tmp_path):
+    (tmp_path / "notes").write_text("not a video")
+    with pytest.raises(InputError, match="not a video"):
+        client.upload(tmp_path / "notes")
+    (tmp_path / "large").write_bytes(bytes(20_000_000))
+    with Client(service.url, "wrong", patience_s=5) as stranger, pytest.raises(ServiceError, match="key"):
+        stranger.upload(tmp_path / "large")
+    with Client(f"http://127.0.0.1:{free_port()}") as lost, pytest.raises(ServiceError, match="be reached"):
+        lost.upload(clip)
+
+
+def test_submit_writes_outputs_and_carries_on_past_a_bad_file(service, clip, monkeypatch, capsys):
+    monkeypatch.chdir(clip.parent)
+    monkeypatch.setenv("BIPOCO_API_KEY", KEY)
+    Path("bad.mp4").write_text("not a video")
+    arguments = ("submit", ".", "--url", service.url, "--json", "-", "--annotate", "out")
+    run = run_in_process(monkeypatch, capsys, *arguments)
+    bad, good = json.loads(run.out)
+    assert run.code == 1
+    assert "not a video" in bad["error"]
+    assert len(good["frames"]) == len(read_pictures(f"out/{clip.name}.annotated.mp4")) == 5
+
+
+def test_an_upload_outlasts_a_restart_of_the_service(client, service, clip):
+    count = len(list(client.jobs()))
+    service.program.stop()
+    with ThreadPoolExecutor(1) as pool:
+        upload = pool.submit(client.upload, clip)
+        service.program.start()
+        assert upload.result().name == clip.name
+    assert len(list(client.jobs())) == count + 1
