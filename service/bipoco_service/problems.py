@@ -71,7 +71,7 @@ def explain(error: Exception) -> JSONResponse:
         case FileNotFoundError():
             return problem(410, "The file is no longer in the store.")
         case OutOfMemoryError():
-            return problem(507, "Redis is out of memory. Delete jobs or give it more.")
+            return problem(507, "Redis is out of memory. Raise its `maxmemory`.")
         case RedisError():
             return problem(503, "Redis is not available. Try again shortly.")
         case BipocoError():

@@ -61,7 +61,9 @@ class JobView(BaseModel):
         eta_s = None
         if job.status is Status.RUNNING and job.started_at and job.progress >= _MIN_PROGRESS_FOR_ETA:
             eta_s = round(max(0, time.time() - job.started_at) * (1 - job.progress) / job.progress, 1)
-        return cls.model_validate({**vars(job), "eta_s": eta_s, "result": job.summary, "links": links})
+        progress = 1 if job.status is Status.SUCCEEDED else job.progress
+        derived = {"progress": progress, "eta_s": eta_s, "result": job.summary, "links": links}
+        return cls.model_validate(vars(job) | derived)
 
 
 class JobPage(BaseModel):

@@ -153,6 +153,4 @@ class JobStore:
     def _with_progress(self, job: Job) -> Job:
         if job.status is Status.RUNNING:
             job.progress = float(self.redis.get(keys.lease(job.attempt_id)) or 0)
-        elif job.status is Status.SUCCEEDED:
-            job.progress = 1
         return job

@@ -23,6 +23,9 @@ Answer = TypeVar("Answer")
 
 PAUSE_S = 0.5
 
+HICCUP_S = 10
+"""A store that is starting up answers checks before it serves files. That must not use up the tries."""
+
 STOP_GRACE_S = 10
 """Work that goes on this long after its job was canceled has hung."""
 
@@ -122,6 +125,8 @@ class Runner:
     def _after_outage(self, job: Job, error: Exception) -> None:
         """A store that is down costs the job no try. If the stores are fine, the job is to blame."""
         attempts = self._backend.attempts
+        if isinstance(error, StorageError) and not isinstance(error, DiskFullError) and self._stores_are_up():
+            time.sleep(HICCUP_S)
         if isinstance(error, RedisError) or not self._stores_are_up():
             self._insist(lambda: attempts.hand_back(job))
             with self._lock:

@@ -1,8 +1,7 @@
 """The jobs of the scoring lane: score an upload by either method, or learn a prototype."""
 
-from bipoco.pipeline import VideoScorer
-
 from bipoco.errors import InputError
+from bipoco.pipeline import VideoScorer
 from bipoco.profiles import Profile
 from bipoco.prototypes import PrototypeModel, Source, learn_prototype, score_recording
 from bipoco.results.result import Result

@@ -1,0 +1,37 @@
+import pytest
+from pydantic import ValidationError
+
+from bipoco_service.settings import GatewaySettings
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"host": "0.0.0.0"}, "BIPOCO_API_KEY"),
+        ({"host": "::"}, "BIPOCO_API_KEY"),
+        ({"host": "cameras.example"}, "BIPOCO_API_KEY"),
+        ({"api_key": "hunter2 "}, "without spaces"),
+        ({"api_keys": "hunter2"}, "name=key"),
+        ({"api_keys": "hunter2=="}, "name=key"),
+        ({"api_key": "hunter2", "api_keys": "alice=hunter2"}, "twice"),
+        ({"webhook_url": "http://127.0.0.1/hook"}, "BIPOCO_WEBHOOK_SECRET"),
+        ({"webhook_secret": "hunter2!"}, "whsec_"),
+        ({"s3_url": "bucket"}, "s3://"),
+        ({"video_retention_days": 0}, "greater than 0"),
+    ],
+)
+def test_unsafe_or_unclear_settings_are_refused_without_showing_secrets(settings, words):
+    with pytest.raises(ValidationError, match=words) as refusal:
+        GatewaySettings(**settings)
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_keys_belong_to_names():
+    settings = GatewaySettings(host="0.0.0.0", api_key="k0", api_keys="alice=k1=, alice=k2,bob=k3")
+    assert settings.owners == {"k0": "default", "k1=": "alice", "k2": "alice", "k3": "bob"}
+
+
+def test_an_empty_key_is_no_key(monkeypatch):
+    monkeypatch.setenv("BIPOCO_API_KEY", "")
+    with pytest.raises(ValidationError):
+        GatewaySettings(host="0.0.0.0")
