@@ -7,7 +7,7 @@ import typer
 
 _PANEL = "Output"
 
-Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Video files, or folders of them.")]
+Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO", help="Video files, or folders of them.")]
 Fps = Annotated[float | None, typer.Option("--fps", help="The true frame rate, in place of the file's own.")]
 Threshold = Annotated[
     float | None, typer.Option("--threshold", help="Events are scores over this, 0 to 1. Default: 0.5.")
