@@ -17,6 +17,7 @@ from bipoco.prototypes.residuals import ResidualModel, Residuals
 FARTHEST_STRAY = 3.0
 
 _SMOOTHING_STEPS = 4.0
+_PLAIN_MATCH = 2.5
 _MATCHED_SHARE = 0.3
 _INSIDE_SHARE = 0.85
 _INSIDE_DISTANCE = 1.2
@@ -56,6 +57,7 @@ def gather_evidence(
 ) -> Evidence:
     deviation, weight, predicted = _deviations(prototype, model, motion, instances, residuals)
     belongs = _belonging(prototype, motion, instances, residuals, weight > 0)
+    belongs |= (weight > 0) & (deviation < _PLAIN_MATCH)
     matched = belongs & (weight > 0)
     explained = np.zeros(motion.steps, bool)
     for instance in instances:
@@ -73,7 +75,7 @@ def gather_evidence(
         predicted,
         run_lengths(~explained & motion.recorded),
         run_lengths(absent & motion.recorded),
-        *missing_parts(prototype, model.reliability, motion, instances, residuals, belongs),
+        *missing_parts(prototype, model, motion, instances, residuals, belongs),
     )
 
 

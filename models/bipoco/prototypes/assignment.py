@@ -15,6 +15,7 @@ UNMATCHED_COST = 4.0
 SWITCH_COST = 3.0
 """For changing partner between two steps."""
 
+_FOLLOWS_COST = 0.6
 _MARGIN_STEPS = 8
 _MAX_TRACKS = 200
 
@@ -82,6 +83,8 @@ def match(
     expected = prototype.present & window.motion.is_recorded(time)
     cost[~expected] = np.inf
 
+    if prototype.spacing:
+        cost = np.where(_taken_by_rivals(cost, prototype.rivals)[:, None], np.inf, cost)
     track = assign(cost, prototype.rivals)
     time, matched, partner = np.broadcast_to(time, track.shape), track >= 0, np.maximum(track, 0)
     paid = np.where(matched, np.take_along_axis(cost, partner[..., None], 2)[..., 0], np.inf)
@@ -92,6 +95,19 @@ def match(
         pose, row, time, expected, found[..., :dimensions], found[..., dimensions:], float(misfit)
     )
     return placement, partner
+
+
+def _taken_by_rivals(cost: Floats, rivals: Bools) -> Bools:
+    """(M, N): tracks that follow another part closely throughout, and only pass by this one.
+
+    In a cloud each part has tracks to spare, so a missing ball would otherwise settle on the hand beside it.
+    """
+    known = np.isfinite(cost)
+    mean = np.where(known, np.minimum(cost, UNMATCHED_COST), 0).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
+    covers = known.sum(axis=1) > 0.8 * known.any(axis=0).sum(axis=0)
+    followed = np.where(covers & (mean < _FOLLOWS_COST), mean, np.inf)
+    best_rival = np.where(rivals[..., None], followed[None], np.inf).min(axis=1)
+    return np.asarray(mean > best_rival + _FOLLOWS_COST)
 
 
 def assign(cost: Floats, rivals: Bools) -> Ints:

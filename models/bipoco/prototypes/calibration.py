@@ -61,7 +61,7 @@ class Thresholds:
     def errors(self, evidence: Evidence, centre: Floats) -> PointErrors:
         """Where the whole motion is missing, one point at `centre`, (D,) or (steps, D), stands for it."""
         motion, missing = evidence.motion, evidence.missing
-        recorded = np.maximum(evidence.deviation / self.deviation, evidence.stray / self.stray)
+        recorded = np.maximum(evidence.deviation / self.deviation, (evidence.stray / self.stray) ** 2)
         unexplained = evidence.unexplained_for[motion.step] > self.pause_steps
         recorded = np.where(evidence.belongs, np.maximum(recorded, _GONE * unexplained), np.nan)
 

@@ -10,10 +10,11 @@ from bipoco.errors import InputError, LimitError
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.prototypes.anomalies import Evidence, gather_evidence
 from bipoco.prototypes.calibration import Thresholds
+from bipoco.prototypes.grid import Grid
 from bipoco.prototypes.model import Origin, PrototypeModel
 from bipoco.prototypes.motion import Motion
 from bipoco.prototypes.prototype import Prototype
-from bipoco.prototypes.reconstruction import Bounds, Instance, reconstruct
+from bipoco.prototypes.reconstruction import SEAM_STEPS, Bounds, Instance, reconstruct
 from bipoco.prototypes.recording import Input, Recording, input_name, load_recording
 from bipoco.prototypes.refinement import ANY_STYLE, refine
 from bipoco.prototypes.residuals import ResidualModel, Residuals, measure_residuals
@@ -29,7 +30,9 @@ _MIN_INSTANCES = 3
 _MIN_EXPLAINED = 0.4
 _BOUND_MARGIN = 1.5
 _READING_SHARE = 0.5
-_REFINING_SHARE = 0.15
+_REFINING_SHARE = 0.3
+_REFINEMENTS = 2
+_SAME_TEMPO = 0.02
 
 
 def learn_prototype(
@@ -55,12 +58,13 @@ def learn_prototype(
         raise InputError("The longest dropout must be a time of 0 s or more.")
     examples = _load_examples(inputs, limits, share(on_progress, 0, _READING_SHARE))
     prototype, grid, cyclic = first_prototype(examples, Selection(prototype_span_s, region))
-    motions = []
-    for example in examples:
-        with _naming(example.name):
-            motions.append(grid.apply(example))
-        on_progress(_READING_SHARE)
-    prototype = refine(prototype, motions, cyclic, share(on_progress, _READING_SHARE, _REFINING_SHARE))
+    motions = _on_grid(examples, grid, share(on_progress, _READING_SHARE, 0))
+    for round_number in range(_REFINEMENTS):
+        started = _READING_SHARE + round_number * _REFINING_SHARE / _REFINEMENTS
+        prototype, rate = refine(prototype, motions, cyclic, share(on_progress, started, 0))
+        if abs(rate - 1) > _SAME_TEMPO:
+            grid = replace(grid, step_s=grid.step_s * rate)
+            motions = _on_grid(examples, grid, share(on_progress, started, 0))
 
     done = _READING_SHARE + _REFINING_SHARE
     each = (1 - done) / len(motions)
@@ -79,7 +83,7 @@ def learn_prototype(
     dropout_s = (
         max(DEFAULT_DROPOUT_S, prototype.stride * grid.step_s / 4) if max_dropout_s is None else max_dropout_s
     )
-    pause_steps = 3 + (0 if cyclic else tolerance * prototype.steps)
+    pause_steps = 2 * SEAM_STEPS + (0 if cyclic else tolerance * prototype.steps)
     held_out = list(_held_out_evidence(prototype, motions, found, residuals))
     thresholds = Thresholds.fit(held_out, dropout_s / grid.step_s + 2, pause_steps)
     first = examples[0]
@@ -125,6 +129,15 @@ def _load_examples(
             examples.append(example)
             check_point_count(sum(len(example.trajectories) for example in examples))
     return examples
+
+
+def _on_grid(examples: Sequence[Recording], grid: Grid, on_progress: ProgressCallback) -> list[Motion]:
+    motions = []
+    for example in examples:
+        with _naming(example.name):
+            motions.append(grid.apply(example))
+        on_progress(len(motions) / len(examples))
+    return motions
 
 
 def _whole_instances(

@@ -9,10 +9,14 @@ from bipoco.arrays import Bools, Floats, Ints
 from bipoco.prototypes.motion import Motion
 from bipoco.prototypes.prototype import Prototype
 from bipoco.prototypes.reconstruction import Instance
-from bipoco.prototypes.residuals import Residuals
+from bipoco.prototypes.residuals import ResidualModel, Residuals
 
 _RELIABLE = 0.6
+_STAND_IN = 3.0
 _LINK_STEPS = 3
+_CLOUD_LINK_STEPS = 10
+"""While a missing part would touch another, as a ball does a hand, that one's points stand in for it."""
+
 _LINK_DISTANCE = 1.2
 _LINK_DISTANCE_PER_STEP = 0.4
 
@@ -25,34 +29,44 @@ def run_lengths(flags: Bools) -> Ints:
 
 def missing_parts(
     prototype: Prototype,
-    reliability: Floats,
+    model: ResidualModel,
     motion: Motion,
     instances: Sequence[Instance],
     residuals: Residuals,
     belongs: Bools,
 ) -> tuple[Motion, Ints]:
-    """Tracks of where missing parts should be, and for each of their rows how many steps the track lasts."""
-    steps, places = [np.empty(0, int)], [np.empty((0, prototype.dimensions))]
-    for instance, predicted, time in zip(
-        instances, residuals.predicted, residuals.predicted_time, strict=True
-    ):
+    """Tracks of where missing parts should be, and for each of their rows how many steps the part is away."""
+    steps, places = [], []
+    for number, instance in enumerate(instances):
         placement = instance.placement
-        lacking = (
-            placement.expected & ~(placement.matched & belongs[placement.row]) & (reliability >= _RELIABLE)
-        )
-        nearest = np.abs(instance.steps[:, None] - time).argmin(axis=1)
+        shown = placement.matched & belongs[placement.row]
+        if prototype.spacing:  # A cloud nearly always has some partner to offer.
+            shown &= model.deviation(residuals.values[number]) < _STAND_IN
+        lacking = placement.expected & ~shown & (model.reliability >= _RELIABLE)
+        nearest = np.abs(instance.steps[:, None] - residuals.predicted_time[number]).argmin(axis=1)
         part, at = np.nonzero(lacking[:, nearest])
         steps.append(instance.steps[at])
-        places.append(predicted[part, nearest[at]])
-    step, place = np.concatenate(steps), np.concatenate(places)
-    order = np.argsort(step, kind="stable")
-    step, place = step[order], place[order]
-    track = _link(step, place / prototype.reach)
+        places.append(residuals.predicted[number][part, nearest[at]])
+    order = np.argsort(np.concatenate(steps), kind="stable")
+    step, place = np.concatenate(steps)[order], np.concatenate(places)[order]
+    track = _link(step, place / prototype.reach, _CLOUD_LINK_STEPS if prototype.spacing else _LINK_STEPS)
     order = np.argsort(track, kind="stable")
-    return Motion(track[order], step[order], place[order], motion.recorded), np.bincount(track)[track[order]]
+    missing = _without_gaps(Motion(track[order], step[order], place[order], motion.recorded))
+    return missing, np.bincount(track)[missing.track]
 
 
-def _link(step: Ints, place: Floats) -> Ints:
+def _without_gaps(motion: Motion) -> Motion:
+    if len(motion) == 0:
+        return motion
+    spans = np.append(np.where(np.diff(motion.track) == 0, np.diff(motion.step), 1), 1)
+    row = np.repeat(np.arange(len(motion)), spans)
+    ahead = np.arange(len(row)) - np.repeat(np.cumsum(spans) - spans, spans)
+    change = motion.position.take(row + 1, axis=0, mode="clip") - motion.position[row]
+    position = motion.position[row] + change * (ahead / spans[row])[:, None]
+    return Motion(motion.track[row], motion.step[row] + ahead, position, motion.recorded)
+
+
+def _link(step: Ints, place: Floats, longest_gap: int) -> Ints:
     """Number the points, sorted by step, so that each continues the nearest track that has just been seen.
 
     A juggler's missing ball is another trajectory of the prototype in each cycle, so only place can link them.
@@ -60,7 +74,7 @@ def _link(step: Ints, place: Floats) -> Ints:
     track, count = np.full(len(step), -1), 0
     ends: list[int] = []
     for rows in np.split(np.arange(len(step)), np.flatnonzero(np.diff(step)) + 1) if len(step) else []:
-        ends = [end for end in ends if step[rows[0]] - step[end] <= _LINK_STEPS]
+        ends = [end for end in ends if step[rows[0]] - step[end] <= longest_gap]
         distance = np.linalg.norm(place[rows, None] - place[None, ends], axis=2)
         allowed = _LINK_DISTANCE + _LINK_DISTANCE_PER_STEP * (step[rows[0]] - step[ends])
         new, old = np.nonzero(distance < allowed)

@@ -70,11 +70,6 @@ class Prototype:
         """(M, M), pairs that one recorded point can't stand for at once."""
         return self.distances > 3 * self.spacing
 
-    def select(self, trajectories: Bools) -> Self:
-        position, present = self.position[trajectories], self.present[trajectories]
-        centred = position - position[present].mean(axis=0)
-        return replace(self, position=centred, velocity=self.velocity[trajectories], present=present)
-
 
 @dataclass(frozen=True)
 class Pose:

@@ -15,6 +15,9 @@ from bipoco.prototypes.motion import Motion
 from bipoco.prototypes.prototype import Placement, Pose, Prototype
 from bipoco.prototypes.rigid import register_rigid
 
+SEAM_STEPS = 2
+"""A gap this short between two placements is not worth a third."""
+
 _DETECTION_SHARE = 0.15
 _TRIED_FIRST = 10
 _LOST = 0.65
@@ -97,7 +100,7 @@ class _Search:
         # Only a good fit may start a second instance beside one that is already there.
         anywhere = priority > self.bounds.misfit and not candidate.follows
         steps = self._new_steps(candidate, anywhere)
-        if len(steps) == 0:
+        if len(steps) <= SEAM_STEPS:
             return True
         if candidate.placement is not None:
             self._accept(candidate.placement, steps, candidate)
@@ -152,16 +155,24 @@ class _Search:
 
 
 def _without_chance_matches(search: _Search) -> list[Instance]:
-    """Drop instances that appear briefly beside a lasting one: background that resembled the motion."""
+    """Drop background that resembled the motion: beside a true instance, it is brief or fits far worse."""
     span = _LASTING * round(search.prototype.stride)
 
-    def lasts(instance: Instance) -> int:
+    def standing(instance: Instance) -> tuple[int, float]:
+        """How many instances there are at this place around this time, and their usual misfit."""
         around = search.explained_by[max(instance.steps[0] - span, 0) : instance.steps[-1] + span]
-        others = {id(other): other for at_step in around for other in at_step if other.valid}
-        return sum(other.is_at(instance.placement.pose, search.prototype) for other in others.values())
+        others = {id(other): other for at_step in around for other in at_step}.values()
+        here = [other for other in others if other.is_at(instance.placement.pose, search.prototype)]
+        return sum(other.valid for other in here), float(np.median([other.placement.misfit for other in here]))
 
     def is_chance(instance: Instance) -> bool:
         beside = {id(other): other for step in instance.steps for other in search.explained_by[step]}
-        return len(beside) > 1 and lasts(instance) < min(_LASTING, max(map(lasts, beside.values())))
+        if len(beside) == 1:
+            return False
+        count, misfit = standing(instance)
+        return any(
+            count < min(_LASTING, other_count) or (other_count >= _LASTING and misfit > 2 * other_misfit + 0.02)
+            for other_count, other_misfit in map(standing, beside.values())
+        )
 
     return [instance for instance in search.instances if not is_chance(instance)]

@@ -13,17 +13,22 @@ from bipoco.prototypes.prototype import Prototype
 from bipoco.prototypes.reconstruction import Bounds, Instance, reconstruct
 from bipoco.prototypes.residuals import Residuals, measure_residuals
 from bipoco.prototypes.rigid import MAX_STRETCH
+from bipoco.prototypes.selection import MIN_POINTS
 
 ANY_STYLE = np.full(2, np.log(MAX_STRETCH))
 
 _CYCLES_USED = 8
 _SUPPORT = 0.55
+_OUTLIER = 3.0
+_ALWAYS_CLOSE = 0.5
+_SMALLEST_CLOUD = 8
 _CORRESPONDING = 0.75
 
 
 def refine(
     prototype: Prototype, motions: Sequence[Motion], cyclic: bool, on_progress: ProgressCallback
-) -> Prototype:
+) -> tuple[Prototype, float]:
+    """The refined prototype, and how many times as long as it the examples take on average."""
     motions = [_opening(motion, int(_CYCLES_USED * prototype.stride)) for motion in motions]
     found = _register(prototype, motions, on_progress)
     if prototype.spacing == 0 and not cyclic and _is_cloud(prototype, found):
@@ -32,55 +37,52 @@ def refine(
     if not found:
         raise InputError("No motion repeats in the examples.")
 
+    values = np.concatenate([part.values for part in found])
+    matched = np.concatenate([part.matched for part in found])
+    expected = np.concatenate([part.expected for part in found])
+    size = np.linalg.norm(values, axis=3)
+    close = matched & (size < max(_OUTLIER * np.median(size[matched]), _ALWAYS_CLOSE * prototype.reach))
     # Each example has one vote, so that a passer-by in the example it was cut from doesn't stay in.
+    ends = np.cumsum([len(part.values) for part in found])[:-1]
     shares = [
-        part.matched.sum(axis=(0, 2)) / np.maximum(part.expected.sum(axis=(0, 2)), 1) for _, part in found
+        hits.sum(axis=0) / np.maximum(chances.sum(axis=0), 1)
+        for hits, chances in zip(np.split(close, ends), np.split(expected, ends), strict=True)
     ]
-    shared = np.median(shares, axis=0) >= _SUPPORT
-    if not shared.any():
+    support = np.median(shares, axis=0)
+    present = prototype.present & (support >= _SUPPORT if prototype.spacing else True)
+    kept = support.sum(axis=1) >= _SUPPORT * prototype.present.sum(axis=1)
+    kept &= present.sum(axis=1) >= MIN_POINTS
+    if not kept.any():
         raise InputError("The examples don't show the same motion.")
-    values = np.concatenate([part.values for _, part in found])
-    mean = values.sum(axis=0) / np.maximum(sum(part.matched.sum(axis=0) for _, part in found), 1)[..., None]
+
+    mean = (values * close[..., None]).sum(axis=0) / np.maximum(close.sum(axis=0), 1)[..., None]
     position, velocity, _ = np.split(mean, [prototype.dimensions, 2 * prototype.dimensions], axis=2)
-    scale = float(
-        np.mean([np.median([one.placement.pose.scale for one in instances]) for instances, _ in found])
-    )
-    return replace(
-        prototype,
-        position=scale * (prototype.position + position),
-        velocity=scale * (prototype.velocity + velocity),
-    ).select(shared)
+    stretch = np.mean([np.median(part.stretch, axis=0) for part in found], axis=0)
+    position, velocity = (prototype.position + position) @ stretch, (prototype.velocity + velocity) @ stretch
+    position -= position[kept][present[kept]].mean(axis=0)
+    refined = replace(prototype, position=position[kept], velocity=velocity[kept], present=present[kept])
+    return refined, float(np.mean([np.median(part.rate) for part in found]))
 
 
 def _opening(motion: Motion, steps: int) -> Motion:
     return replace(motion[motion.step < steps], recorded=motion.recorded[:steps])
 
 
-def _register(
-    prototype: Prototype, motions: Sequence[Motion], on_progress: ProgressCallback
-) -> list[tuple[list[Instance], Residuals]]:
-    found = []
-    for motion in motions:
-        if instances := reconstruct(prototype, motion, Bounds(), lambda _: on_progress(0)):
-            found.append((instances, measure_residuals(prototype, instances, ANY_STYLE)))
-    return found
+def _register(prototype: Prototype, motions: Sequence[Motion], on_progress: ProgressCallback) -> list[Residuals]:
+    found = (reconstruct(prototype, motion, Bounds(), lambda _: on_progress(0)) for motion in motions)
+    return [measure_residuals(prototype, instances, ANY_STYLE) for instances in found if instances]
 
 
-def _is_cloud(prototype: Prototype, found: Sequence[tuple[list[Instance], Residuals]]) -> bool:
+def _is_cloud(prototype: Prototype, found: Sequence[Residuals]) -> bool:
     """Whether runs have points of their own, like cells, and not the same markers in the same places."""
-    if len(prototype.position) < 8:
+    if len(prototype.position) < _SMALLEST_CLOUD:
         return False
     if len(found) < 2:
         return True
-    spread = np.median([_median_offset(prototype, part) for _, part in found])
-    matched = np.median([part.matched.sum() / max(part.expected.sum(), 1) for _, part in found])
+    offsets = [part.values[part.matched][:, : prototype.dimensions] for part in found]
+    spread = np.median([np.median(np.linalg.norm(offset, axis=1)) for offset in offsets])
+    matched = np.median([part.matched.sum() / part.expected.sum() for part in found])
     return bool(matched < _CORRESPONDING or spread > _spacing(prototype) / 3)
-
-
-def _median_offset(prototype: Prototype, residuals: Residuals) -> Floats:
-    return np.asarray(
-        np.median(np.linalg.norm(residuals.values[residuals.matched][:, : prototype.dimensions], axis=1))
-    )
 
 
 def _spacing(prototype: Prototype) -> float:

@@ -28,7 +28,8 @@ class Residuals:
     matched, expected: (I, M, K)
     predicted: (I, M, K, D), where the prototype puts its points in the recording
     predicted_time: (I, K), and when
-    style: (I, 2), the largest log stretch of size, and the log of tempo, before they were bounded
+    stretch: (I, D, D), rate: (I,), the style that was taken out
+    style: (I, 2), how far size and tempo were from the prototype's, as logs, before they were bounded
     """
 
     values: Floats
@@ -36,6 +37,8 @@ class Residuals:
     expected: Bools
     predicted: Floats
     predicted_time: Floats
+    stretch: Floats
+    rate: Floats
     style: Floats
 
 
@@ -61,7 +64,7 @@ def measure_residuals(prototype: Prototype, instances: Sequence[Instance], style
         values, predicted, time = _residual(prototype, placement, stretch, rate)
         # A stretch across a nearly flat motion moves little, and so counts for little.
         style = [np.linalg.norm(extent @ (axes * log_sizes), 2), abs(log_rate)]
-        rows.append((values, placement.matched, placement.expected, predicted, time, style))
+        rows.append((values, placement.matched, placement.expected, predicted, time, stretch, rate, style))
     return Residuals(*map(np.array, zip(*rows, strict=True)))
 
 

@@ -16,6 +16,7 @@ from bipoco.prototypes.recording import Recording
 from bipoco.prototypes.trajectories import track_extents
 
 MAX_TRAJECTORIES = 48
+MIN_POINTS = 5
 
 _OVERLAP_STEPS = 6
 """A prototype lasts a little more than a cycle, so that successive placements overlap."""
@@ -25,9 +26,10 @@ _SINGLE_RUN_STEPS = 30
 _MARKER_RADIUS = 0.05
 _PIXEL_RADIUS = 0.35
 _MIN_EXTENT = 0.5
-_MIN_POINTS = 5
-_REPEAT_ERROR = 0.3
-"""A track repeats if, a cycle away, points are within this share of the distance it covers in a cycle."""
+_SAME_CYCLE = 1.3
+_OUT_OF_STEP = (4, 9)
+_REPEAT_ERROR = 0.6
+"""A track repeats if like points are this much nearer a cycle away than part of a cycle away."""
 
 
 @dataclass(frozen=True)
@@ -38,31 +40,41 @@ class Selection:
     region: Sequence[float] | None = None
 
 
+@dataclass(frozen=True)
+class _Stretch:
+    """Steps `first` to `last` of an example, with only its tracks that repeat. Less `oddness` is better."""
+
+    example: Recording
+    step_s: float
+    motion: Motion
+    first: int
+    last: int
+    oddness: float
+
+
 def first_prototype(examples: Sequence[Recording], selection: Selection) -> tuple[Prototype, Grid, bool]:
     """The prototype, its grid, and whether the motion repeats within an example."""
-    examples = [examples[0]] if selection.span_s or selection.region else examples
-    cycles = [
-        find_cycle_s(_within(example, selection.region).trajectories, example.times_s) for example in examples
-    ]
-    found = sorted((cycle_s, number) for number, cycle_s in enumerate(cycles) if cycle_s)
+    if selection.span_s or selection.region:
+        examples = [_within(examples[0], selection.region)]
+    cycles = [find_cycle_s(example.trajectories, example.times_s) for example in examples]
+    found = sorted(cycle_s for cycle_s in cycles if cycle_s)
     cyclic = 2 * len(found) > len(examples)
     if cyclic:
-        cycle_s, number = found[(len(found) - 1) // 2]
-        example, step_s = examples[number], cycle_s / STEPS_PER_CYCLE
+        usual_s = found[(len(found) - 1) // 2]
+        stretches = (
+            _stretch(example, cycle_s / STEPS_PER_CYCLE, selection.span_s, cyclic)
+            for example, cycle_s in zip(examples, cycles, strict=True)
+            if cycle_s and 1 / _SAME_CYCLE < cycle_s / usual_s < _SAME_CYCLE
+        )
+        best = min(stretches, key=lambda stretch: stretch.oddness)
     else:
         example = sorted(examples, key=lambda example: example.duration_s)[(len(examples) - 1) // 2]
         start_s, end_s = selection.span_s or (0, example.duration_s)
-        step_s = max(end_s - start_s, example.trajectories.interval_s) / _SINGLE_RUN_STEPS
+        step_s = max(end_s - start_s, example.trajectories.interval_s, 1e-9) / _SINGLE_RUN_STEPS
+        best = _stretch(example, step_s, selection.span_s, cyclic)
 
-    motion = on_steps(_within(example, selection.region), step_s)
-    if len(motion) == 0 or typical_speed(motion.speed) == 0:
-        raise InputError(f"{example.name}: nothing moves" + (" in the region." if selection.region else "."))
-    repeats, error = _repetition(motion) if cyclic else (np.ones(len(motion), bool), np.zeros(len(motion)))
-    if selection.span_s:
-        first, last = _picked_steps(example, selection.span_s, step_s)
-    else:
-        first, last = _typical_cycle(motion, repeats, error) if cyclic else (0, motion.steps - 1)
-    cut = motion[repeats & (motion.step >= first) & (motion.step <= last)]
+    example, step_s, first, last = best.example, best.step_s, best.first, best.last
+    cut = best.motion[(best.motion.step >= first) & (best.motion.step <= last)]
     unit = typical_speed(cut.speed)
     if unit == 0:
         raise InputError(f"{example.name}: nothing repeats in the prototype's stretch; pick another.")
@@ -74,6 +86,20 @@ def first_prototype(examples: Sequence[Recording], selection: Selection) -> tupl
     stride = STEPS_PER_CYCLE * cycles_spanned if cyclic else last - first
     spacing = radius if radius > _MARKER_RADIUS else 0.0
     return _dense(example, parts, first, last, stride, spacing), Grid(step_s, unit, radius), cyclic
+
+
+def _stretch(example: Recording, step_s: float, span_s: tuple[float, float] | None, cyclic: bool) -> _Stretch:
+    motion = on_steps(example, step_s)
+    if typical_speed(motion.speed) == 0:
+        raise InputError(f"{example.name}: nothing moves, or nothing in the region that was picked.")
+    first, last, oddness = 0, motion.steps - 1, 0.0
+    if cyclic:
+        repeats, error = _repetition(motion)
+        motion = motion[repeats]
+        first, last, oddness = _typical_cycle(motion, error[repeats])
+    if span_s:
+        first, last = _picked_steps(example, span_s, step_s)
+    return _Stretch(example, step_s, motion, first, last, oddness)
 
 
 def _within(example: Recording, region: Sequence[float] | None) -> Recording:
@@ -97,27 +123,29 @@ def _repetition(motion: Motion) -> tuple[Bools, Floats]:
     """For each row, whether its track repeats, and how far the nearest like point is a cycle away."""
     features = np.hstack([motion.position, motion.velocity]) / typical_speed(motion.speed)
     index = StepIndex(motion.step, features)
-    apart = np.array(
-        [index.nearest(motion.step + lag, features)[0] for lag in (-STEPS_PER_CYCLE, STEPS_PER_CYCLE)]
-    )
-    known = np.isfinite(apart)
-    error = np.where(known, apart, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
     track = np.unique(motion.track, return_inverse=True)[1]
-    covered = 2 * np.pi * group_means(track, motion.speed / typical_speed(motion.speed))
-    mean_error = group_means(track, error, known.any(axis=0).astype(float))
-    return (mean_error < _REPEAT_ERROR * covered)[track], error
+
+    def apart(lag: int) -> tuple[Floats, Floats]:
+        """For each row, and on average for its track."""
+        both = np.array([index.nearest(motion.step + shift, features)[0] for shift in (-lag, lag)])
+        known = np.isfinite(both).sum(axis=0)
+        distance = np.nan_to_num(both, posinf=0).sum(axis=0) / np.maximum(known, 1)
+        return distance, group_means(track, distance, known.astype(float))[track]
+
+    error, in_step = apart(STEPS_PER_CYCLE)
+    out_of_step = np.maximum(*(apart(lag)[1] for lag in _OUT_OF_STEP))
+    return in_step < _REPEAT_ERROR * out_of_step, error
 
 
-def _typical_cycle(motion: Motion, repeats: Bools, error: Floats) -> tuple[int, int]:
-    """The stretch that is most like the cycles beside it, and has no fewer points than usual."""
+def _typical_cycle(motion: Motion, error: Floats) -> tuple[int, int, float]:
+    """The stretch that is most like the cycles beside it and has no fewer points than usual, and its oddness."""
     length = min(STEPS_PER_CYCLE + _OVERLAP_STEPS + 1, motion.steps)
-    counts = np.bincount(motion.step[repeats], minlength=motion.steps)
-    usual = max(float(np.median(counts)), 1)
-    badness = group_means(motion.step[repeats], error[repeats], count=motion.steps)
-    badness = badness + 5 * np.maximum(usual - counts, 0) / usual
-    windows = uniform_filter1d(badness, length)[length // 2 :][: motion.steps - length + 1]
+    counts = np.bincount(motion.step, minlength=motion.steps)
+    lacking = np.maximum(1 - counts / max(float(np.median(counts)), 1), 0)
+    oddness = np.sqrt(group_means(motion.step, error**2, count=motion.steps)) + 5 * np.where(lacking > 0.1, lacking, 0)
+    windows = uniform_filter1d(oddness, length)[length // 2 :][: motion.steps - length + 1]
     first = int(windows.argmin())
-    return first, first + length - 1
+    return first, first + length - 1, float(windows[first])
 
 
 def _picked_steps(example: Recording, span_s: tuple[float, float], step_s: float) -> tuple[int, int]:
@@ -142,7 +170,7 @@ def _dense(
     parts = parts[track_extents(parts.track, parts.position) > _MIN_EXTENT]
     tracks, counts = np.unique(parts.track, return_counts=True)
     longest = np.argsort(-counts, kind="stable")[: 2 * MAX_TRAJECTORIES]
-    tracks = np.sort(tracks[longest[counts[longest] >= _MIN_POINTS]])
+    tracks = np.sort(tracks[longest[counts[longest] >= MIN_POINTS]])
     if len(tracks) == 0:
         raise InputError(f"{example.name}: no point is followed long enough to make a prototype.")
     parts = parts[np.isin(parts.track, tracks)]
