@@ -11,7 +11,7 @@ from bipoco.evaluation.auc import ScoredClip, auc_protocols
 from bipoco.evaluation.datasets import LabelledClip
 from bipoco.evaluation.frames import counted_frames, worst_per_frame
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.scoring.terms import combine, smooth
+from bipoco.scoring.terms import TERM_NAMES, combine, smooth
 from bipoco.scoring.track_scorer import TrackScorer
 from bipoco.tracks.resample import RATE_HZ
 from bipoco.tracks.skeleton import ROOT
@@ -33,7 +33,7 @@ def evaluate_track_set(
         people = scorer.score(clip.tracks)
         times = [track.time_s for track in clip.tracks]
         variants = {("score", ""): [person.raw_error for person in people]}
-        for name in scorer.spec.term_scales:
+        for name in TERM_NAMES:
             variants["terms", name] = [person.terms[name] for person in people]
             variants["without", name] = [combine(person.terms, without=name) for person in people]
         variants["baselines", "speed"] = _speeds(clip.tracks)

@@ -22,6 +22,7 @@ _HIDDEN = np.array(
 )
 """No pose at all; cut at the waist, thighs or shins; no head; no arms; one side."""
 
+_FOREARMS = slice(7, 11)
 _LOOSENESS = np.array([0.7] * 7 + [1.0, 1.0, 1.5, 1.5, 0.6, 0.6, 1.0, 1.0, 1.5, 1.5], np.float32)
 """Wrists and ankles jitter most."""
 
@@ -29,8 +30,8 @@ _LOOSENESS = np.array([0.7] * 7 + [1.0, 1.0, 1.5, 1.5, 0.6, 0.6, 1.0, 1.0, 1.5, 
 def augment(clips: Clips, rng: np.random.Generator) -> Clips:
     """Alters `clips` in place, and returns them."""
     dice = Dice(rng, len(clips))
-    _hide_joints(clips, dice)
     _estimate_sparsely(clips, dice)
+    _hide_joints(clips, dice)
     _disturb_path(clips, dice)
     _change_camera(clips, dice)
     return clips
@@ -38,8 +39,8 @@ def augment(clips: Clips, rng: np.random.Generator) -> Clips:
 
 def _hide_joints(clips: Clips, dice: Dice) -> None:
     stretch = dice.chance(0.7) | (clips.frames * dice.sign() > dice.whole(-8, 8))
-    hidden = _HIDDEN[dice.whole(0, len(_HIDDEN) - 1)] | dice.chance(0.15)[..., None]
-    clips.seen &= ~(hidden & (dice.chance(0.4) & stretch)[..., None])
+    hidden = _HIDDEN[dice.whole(0, len(_HIDDEN) - 1)] | dice.chance(0.3)[..., None]
+    clips.seen &= ~(hidden & (dice.chance(0.5) & stretch)[..., None])
     clips.present &= ~(dice.chance(0.15) & (clips.frames * dice.sign() > dice.whole(0, 9)))
 
 
@@ -49,6 +50,12 @@ def _estimate_sparsely(clips: Clips, dice: Dice) -> None:
     dice = Dice(dice.rng, len(rows))
     pose, seen = clips.pose[rows], clips.seen[rows]
     count, width = pose.shape[:2]
+
+    # On small people, estimators understate the swing of the limbs.
+    average = (pose * seen).sum(axis=1, keepdims=True) / seen.sum(1, np.float32, keepdims=True).clip(min=1)
+    pose -= (pose - average) * (dice.between(0, 0.7) * dice.chance(0.4))[..., None]
+    guessed = dice.rng.random((count, width)) < 0.5 * dice.chance(0.2)
+    pose[guessed, _FOREARMS] += 0.1 * dice.noise((int(guessed.sum()), 4))
 
     swapped = np.nonzero(dice.rng.random((count, width)) < 0.3 * dice.chance(0.4))
     order = _SWAPS[dice.rng.integers(len(_SWAPS), size=len(swapped[0]))]

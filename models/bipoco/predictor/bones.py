@@ -20,7 +20,7 @@ def _bone_matrix() -> Tensor:
 
 # Over x and y interleaved, so that each conversion is one matrix product.
 _TO_BONES = torch.kron(_bone_matrix().T.contiguous(), torch.eye(2))
-_TO_POINTS = torch.linalg.inv(_TO_BONES).round()
+_TO_POINTS: Tensor = torch.linalg.inv(_TO_BONES).round()
 
 
 def to_bones(points: Tensor) -> Tensor:

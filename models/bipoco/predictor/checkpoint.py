@@ -8,7 +8,7 @@ from typing import Self
 
 import onnx
 import safetensors.torch
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from safetensors import SafetensorError
 
 from bipoco.errors import ModelError

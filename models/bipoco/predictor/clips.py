@@ -56,7 +56,7 @@ class Clips:
 
     @property
     def middle(self) -> int:
-        return self.root.shape[1] // 2
+        return int(self.root.shape[1]) // 2
 
     @property
     def frames(self) -> Ints:

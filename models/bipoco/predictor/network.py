@@ -18,12 +18,12 @@ class Prediction:
 
     goal: (B, 18, 2), the first guess at the last step
     path: (B, steps, 18, 2)
-    divergence: (B,), KL from the recognition network to the prior; None without the true future
+    divergence: (B,), KL from the recognition network to the prior; 0 without the true future
     """
 
     goal: Tensor
     path: Tensor
-    divergence: Tensor | None
+    divergence: Tensor
 
 
 def _mlp(inputs: int, outputs: int) -> nn.Sequential:
@@ -64,7 +64,7 @@ class Bipoco(nn.Module):
         for step in embedded.unbind(1):
             state = self.encoder(step, state)
         prior_mean, prior_log_variance = self.prior(state).split(LATENT_SIZE, dim=-1)
-        latent, divergence = prior_mean, None
+        latent, divergence = prior_mean, torch.zeros_like(state[:, 0])
         if future is not None:
             _, summaries = self.future_encoder(future.flatten(2))
             mean, log_variance = self.recognition(torch.cat([state, *summaries], -1)).split(LATENT_SIZE, -1)

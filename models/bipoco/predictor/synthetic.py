@@ -45,7 +45,7 @@ def _ride(clips: Clips, dice: Dice) -> None:
             bone = 0.23 * (heading.real * np.sin(angle) + 1j * np.cos(angle))
             clips.pose[..., joint] = np.where(seated, parent + bone, clips.pose[..., joint])
     own_velocity = _velocity(clips)
-    speed = np.maximum(np.abs(own_velocity) * dice.between(1.5, 4.5), dice.between(0.5, 1.2) / RATE_HZ)
+    speed = np.maximum(np.abs(own_velocity) * dice.between(1.6, 4.5), dice.between(0.6, 1.4) / RATE_HZ)
     wobble = clips.root - own_velocity * clips.frames
     clips.root[:] = wobble * dice.between(0, 1) + heading * speed * clips.frames
 
@@ -87,7 +87,7 @@ def _flail(clips: Clips, dice: Dice) -> None:
     first = dice.chance(0.5)
     for active, (shoulder, elbow, wrist) in zip((first, ~first), _ARMS, strict=True):
         active = active | dice.chance(0.6)
-        raised = dice.between(0.7, 1.8) + dice.between(0.6, 1.3) * _wave(clips, dice, 0.6, 2.0)
+        raised = dice.between(1.0, 2.0) + dice.between(0.7, 1.4) * _wave(clips, dice, 0.6, 2.0)
         angle = dice.sign() * raised * active
         for joint, parent, extra in ((elbow, shoulder, 0), (wrist, elbow, dice.between(-1, 1))):
             placed = clips.pose[..., parent] + 0.16j * turn(angle + extra)
@@ -96,7 +96,7 @@ def _flail(clips: Clips, dice: Dice) -> None:
     hip, knee, ankle = _LEG_CHAINS[0]
     kick = _wave(clips, dice, 0.7, 1.5).clip(min=0) * dice.between(-1.4, 1.4) * dice.chance(0.25)
     _swing(clips, [knee, ankle], clips.pose[..., hip], kick)
-    _swing(clips, _UPPER_BODY, _HIP, dice.between(0, 0.3) * _wave(clips, dice, 0.6, 1.5))
+    _swing(clips, _UPPER_BODY, _HIP, dice.between(0.05, 0.35) * _wave(clips, dice, 0.6, 1.5))
     _recentre(clips, 0 * clips.root)
 
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from bipoco.arrays import Floats
 from bipoco.predictor.batches import Batches, to_tensors
 from bipoco.predictor.body_model import BodyModel, is_seen
 from bipoco.predictor.checkpoint import Checkpoint
 from bipoco.predictor.export import export_onnx
 from bipoco.predictor.optimise import optimise, training_device
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.scoring.measurements import measure
+from bipoco.scoring.measurements import log_error, measure
 from bipoco.scoring.model_file import Predictor, PredictorSpec, TermScale
-from bipoco.scoring.terms import raw_terms
 from bipoco.settings import ModelSettings
 from bipoco.tracks.track import Track
 from bipoco.tracks.windows import PoseTable
@@ -55,13 +55,19 @@ def train_model(
 
 
 def fit_scales(checkpoint: Checkpoint, tracks: Sequence[Track], settings: ModelSettings) -> Checkpoint:
-    """Measure each joint's and each term's typical size, with the code that will do the scoring."""
+    """Measure the typical prediction errors, with the code that will do the scoring."""
     every = max(1, sum(map(len, tracks)) // _SCALE_SAMPLES)
     table = PoseTable.from_tracks(tracks[::every])
     measurements = measure(Predictor(settings, export_onnx(checkpoint)), table)
-    # A joint that this footage never shows takes the scale of the others.
-    errors = np.ma.masked_invalid(measurements.errors)
-    joint_scales = np.ma.median(errors, axis=1).filled(np.ma.median(errors)).clip(min=1e-3)
-    spec = checkpoint.spec.model_copy(update={"joint_scales": joint_scales.astype(float).round(5).tolist()})
-    term_scales = {name: TermScale.fit(term) for name, term in raw_terms(measurements, table, spec).items()}
-    return Checkpoint(checkpoint.model, spec.model_copy(update={"term_scales": term_scales}))
+    joint_scales = [_typical_errors(errors) for errors in measurements.errors]
+    scales = {
+        "joint_scales": joint_scales,
+        "prediction_scale": TermScale.fit(log_error(measurements, table, joint_scales)),
+    }
+    return Checkpoint(checkpoint.model, checkpoint.spec.model_copy(update=scales))
+
+
+def _typical_errors(errors: Floats) -> list[float]:
+    """The median of each joint. One that this footage never shows takes the median of all."""
+    columns = (errors if np.isnan(column).all() else column for column in errors.T)
+    return [round(max(float(np.nanmedian(column)), 1e-3), 5) for column in columns]

@@ -65,13 +65,14 @@ def measure(predictor: Predictor, table: PoseTable) -> Measurements:
     return Measurements(np.stack([average.mean() for average in errors]), predicted_px.mean(), motion)
 
 
-def log_errors(errors: Floats, confidence: Floats, joint_scales: Floats) -> Floats:
-    """(timescales, N): the log of the confidence-weighted joint error.
+def log_error(measurements: Measurements, table: PoseTable, joint_scales: list[list[float]]) -> Floats:
+    """(N,): the log of the confidence-weighted joint error, averaged over the timescales that have one.
 
     Each joint counts in units of its own typical error, so the result doesn't depend on which are visible.
     """
-    weights = np.where(np.isnan(errors), 0, confidence)
-    total = (np.nan_to_num(errors) / joint_scales[:, None] * weights).sum(axis=-1)
-    weight = weights.sum(axis=-1)
-    logarithm: Floats = np.log(total / np.where(weight > 0, weight, np.nan) + _ERROR_FLOOR)
-    return logarithm
+    scaled = np.nan_to_num(measurements.errors) / np.array(joint_scales, np.float32)[:, None]
+    weights = np.where(np.isnan(measurements.errors), 0, table.confidence)
+    measured = weights.any(axis=-1)
+    errors = (scaled * weights).sum(axis=-1) / np.where(measured, weights.sum(axis=-1), 1)
+    total: Floats = (np.log(errors + _ERROR_FLOOR) * measured).sum(axis=0)
+    return total / np.where(measured.any(axis=0), measured.sum(axis=0), np.nan)

@@ -1,4 +1,4 @@
-"""A predictor is one ONNX file. Its metadata holds what scoring needs, and the checkpoint to train on from."""
+"""A predictor is one ONNX file. Its metadata holds what scoring needs, and a checkpoint."""
 
 import hashlib
 import json
@@ -30,7 +30,7 @@ class TermScale(BaseModel):
 
     @classmethod
     def fit(cls, values: Floats) -> Self:
-        """The spread comes from the upper tail, since that is where the terms compete."""
+        """The spread comes from the upper tail, the side that matters."""
         centre, two_deviations = np.nanpercentile(values, [50, 97.7])
         return cls(centre=centre, spread=max((two_deviations - centre) / 2, 1e-3))
 
@@ -47,7 +47,7 @@ class PredictorSpec(BaseModel):
     recipe: Recipe
     trained_on: str
     joint_scales: list[list[float]] = []
-    term_scales: dict[str, TermScale] = {}
+    prediction_scale: TermScale = TermScale(centre=0, spread=1)
     calibration: dict[str, float] | None = None
 
     @classmethod

@@ -32,7 +32,8 @@ def whole_window_anchors(table: PoseTable, recipe: Recipe) -> Ints:
 
 def frame_windows(table: PoseTable, anchors: Ints, recipe: Recipe, frame_size: tuple[int, int]) -> Windows:
     windows = table.windows(anchors, recipe.window_offsets)
-    return Windows(windows.points / np.array(frame_size, np.float32), windows.confidence)
+    windows.points[...] /= np.array(frame_size, np.float32)
+    return windows
 
 
 def paper_errors(predictor: Predictor, table: PoseTable, frame_size: tuple[int, int]) -> PaperErrors:

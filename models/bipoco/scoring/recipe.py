@@ -91,7 +91,7 @@ class Recipe(BaseModel):
     @property
     def window_offsets(self) -> Ints:
         """Every frame that the model reads or predicts, counted from the last observed one."""
-        parts = [] if self.name is RecipeName.PAPER else [MOTION_OFFSETS]
+        parts: list[Ints] = [] if self.name is RecipeName.PAPER else [MOTION_OFFSETS]
         for timescale in self.timescales:
             parts += [self.observed_offsets(timescale), self.future_offsets(timescale)]
         return np.unique(np.concatenate(parts))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from bipoco.arrays import Floats
-from bipoco.scoring.measurements import Measurements, log_errors
+from bipoco.scoring.measurements import Measurements, log_error
 from bipoco.scoring.model_file import PredictorSpec
 from bipoco.scoring.recipe import Motion
 from bipoco.tracks.resample import RATE_HZ
@@ -23,27 +23,30 @@ _MIN_EVIDENCE = 0.1
 _DOUBT = 0.5
 """Pulls thinly measured stretches toward normal. Brief tracks are mostly tracking errors."""
 
-PREDICTION_WEIGHT = 0.35
+_USUAL_LOG_ODDS = -8.8
+_LOG_ODDS_UNIT = 3.0
+"""About the median and spread of `running` on normal tracks. All kinds share them, as odds compare."""
+
+PREDICTION_WEIGHT = 0.3
 MOTION_HANDICAPS = {
     Motion.RUNNING: 0.0,
-    Motion.RIDING: 0.0,
-    Motion.FALLING: 0.0,
-    Motion.BENDING: 1.0,
-    Motion.FLAILING: 1.0,
-    Motion.JUMPING: 1.0,
+    Motion.RIDING: 0.5,
+    Motion.FALLING: 3.0,
+    Motion.BENDING: 2.7,
+    Motion.FLAILING: 2.0,
+    Motion.JUMPING: 2.0,
 }
+"""Kinds that rest on the pose need more evidence: without a pose they sit at even odds, a term of 2.3."""
+
 _SHARPNESS = 3.0
 
+TERM_NAMES = (PREDICTION, *(kind.value for kind in Motion))
 
-def raw_terms(measurements: Measurements, table: PoseTable, spec: PredictorSpec) -> dict[str, Floats]:
-    """Each (N,), before standardising and smoothing."""
-    by_timescale = log_errors(measurements.errors, table.confidence, np.array(spec.joint_scales, np.float32))
-    count = (~np.isnan(by_timescale)).sum(axis=0)
-    prediction = np.nansum(by_timescale, axis=0) / np.where(count > 0, count, np.nan)
-    return {
-        PREDICTION: prediction,
-        **{kind.value: measurements.motion[:, i] for i, kind in enumerate(Motion)},
-    }
+
+def standardised_terms(measurements: Measurements, table: PoseTable, spec: PredictorSpec) -> Floats:
+    """(terms, N), in the order of TERM_NAMES and not yet smoothed."""
+    prediction = spec.prediction_scale.apply(log_error(measurements, table, spec.joint_scales))
+    return np.vstack([prediction, (measurements.motion.T - _USUAL_LOG_ODDS) / _LOG_ODDS_UNIT])
 
 
 def smooth(values: Floats) -> Floats:

@@ -10,7 +10,7 @@ from bipoco.errors import ModelError
 from bipoco.scoring.measurements import measure
 from bipoco.scoring.model_file import Predictor
 from bipoco.scoring.recipe import RecipeName
-from bipoco.scoring.terms import SMOOTHING_REACH_S, combine, raw_terms, smooth
+from bipoco.scoring.terms import SMOOTHING_REACH_S, TERM_NAMES, combine, smooth, standardised_terms
 from bipoco.settings import ModelSettings
 from bipoco.tracks.resample import MAX_GAP_S, RATE_HZ, interpolate
 from bipoco.tracks.skeleton import JOINT_COUNT, ROOT
@@ -22,7 +22,7 @@ from bipoco.tracks.windows import PoseTable
 class PersonErrors:
     """At the track's own sample times. NaN marks what could not be measured.
 
-    terms: each (T,), smoothed; 0 is the training tracks' median and 1 is about a standard deviation
+    terms: each (T,), smoothed; about 0 for a usual walker, in units of about a standard deviation
     raw_error: (T,), their combination
     predicted: (T, 17, 2), pixels; NaN for a joint that was not seen just before
     joint_error: (T, 17), distance from the prediction in body heights
@@ -58,20 +58,19 @@ class TrackScorer:
         """People don't affect each other; passing many at once only fills the batches."""
         table = PoseTable.from_tracks(tracks)
         measurements = measure(self._predictor, table)
-        terms = raw_terms(measurements, table, self.spec)
-        standardised = np.stack([self.spec.term_scales[name].apply(term) for name, term in terms.items()])
+        standardised = standardised_terms(measurements, table, self.spec)
 
         people = []
         for track, rows in zip(tracks, table.track_rows(), strict=True):
             time_s = table.time_s[rows]
             if len(time_s) == 0:
-                own_terms = np.full((len(terms), len(track)), np.nan)
+                own_terms = np.full((len(TERM_NAMES), len(track)), np.nan)
                 predicted = np.full((len(track), JOINT_COUNT, 2), np.nan, np.float32)
             else:
                 smoothed = smooth(standardised[:, rows])
                 own_terms = np.stack([np.interp(track.time_s, time_s, term) for term in smoothed])
                 predicted = interpolate(track.time_s, time_s, measurements.predicted[rows, :ROOT])
-            named = dict(zip(terms, own_terms.astype(np.float32), strict=True))
+            named = dict(zip(TERM_NAMES, own_terms.astype(np.float32), strict=True))
             miss = np.linalg.norm(predicted - track.joints, axis=-1) / np.maximum(track.height_px, 1)[:, None]
             joint_error = np.where(track.confidence > 0, miss, np.nan).astype(np.float32)
             people.append(PersonErrors(named, combine(named).astype(np.float32), predicted, joint_error))
