@@ -1,3 +1,111 @@
+"""`bipoco tracks`: exchange tracks with AlphaPose's tracked JSON."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
 import typer
 
-app = typer.Typer()
+from bipoco.errors import InputError
+from bipoco.progress import ProgressCallback
+from bipoco_cli import options
+from bipoco_cli.console import console, progress_bar
+from bipoco_cli.destinations import Destination, check_destinations
+from bipoco_cli.inputs import find_videos, names_one_file, printable
+
+app = typer.Typer(help="Export tracks to AlphaPose's tracked JSON, and score such files.")
+
+
+@app.command()
+def export(
+    videos: options.Videos,
+    out: Annotated[str, typer.Option(metavar="FILE|FOLDER|-", help="Several videos need a folder.")],
+    fps: options.Fps = None,
+) -> None:
+    """Write each person's pose in every frame of a video."""
+    from bipoco.pipeline import VideoScorer
+    from bipoco.results.tracks_file import read_tracks
+    from bipoco.tracks.alphapose import write_alphapose
+
+    sources = find_videos(videos)
+    destination = Destination(out, ".tracks.json", sources, names_one_file(videos))
+    if destination.is_shared:
+        raise InputError(f"Several videos need a folder to write to, such as {out.removesuffix('.json')}/.")
+    check_destinations([destination], sources, [])
+    scorer = VideoScorer()
+    with TemporaryDirectory(prefix="bipoco-") as folder:
+        tracks_path = Path(folder) / "tracks"
+        for video in sources:
+            with progress_bar(printable(Path(video.name))) as on_progress:
+                result = scorer.score(video, fps=fps, tracks_path=tracks_path, on_progress=on_progress)
+            destination.write(video, [write_alphapose(read_tracks(tracks_path)), "\n"])
+            info = result.video
+            console.print(
+                f"{printable(video)}: to read it back, --fps {info.fps:.5g} --size {info.width}x{info.height}"
+            )
+
+
+@app.command()
+def score(
+    files: Annotated[list[Path], typer.Argument(metavar="JSON...", exists=True, dir_okay=False)],
+    fps: Annotated[float | None, typer.Option(help="The video's frame rate. Default: 25.")] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="The video's size; a profile needs it.")
+    ] = None,
+    profile: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A profile from `bipoco calibrate`.")
+    ] = None,
+    threshold: options.Threshold = None,
+    json_file: options.Json = None,
+    scores_csv: options.ScoresCsv = None,
+    events_csv: options.EventsCsv = None,
+    timeline: options.Timeline = None,
+) -> None:
+    """Score tracks without their video, and list the events."""
+    from bipoco.analysis.figure_scorer import FigureScorer
+    from bipoco.profiles import Profile
+    from bipoco.results.result import ModelInfo, Result
+    from bipoco.scoring.ready_tracks import result_of, score_ready_tracks
+    from bipoco.scoring.track_scorer import TrackScorer
+    from bipoco.settings import ModelSettings
+    from bipoco.tracks.alphapose import read_alphapose
+    from bipoco.tracks.resample import RATE_HZ
+    from bipoco_cli.outputs import Outputs
+
+    outputs = Outputs(
+        files,
+        one_file=names_one_file(files),
+        json_file=json_file,
+        scores_csv=scores_csv,
+        events_csv=events_csv,
+        timeline=timeline,
+        threshold=threshold,
+        also_read=[profile],
+    )
+    picture = None if size is None else _parse_size(size)
+    camera = Profile.from_json(profile.read_text("utf-8-sig", "replace")) if profile else None
+    scorer = TrackScorer(ModelSettings())
+    if camera:
+        if picture is None:
+            raise InputError("A profile judges places in the picture: give the video's --size too.")
+        camera.check(scorer.version, picture)
+    rate = RATE_HZ if fps is None else fps
+    warnings = [f"Track files give no frame rate; {rate} fps was assumed. Set it with --fps."] * (fps is None)
+
+    def run(file: Path, tracks_path: Path | None, on_progress: ProgressCallback) -> Result:
+        rows = score_ready_tracks(scorer, FigureScorer(scorer).calibration, read_alphapose(file, rate), rate)
+        if camera and picture:
+            rows = replace(rows, score=camera.score(rows, picture))
+        model = ModelInfo(scorer.name, scorer.version, str(scorer.device))
+        return replace(result_of(rows, model, rate, picture), warnings=warnings)
+
+    outputs.score_each(run)
+
+
+def _parse_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([1-9][0-9]{0,4})x([1-9][0-9]{0,4})", text.strip().lower())
+    if not match:
+        raise InputError(f"Write --size like 856x480, not {text!r}.")
+    return int(match[1]), int(match[2])
