@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Security
+from fastapi.security import HTTPBearer
 
 from bipoco_service import page
 from bipoco_service.access.guard import Guard
@@ -35,8 +36,13 @@ def create_app(settings: GatewaySettings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.gateway = gateway
+    # Only describes the key in OpenAPI. The guard checks it, before the body is read.
+    key = (
+        [Security(HTTPBearer(auto_error=False, scheme_name="ApiKey"))] if gateway.keyring.key_required else []
+    )
     for routes in (jobs, results, media, profiles, prototypes):
-        app.include_router(routes.router, dependencies=health.NEEDS_KEY)
+        app.include_router(routes.router, dependencies=key)
+    app.include_router(health.metrics_router, dependencies=key)
     for router in (session.router, health.router, page.router):
         app.include_router(router)
     answer_errors_as_problems(app)

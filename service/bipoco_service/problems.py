@@ -82,7 +82,12 @@ def explain(error: Exception) -> JSONResponse:
 def answer_errors_as_problems(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> JSONResponse:
         response = explain(error)
-        if response.status_code >= 500 and not isinstance(error, AnyHttpException):
+        if response.status_code == 405 and (
+            methods := app.openapi()["paths"].get(request.scope["route"].path)
+        ):
+            response.headers["Allow"] = ", ".join(methods).upper()  # Starlette names only one route's.
+        # An outage of Redis is logged once, by the upkeep, and not for each poll.
+        if response.status_code >= 500 and not isinstance(error, AnyHttpException | RedisError):
             fields = {"status": response.status_code, "cause": repr(error), **request.path_params}
             log.warning("A request failed", extra=fields)
         return response

@@ -31,7 +31,7 @@ class Upload:
 
 def upload_body_schema(*, several: bool) -> dict[str, Any]:
     """FastAPI would read the whole body before our checks if we declared it as a parameter."""
-    field = {"type": "array", "items": _BINARY} if several else _BINARY
+    field = {"type": "array", "items": _BINARY, "minItems": 1} if several else _BINARY
     form = {"type": "object", "properties": {"file": field}, "required": ["file"]}
     content = {"multipart/form-data": {"schema": form}, "application/octet-stream": {"schema": _BINARY}}
     return {"requestBody": {"required": True, "content": content}}

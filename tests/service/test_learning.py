@@ -1,13 +1,21 @@
 """Camera profiles and motion prototypes over HTTP."""
 
 import io
+import shutil
 
 import av
 import pytest
 
 from benchmarks.prototypes.common import write_csv
 from benchmarks.prototypes.machines import crank, run
+from bipoco.profiles import Profile
 from bipoco.prototypes import PrototypeModel, score_recording
+from bipoco_worker.backend import Backend
+from bipoco_worker.settings import ServiceSettings
+from bipoco_worker.store import keys
+from bipoco_worker.store.record import new_id
+from bipoco_worker.store.transaction import transact
+from tests.video.clips import read_pictures, write_clip
 
 
 def learn(service, files, **query):
@@ -59,6 +67,39 @@ def test_a_bad_example_fails_the_job_by_its_name(service, examples):
 
 def test_the_picked_stretch_reaches_the_learner(service, examples):
     assert "within the first example" in learn(service, examples, start_s=900, end_s=901)["error"]
+
+
+def copy_job(service, job_id):
+    """More scored footage, without the wait for scoring it."""
+    backend = Backend(ServiceSettings(data_dir=service.data_dir, redis_url=None, s3_url=None))
+    original = backend.jobs.get(job_id)
+    copy = original.model_copy(update={"id": new_id()})
+    shutil.copytree(service.data_dir / "files" / job_id, service.data_dir / "files" / copy.id)
+    backend.redis.copy(keys.frames(job_id), keys.frames(copy.id))
+    transact(backend.redis, lambda transaction: transaction.put(copy))
+    return copy.id
+
+
+def test_a_profile_is_made_named_on_upload_and_deleted(
+    service, neighbour, cyclist, cyclist_clip, video_scorer, tmp_path
+):
+    jobs = [copy_job(service, cyclist["id"]) for _ in range(5)]
+    response = service.client.post("/v1/profiles", json={"name": "campus", "jobs": jobs})
+    assert response.status_code == 201, response.text
+    address = response.headers["location"]
+    assert service.get("/v1/profiles") == {"profiles": [service.get(address)]}
+    short = write_clip(tmp_path / "short.mp4", read_pictures(cyclist_clip, 170, 195))
+
+    job = service.score(short, profile="campus")
+
+    profile = Profile.from_json(service.client.get(f"{address}/file").text)
+    assert job["profile"] == response.json()["id"]
+    assert service.get(job["links"]["result"]) == video_scorer.score(short, profile=profile).to_dict()
+    assert neighbour.get("/v1/profiles") == {"profiles": []}
+    assert neighbour.post_file(short, profile=job["profile"]).status_code == 404
+    assert neighbour.client.delete(address).status_code == 404
+    assert service.client.delete(address).status_code == 204
+    assert service.post_file(short, profile="campus").status_code == 404
 
 
 def test_too_little_footage_makes_no_profile(service, scored):

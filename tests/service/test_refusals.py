@@ -154,6 +154,11 @@ def test_a_full_disk_gives_507(cluster, tmp_path, clip):
         assert api.stored_files() == []
 
 
+def test_a_wrong_method_is_told_the_right_ones(api):
+    assert api.client.put("/v1/jobs/any").headers["allow"] == "GET, DELETE"
+    assert api.client.put("/").status_code == 405
+
+
 def test_not_ready_without_a_worker(api):
     assert_problem(api.client.get("/readyz"), 503, "worker")
 

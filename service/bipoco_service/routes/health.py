@@ -1,7 +1,6 @@
 """For load balancers and Prometheus."""
 
-from fastapi import APIRouter, HTTPException, Response, Security
-from fastapi.security import HTTPBearer
+from fastapi import APIRouter, HTTPException, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 
@@ -11,9 +10,7 @@ from bipoco_service.metrics import ServiceMetrics
 from bipoco_worker.store.presence import warm_workers
 
 router = APIRouter(tags=["Health"])
-
-NEEDS_KEY = [Security(HTTPBearer(auto_error=False, scheme_name="API key"))]
-"""Only describes the key in OpenAPI. The guard checks it, before the body is read."""
+metrics_router = APIRouter(tags=["Health"])
 
 
 class Health(BaseModel):
@@ -38,6 +35,6 @@ def check_ready(gateway: TheGateway) -> Readiness:
     return Readiness(status="ready", workers=len(workers))
 
 
-@router.get("/metrics", dependencies=NEEDS_KEY, **answers_with("text/plain"))
+@metrics_router.get("/metrics", **answers_with("text/plain"))
 def get_metrics(gateway: TheGateway) -> Response:
     return Response(generate_latest(ServiceMetrics(gateway)), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -38,11 +38,15 @@ def chores_running(gateway: Gateway) -> Iterator[None]:
 
 
 def _repeat(chore: Callable[[], None], period_s: float, stopping: threading.Event) -> None:
+    was_working = True
     while not stopping.is_set():
         try:
             chore()
-        except (RedisError, StorageError):
-            pass  # Requests and /readyz report outages; the chore is only put off.
+            was_working = True
+        except (RedisError, StorageError) as error:
+            if was_working:
+                log.warning("Upkeep waits for Redis or the file store", extra={"cause": str(error)})
+            was_working = False
         except Exception:
             log.exception("Upkeep failed")
         stopping.wait(period_s)

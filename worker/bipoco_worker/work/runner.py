@@ -68,7 +68,7 @@ class Runner:
             self._insist(lambda: self._backend.attempts.fail(job, message))
             log.info("Job failed on its input", extra=fields)
         except (OSError, StorageError, RedisError) as error:
-            log.warning("Job interrupted", extra={**fields, "cause": repr(error)})
+            log.warning("Job interrupted", extra={**fields, "cause": str(error)})
             self._after_outage(job, error)
         except Exception as error:
             log.exception("Job crashed", extra=fields)
