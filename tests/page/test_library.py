@@ -1,5 +1,8 @@
 """Uploading, and the list of jobs."""
 
+import re
+
+import numpy as np
 from playwright.sync_api import expect
 
 from tests.page.browser import choose_files
@@ -94,3 +97,48 @@ def test_a_failed_job_and_a_missing_one_say_why(open_page, gateway, clip):
     gateway.client.delete(f"/v1/jobs/{job_id}")
     page.reload()
     expect(page.get_by_text("It was deleted")).to_be_visible()
+
+
+def test_a_profile_is_made_from_selected_clips_and_chosen_for_an_upload(open_page, gateway, clip):
+    scores = np.random.default_rng(0).uniform(0.1, 0.3, 500)
+    normal = [finish_with(gateway, clip, result_of(scores), name) for name in ("morning", "noon")]
+    page = open_page(gateway)
+
+    def make_profile_with(clip_name):
+        page.get_by_label(f"Select {clip_name}").check()
+        page.get_by_role("button", name="Make camera profile").click()
+        page.get_by_label("Name").fill("<b>Gate</b>")
+        page.get_by_label("Name").press("Enter")
+
+    make_profile_with("morning")
+    expect(page.get_by_role("alert")).to_contain_text("Too little footage")
+    page.keyboard.press("Escape")
+    make_profile_with("noon")
+    expect(page.get_by_role("dialog", name="is ready")).to_contain_text("rough guess")
+    page.keyboard.press("Escape")
+
+    page.get_by_label("Compare with").select_option(label="<b>Gate</b>")
+    choose_files(page, ("evening", clip.read_bytes()))
+    expect(rows(page).first).to_contain_text("Profile: <b>Gate</b>")
+    [profile] = gateway.get("/v1/profiles")["profiles"]
+    assert sorted(profile["jobs"]) == sorted(normal)
+    assert gateway.get("/v1/jobs")["jobs"][0]["profile"] == profile["id"]
+
+    page.get_by_role("link", name="Baselines").click()
+    page.get_by_role("button", name="Delete <b>Gate</b>").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No profiles yet")).to_be_visible()
+
+
+def test_a_slow_upload_shows_its_time_left_and_can_be_cancelled(open_page, gateway):
+    page = open_page(gateway)
+    slow_line = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 20_000}
+    page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", slow_line)
+
+    choose_files(page, ("long.mp4", bytes(1_500_000)))
+
+    uploads = page.get_by_role("list", name="Uploads")
+    expect(uploads).to_contain_text(re.compile(r"Uploading \d+% · \d+ (s|min) left"))
+    page.get_by_role("button", name="Remove long.mp4").click()
+    expect(uploads).to_be_hidden()
+    assert gateway.get("/v1/jobs")["jobs"] == []

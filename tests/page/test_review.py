@@ -86,7 +86,7 @@ def test_a_copied_link_opens_its_event_at_its_threshold(open_page, gateway, job_
     wait_for_frame(colleague, 40)
     expect(colleague.get_by_label("Threshold")).to_have_value("0.7")
     expect(colleague.locator(".event-card[aria-current]")).to_contain_text("Peak 0.90")
-    expect(colleague.locator(".joints li").first).to_have_text("left wrist30% of height")
+    expect(colleague.locator(".joints li").first).to_have_text("left wrist30%")
 
 
 def test_exports_use_the_sliders_threshold(open_page, gateway, job_id):

@@ -3,7 +3,7 @@
 import { address, request } from "../api.js";
 import * as format from "../format.js";
 import { uploads } from "../library/uploads.js";
-import { openForm } from "../ui/dialogs.js";
+import { openDialog, openForm } from "../ui/dialogs.js";
 import { el } from "../ui/dom.js";
 import { field, notice, toast } from "../ui/widgets.js";
 
@@ -15,7 +15,7 @@ export function openProfileForm(selected, onCreated) {
   const leftOut = selected.length - jobs.length;
   const withEvents = jobs.filter(({ result }) => result.event_count > 0).length;
   const name = nameInput("Front gate");
-  const rate = el("input", { type: "number", min: 0.01, step: "any", value: 1, required: true });
+  const rate = el("input", { type: "number", min: 0.01, max: 3600, step: "any", value: 1, required: true });
 
   openForm({
     title: "Make a camera profile",
@@ -26,7 +26,10 @@ export function openProfileForm(selected, onCreated) {
         `Learns where, how large and which way people usually move from ${footage} of one camera.`,
       ),
       leftOut > 0 && notice(`Leaving out ${leftOut} that didn’t finish or used a prototype.`),
-      withEvents > 0 && notice(`Events in ${format.counted(withEvents, "clip")} will be learned as normal.`),
+      withEvents > 0 &&
+        notice(
+          `There are events in ${format.counted(withEvents, "clip")}. Use only normal footage, or real events may be missed later.`,
+        ),
       field("Name", name),
       field("False alarms per hour", rate, "Allow more to catch fainter events."),
     ],
@@ -37,9 +40,10 @@ export function openProfileForm(selected, onCreated) {
         jobs: jobs.map(({ id }) => id),
         false_alarms_per_hour: rate.valueAsNumber,
       };
-      await request(address("profiles"), { method: "POST", json });
-      toast(`“${json.name}” is ready. Choose it under “Compare with” when you upload.`);
+      const { summary } = await request(address("profiles"), { method: "POST", json });
       await onCreated();
+      const advice = el("p.muted", {}, "Choose it under “Compare with” when you upload.");
+      openDialog(`“${json.name}” is ready`, advice, ...summary.warnings.map(notice));
     },
   });
 }

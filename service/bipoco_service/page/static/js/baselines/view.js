@@ -12,7 +12,7 @@ export async function showBaselines(view, signal) {
   const { profiles, prototypes } = await listBaselines(signal);
   document.title = "Baselines · BiPOCO";
 
-  function row(collection, item, details) {
+  function row(collection, item, details, warnings = []) {
     const path = `${collection}/${item.id}`;
     const download = {
       href: address(`${path}/file`),
@@ -36,6 +36,7 @@ export async function showBaselines(view, signal) {
         {},
         el("h3.truncate", {}, item.name),
         el("p.muted.small", {}, format.dotted(details, format.moment(item.created_at))),
+        warnings.map((warning) => el("p.warning-text.small", {}, warning)),
       ),
       el("a.button.quiet.square", { ...download, "aria-label": `Download ${item.name}` }, icon("download")),
       iconButton("trash", `Delete ${item.name}`, remove),
@@ -57,7 +58,7 @@ export async function showBaselines(view, signal) {
         "Camera profiles",
         el("a.button", { href: "#/" }, "Select clips"),
         profiles.map((profile) =>
-          row("profiles", profile, `From ${format.counted(profile.jobs.length, "clip")}`),
+          row("profiles", profile, describeProfile(profile.summary), profile.summary.warnings),
         ),
         emptyState(
           "camera",
@@ -78,6 +79,14 @@ export async function showBaselines(view, signal) {
         ),
       ),
     ),
+  );
+}
+
+function describeProfile({ clips, footage_s, video_size, false_alarms_per_hour }) {
+  return format.dotted(
+    `${format.counted(clips, "clip")}, ${format.duration(footage_s)}`,
+    video_size.join(" × "),
+    `${format.counted(false_alarms_per_hour, "false alarm")} an hour`,
   );
 }
 

@@ -5,7 +5,7 @@ import { openProfileForm } from "../baselines/forms.js";
 import * as format from "../format.js";
 import { confirmDeletion } from "../ui/dialogs.js";
 import { arrange, el } from "../ui/dom.js";
-import { emptyState } from "../ui/widgets.js";
+import { emptyState, iconButton } from "../ui/widgets.js";
 import { JobRow } from "./job-row.js";
 
 const PAGE_SIZE = 50;
@@ -35,8 +35,12 @@ export class JobList {
   #selectionActions = el(
     "div.row",
     {},
-    el("button.button", { onclick: () => this.#makeProfile() }, "Make camera profile"),
-    el("button.button", { onclick: () => this.#remove(this.#selectedJobs) }, "Delete"),
+    el(
+      "button.button",
+      { onclick: () => this.#makeProfile() },
+      el("span", {}, "Make ", el("span.optional-word", {}, "camera "), "profile"),
+    ),
+    iconButton("trash", "Delete the selection", () => this.#remove(this.#selectedJobs)),
   );
   #header = el(
     "header.list-header",

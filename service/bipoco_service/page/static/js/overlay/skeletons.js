@@ -7,13 +7,16 @@ import { ALARM, OBSERVED, OUTLINE, PREDICTED, UNSCORED, WORST_JOINT } from "./pa
 const WORST_JOINT_COUNT = 3;
 const LABEL_HEIGHT = 20;
 
+/** Joints under this are guesses, as when only a person's box could be followed, and are drawn faint. */
+const SURE_CONFIDENCE = 0.3;
+
 /** `view` maps picture pixels to the canvas: { scale, left, top }. */
 export function project([x, y], view) {
   return [view.left + x * view.scale, view.top + y * view.scale];
 }
 
-function seenJoints(person) {
-  return person.observed.map((point, joint) => (person.confidence[joint] > 0 ? point : null));
+function seenJoints(person, overConfidence = 0) {
+  return person.observed.map((point, joint) => (person.confidence[joint] > overConfidence ? point : null));
 }
 
 /** The nose stands for the whole head, or its five joints would crowd out the limbs. */
@@ -31,13 +34,9 @@ export function bounds(person) {
   const seen = seenJoints(person).filter(Boolean);
   const points = seen.length ? seen : person.observed.filter(Boolean);
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
-  const margin = person.height_px * 0.1;
-  return [
-    Math.min(...xs) - margin,
-    Math.min(...ys) - margin,
-    Math.max(...xs) + margin,
-    Math.max(...ys) + margin,
-  ];
+  const [left, top, right, bottom] = [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+  const margin = Math.min(person.height_px * 0.1, Math.max(right - left, bottom - top, 10) * 0.2);
+  return [left - margin, top - margin, right + margin, bottom + margin];
 }
 
 export function drawPose(context, person, tracks, view, isAlarm) {
@@ -48,7 +47,12 @@ export function drawPose(context, person, tracks, view, isAlarm) {
     const predicted = person.predicted.map((point, joint) => observed[joint] && point);
     strokeLimbs(context, predicted, tracks, view, PREDICTED, width * 0.75);
   }
-  strokeLimbs(context, observed, tracks, view, person.score === null ? UNSCORED : OBSERVED, width);
+  const color = person.score === null ? UNSCORED : OBSERVED;
+  context.save();
+  context.globalAlpha *= 0.45;
+  strokeLimbs(context, observed, tracks, view, color, width);
+  context.restore();
+  strokeLimbs(context, seenJoints(person, SURE_CONFIDENCE), tracks, view, color, width);
   if (!isAlarm) return;
   const rings = new Path2D();
   for (const { joint } of worstJoints(person, tracks.joints)) {
@@ -62,8 +66,15 @@ export function drawPose(context, person, tracks, view, isAlarm) {
 
 /** Box and name a person. Those of the current event keep a pale box while their score dips. */
 export function drawMarker(context, person, view, isAlarm) {
+  const { clientWidth, clientHeight } = context.canvas;
+  const withinPicture = ([x, y]) => [
+    format.clamp(x, view.left + 1, clientWidth - view.left - 1),
+    format.clamp(y, view.top + 1, clientHeight - view.top - 1),
+  ];
   const box = bounds(person);
-  const [[left, top], [right, bottom]] = [project(box, view), project(box.slice(2), view)];
+  const [[left, top], [right, bottom]] = [box, box.slice(2)].map((corner) =>
+    withinPicture(project(corner, view)),
+  );
   const color = isAlarm ? ALARM : UNSCORED;
   Object.assign(context, { strokeStyle: color, fillStyle: color, lineWidth: isAlarm ? 2 : 1 });
   context.beginPath();
@@ -76,7 +87,7 @@ export function drawMarker(context, person, view, isAlarm) {
   );
   context.font = canvasFont(12, 650);
   const width = context.measureText(text).width + 12;
-  const x = format.clamp(left - 1, view.left, context.canvas.clientWidth - view.left - width);
+  const x = format.clamp(left - 1, view.left, clientWidth - view.left - width);
   const y = Math.max(top - LABEL_HEIGHT - 3, view.top);
   context.beginPath();
   context.roundRect(x, y, width, LABEL_HEIGHT, 4);

@@ -1,12 +1,9 @@
 // Draw the prototype method's points as short trails, coloured by score. A ring marks a missing part.
 
 import { TRAIL_S } from "../review/track-cache.js";
-import { scoreColor } from "./palette.js";
+import { shadeColor, shadeOf } from "./palette.js";
 import { project } from "./skeletons.js";
 
-/** Scores are rounded to this many colours, so that thousands of points take a few dozen strokes. */
-const SHADES = 24;
-const UNSCORED_SHADE = -1;
 const FEW_POINTS = 60;
 
 export function drawTrajectories(context, { tracks, frames, events }, frame, view) {
@@ -14,7 +11,7 @@ export function drawTrajectories(context, { tracks, frames, events }, frame, vie
   const radius = points.length <= FEW_POINTS ? 5 : 2;
   const layers = new Map();
   const layerOf = ({ score }) => {
-    const shade = score === null ? UNSCORED_SHADE : Math.ceil(score * SHADES);
+    const shade = shadeOf(score, events.threshold);
     if (!layers.has(shade))
       layers.set(shade, { trails: new Path2D(), heads: new Path2D(), rings: new Path2D() });
     return layers.get(shade);
@@ -44,8 +41,7 @@ export function drawTrajectories(context, { tracks, frames, events }, frame, vie
 
   Object.assign(context, { lineWidth: radius / 2, lineCap: "round" });
   for (const [shade, { trails, heads, rings }] of [...layers].sort(([a], [b]) => a - b)) {
-    const score = shade === UNSCORED_SHADE ? null : shade / SHADES;
-    context.strokeStyle = context.fillStyle = scoreColor(score, events.threshold);
+    context.strokeStyle = context.fillStyle = shadeColor(shade);
     Object.assign(context, { globalAlpha: 0.65 }).stroke(trails);
     Object.assign(context, { globalAlpha: 1 }).fill(heads);
     context.stroke(rings);

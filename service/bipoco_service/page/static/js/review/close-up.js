@@ -10,7 +10,7 @@ const FULL_BAR_ERROR = 0.5;
 
 export function closeUp({ job, player, tracks, events, signal }) {
   const canvas = el("canvas", { role: "img", "aria-label": "Close-up" });
-  const text = el("div.stack.tight.grow");
+  const text = el("div.stack.tight");
 
   function render() {
     const people = tracks.at(player.shownFrame);
@@ -18,7 +18,7 @@ export function closeUp({ job, player, tracks, events, signal }) {
     const isAlarm = person?.score > events.threshold;
     const surface = freshCanvas(canvas);
     if (!person) return fill(text, people && describeNobody(people));
-    const view = frameAround(person, surface);
+    const view = frameAround(person, surface, job.result.video);
     const { width, height } = job.result.video;
     if (player.video)
       surface.context.drawImage(player.video, view.left, view.top, width * view.scale, height * view.scale);
@@ -31,18 +31,26 @@ export function closeUp({ job, player, tracks, events, signal }) {
   events.addEventListener("threshold", render);
   onResize(canvas, render, signal);
   return el(
-    "section.card.padded.close-up",
+    "section.card.close-up",
     { "aria-label": "Most unusual person in this frame" },
-    canvas,
-    text,
+    el("div.padded", {}, canvas, text),
   );
 }
 
-function frameAround(person, { width, height }) {
+function frameAround(person, { width, height }, picture) {
   const [left, top, right, bottom] = bounds(person);
   // Sized by standing height where the pose allows it, so that the zoom doesn't pump with each stride.
-  const scale = Math.min(height / Math.max(person.height_px * 1.25, bottom - top), width / (right - left));
-  return { scale, left: (width - (left + right) * scale) / 2, top: (height - (top + bottom) * scale) / 2 };
+  const tall = format.clamp(person.height_px * 1.25, bottom - top, (bottom - top) * 1.4);
+  const scale = Math.min(height / tall, width / (right - left));
+  const offset = (room, middle, extent) => {
+    const slack = room - extent * scale;
+    return slack > 0 ? slack / 2 : format.clamp(room / 2 - middle * scale, slack, 0);
+  };
+  return {
+    scale,
+    left: offset(width, (left + right) / 2, picture.width),
+    top: offset(height, (top + bottom) / 2, picture.height),
+  };
 }
 
 function describeNobody(people) {
@@ -63,16 +71,12 @@ function describePerson(person, joints, isAlarm) {
       "li.small",
       {},
       el("span.joint-name", {}, name === "nose" ? "head" : name.replace("_", " ")),
-      el("span.muted.number", {}, `${Math.round(error * 100)}% of height`),
+      el("span.muted.number", {}, `${Math.round(error * 100)}%`),
       meter(Math.min(error / FULL_BAR_ERROR, 1)),
     );
   return [
     el("div.row", {}, el("h2.grow", {}, `Person ${person.track_id}`), badge),
-    el(
-      "p.muted.small",
-      {},
-      joints.length ? "Furthest from the prediction" : "No pose is predicted for this frame.",
-    ),
+    el("p.muted.small", {}, joints.length ? "Error, in % of height" : "No pose is predicted for this frame."),
     el(isAlarm ? "ul.joints.alarm" : "ul.joints", {}, joints.map(jointRow)),
   ];
 }

@@ -77,7 +77,12 @@ function drawOverlay(canvas, review) {
   const isAlarm = (person) => person.score > events.threshold;
   const involved = events.at(player.shownFrame)?.track_ids ?? [];
   const worstLast = people.toSorted((a, b) => a.score - b.score);
-  for (const person of worstLast) drawPose(context, person, tracks, view, isAlarm(person));
+  const bystanderOpacity = people.some(isAlarm) ? 0.55 : 1;
+  for (const person of worstLast) {
+    context.globalAlpha = isAlarm(person) ? 1 : bystanderOpacity;
+    drawPose(context, person, tracks, view, isAlarm(person));
+  }
+  context.globalAlpha = 1;
   for (const person of worstLast) {
     if (isAlarm(person) || involved.includes(person.track_id))
       drawMarker(context, person, view, isAlarm(person));

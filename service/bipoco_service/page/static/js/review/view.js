@@ -112,6 +112,6 @@ function describeResult(job, baselines) {
     `${Number(video.fps.toFixed(2))} fps`,
     describeBaseline(job, baselines),
     recording_score !== null && `Whole recording: ${format.score(recording_score)}`,
-    `${model.name} ${model.version} on ${model.device === "cuda" ? "GPU (CUDA)" : "CPU"}`,
+    `Scored on the ${model.device === "cuda" ? "GPU" : "CPU"}`,
   );
 }

@@ -39,17 +39,18 @@ export function listenForDrags(element, onDrag, onPinch) {
   element.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
 }
 
-export function listenForWheel(element, timeWindow) {
+/** The wheel works anywhere over `area`; distances are those of `plot`. */
+export function listenForWheel(area, plot, timeWindow) {
   function onWheel(event) {
     const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
     const isPan = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
     // With nothing left to zoom out of, the wheel scrolls the page as it does elsewhere.
     if (timeWindow.isWhole && !event.ctrlKey && (isPan || event.deltaY > 0)) return;
     event.preventDefault();
-    if (isPan) return timeWindow.moveTo(timeWindow.timeAt(sideways / element.clientWidth));
+    if (isPan) return timeWindow.moveTo(timeWindow.timeAt(sideways / plot.clientWidth));
     // Browsers report a trackpad pinch as a slow wheel with Ctrl held.
     const speed = ZOOM_PER_WHEEL_PX * (event.ctrlKey ? PINCH_WHEEL_BOOST : 1);
-    timeWindow.zoom(Math.exp(-event.deltaY * speed), timeWindow.timeAt(shareAcross(element, event.clientX)));
+    timeWindow.zoom(Math.exp(-event.deltaY * speed), timeWindow.timeAt(shareAcross(plot, event.clientX)));
   }
-  element.addEventListener("wheel", onWheel, { passive: false });
+  area.addEventListener("wheel", onWheel, { passive: false });
 }

@@ -24,12 +24,14 @@ export function paintScores(canvas, { job, frames, events }, shown, colors, { wi
   const { runs, unscored } = columns(frames, shown, plot);
   context.fillStyle = colors.sunken;
   for (const [left, right] of unscored) context.fillRect(left, 0, right - left, floor);
-  context.fillStyle = colors["alarm-soft"];
+  const { line, area } = curve(plot, runs);
+  const eventSpans = new Path2D();
   for (const event of events.list) {
     const left = plot.x(event.start_s);
-    context.fillRect(left, 0, Math.max(plot.x(frames.endOf(event.end_frame)) - left, 2), floor);
+    eventSpans.rect(left, 0, Math.max(plot.x(frames.endOf(event.end_frame)) - left, 2), floor);
   }
-  paintCurve(plot, runs, events.threshold, withAxis ? 1.5 : 1);
+  paintArea(plot, area, eventSpans);
+  paintLine(plot, line, events.threshold, withAxis ? 1.5 : 1);
   for (const gap of job.result.gaps) paintUnreadable(plot, plot.x(gap.start_s), plot.x(gap.end_s));
   if (!withAxis) return;
   paintThreshold(plot, events.threshold);
@@ -60,7 +62,7 @@ function columns(frames, shown, { x }) {
   return { runs, unscored };
 }
 
-function paintCurve({ context, colors, width, floor, y }, runs, threshold, lineWidth) {
+function curve({ floor, y }, runs) {
   const [line, area] = [new Path2D(), new Path2D()];
   for (const run of runs) {
     const [, end, lastScore] = run.at(-1);
@@ -70,6 +72,19 @@ function paintCurve({ context, colors, width, floor, y }, runs, threshold, lineW
     for (const point of points) for (const path of [line, area]) path.lineTo(...point);
     area.lineTo(end, floor);
   }
+  return { line, area };
+}
+
+function paintArea({ context, colors }, area, eventSpans) {
+  context.save();
+  Object.assign(context, { fillStyle: colors.accent, globalAlpha: 0.18 }).fill(area);
+  Object.assign(context, { fillStyle: colors["alarm-soft"], globalAlpha: 1 }).fill(eventSpans);
+  context.clip(eventSpans);
+  Object.assign(context, { fillStyle: colors.alarm, globalAlpha: 0.18 }).fill(area);
+  context.restore();
+}
+
+function paintLine({ context, colors, width, floor, y }, line, threshold, lineWidth) {
   const bands = [
     [colors.accent, y(threshold), floor],
     [colors.alarm, 0, y(threshold)],
@@ -80,7 +95,6 @@ function paintCurve({ context, colors, width, floor, y }, runs, threshold, lineW
     context.rect(0, top, width, bottom - top);
     context.clip();
     Object.assign(context, { strokeStyle: color, lineWidth, lineJoin: "bevel" }).stroke(line);
-    Object.assign(context, { fillStyle: color, globalAlpha: 0.2 }).fill(area);
     context.restore();
   }
 }

@@ -25,6 +25,12 @@ export function timeline(review, commands) {
   const slider = { role: "slider", tabindex: 0, "aria-label": "Position", "aria-valuemax": frames.count - 1 };
   const plot = el("div.plot", slider, canvas, playhead, tooltip);
   const overview = el("div.overview", { hidden: true }, overviewCanvas, shownPart);
+  const scale = el(
+    "div.score-scale.muted",
+    { "aria-hidden": "true" },
+    ["1", "0.5", "0"].map((mark) => el("span", {}, mark)),
+  );
+  const charts = el("div.charts", {}, scale, plot, overview);
   const [zoomOut, zoomIn, fit] = [["zoomOut"], ["zoomIn"], ["fit", "zoomToFit"]].map(
     ([iconName, name = iconName]) => iconButton(iconName, commands[name].label, commands[name].run),
   );
@@ -90,7 +96,7 @@ export function timeline(review, commands) {
   listenForDrags(overview, (clientX) =>
     timeWindow.moveTo(frames.start + shareAcross(overview, clientX) * frames.duration - timeWindow.span / 2),
   );
-  listenForWheel(plot, timeWindow);
+  listenForWheel(charts, plot, timeWindow);
   timeWindow.addEventListener("change", onWindowChange);
   player.addEventListener("frame", onFrame);
   for (const type of ["threshold", "list"]) events.addEventListener(type, paintBoth);
@@ -102,24 +108,20 @@ export function timeline(review, commands) {
   }, signal);
   onWindowChange();
 
-  const scale = el(
-    "div.score-scale.muted",
-    { "aria-hidden": "true" },
-    ["1", "0.5", "0"].map((mark) => el("span", {}, mark)),
-  );
-  const header = el(
-    "header.row",
-    {},
+  const zoomButtons = el("div.row.steps", {}, zoomOut, zoomIn, fit);
+  return el(
+    "section.card.timeline",
+    { "aria-label": "Timeline" },
     el("h2", {}, "Score"),
     legend(review),
-    el("div.row.steps", {}, zoomOut, zoomIn, fit),
+    zoomButtons,
+    charts,
   );
-  return el("section.card.timeline", { "aria-label": "Timeline" }, header, scale, plot, overview);
 }
 
 function legend({ job }) {
   return el(
-    "ul.legend.grow",
+    "ul.legend",
     {},
     el("li.event", {}, "Event"),
     el("li.unscored", {}, job.prototype ? "Not scored" : "Nobody scored"),

@@ -46,8 +46,9 @@ export function emptyState(iconName, title, text, ...actions) {
 /** The film icon behind the picture stays when there is no picture: a CSV recording, or an expired video. */
 export function thumbnail(source, iconName = "film") {
   const onerror = (event) => event.target.remove();
+  const onload = (event) => event.target.classList.add("loaded");
   const picture =
-    source && el("img", { loading: "lazy", fetchpriority: "low", alt: "", onerror, src: source });
+    source && el("img", { loading: "lazy", fetchpriority: "low", alt: "", onerror, onload, src: source });
   return el("span.thumbnail", {}, icon(iconName), picture);
 }
 
