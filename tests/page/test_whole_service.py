@@ -78,7 +78,9 @@ def test_an_uploaded_avi_plays_its_event_with_the_overlay_on_the_running_child(p
     assert page.locator("b, img[src=x]").count() == 0
 
     events = service.get(f"/v1/jobs/{job_id}/events")["events"]
-    number, event = next((n, e) for n, e in enumerate(events) if e["start_frame"] <= 35 <= e["end_frame"])
+    on_the_run = [event for event in events if event["start_frame"] <= 35 <= event["end_frame"]]
+    assert on_the_run, f"the run is not among the events: {events}"
+    event, number = on_the_run[0], events.index(on_the_run[0])
     video = page.locator("video")
     video.wait_for(timeout=ANALYSIS_MS)
     page.get_by_role("slider", name="Position").press("End")

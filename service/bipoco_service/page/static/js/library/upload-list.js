@@ -9,7 +9,7 @@ import { uploads } from "./uploads.js";
 const REFUSALS = [413, 422];
 
 export function uploadList(signal) {
-  const list = el("ul.card.rows", { "aria-label": "Uploads" });
+  const list = el("ul.card.rows.uploads", { "aria-label": "Uploads" });
   const rows = new WeakMap();
 
   function render() {

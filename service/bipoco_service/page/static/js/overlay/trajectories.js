@@ -1,14 +1,15 @@
 // Draw the prototype method's points as short trails, coloured by score. A ring marks a missing part.
 
+import { clamp } from "../format.js";
 import { TRAIL_S } from "../review/track-cache.js";
 import { shadeColor, shadeOf } from "./palette.js";
 import { project } from "./skeletons.js";
 
-const FEW_POINTS = 60;
+const RING_RADIUS = 9;
 
 export function drawTrajectories(context, { tracks, frames, events }, frame, view) {
   const points = tracks.at(frame);
-  const radius = points.length <= FEW_POINTS ? 5 : 2;
+  const radius = clamp(20 / Math.sqrt(points.length), 1.5, 5);
   const layers = new Map();
   const layerOf = ({ score }) => {
     const shade = shadeOf(score, events.threshold);
@@ -21,7 +22,7 @@ export function drawTrajectories(context, { tracks, frames, events }, frame, vie
   for (const point of points) {
     const [x, y] = project(point.observed[0], view);
     const { heads, rings } = layerOf(point);
-    const [path, size] = point.confidence[0] > 0 ? [heads, radius] : [rings, radius * 2];
+    const [path, size] = point.confidence[0] > 0 ? [heads, radius] : [rings, RING_RADIUS];
     path.moveTo(x + size, y);
     path.arc(x, y, size, 0, 2 * Math.PI);
     newest.set(point.track_id, [x, y]);
@@ -39,11 +40,11 @@ export function drawTrajectories(context, { tracks, frames, events }, frame, vie
     }
   }
 
-  Object.assign(context, { lineWidth: radius / 2, lineCap: "round" });
+  context.lineCap = "round";
   for (const [shade, { trails, heads, rings }] of [...layers].sort(([a], [b]) => a - b)) {
     context.strokeStyle = context.fillStyle = shadeColor(shade);
-    Object.assign(context, { globalAlpha: 0.65 }).stroke(trails);
+    Object.assign(context, { globalAlpha: 0.65, lineWidth: radius / 2 }).stroke(trails);
     Object.assign(context, { globalAlpha: 1 }).fill(heads);
-    context.stroke(rings);
+    Object.assign(context, { lineWidth: 2 }).stroke(rings);
   }
 }

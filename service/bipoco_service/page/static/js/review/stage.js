@@ -9,6 +9,7 @@ const WITHOUT_VIDEO = {
   preparing: "Preparing a video that browsers can play. It will appear here.",
   failed: "No playable video could be made. The motion still plays.",
   expired: "The video has passed its retention period. The motion still plays.",
+  interrupted: "The video stopped loading. Reload the page to try again.",
   unplayable: "The video couldn’t be played in this browser. The motion still plays.",
 };
 
@@ -38,7 +39,7 @@ export function stage(review) {
     video.onerror = () => {
       player.setVideo(null);
       video.remove();
-      explain("unplayable");
+      explain(video.error.code === MediaError.MEDIA_ERR_NETWORK ? "interrupted" : "unplayable");
     };
     element.prepend(video);
     signal.addEventListener("abort", () => {
