@@ -55,11 +55,12 @@ function uploadRow(item) {
 
   function update() {
     const hasFailed = item.state === "failed";
-    const message = item.error?.message ?? "";
+    const message = hasFailed ? item.error.message : "";
     if (problem.textContent !== message) problem.textContent = message;
     retry.hidden = !hasFailed || REFUSALS.includes(item.error.status);
     bar.element.hidden = hasFailed;
-    if (item.state !== "sending") bar.update(0, "Waiting to upload");
+    if (item.state !== "sending")
+      bar.update(0, item.error ? "Waiting for room in the queue" : "Waiting to upload");
     else if (item.fraction === 1) bar.update(1, "Checking the file");
     else bar.update(item.fraction, `Uploading ${format.progress(item.fraction, item.secondsLeft)}`);
   }
