@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bipoco.analysis.blocks import Block, cut_blocks, group_legs
+from bipoco.analysis.blocks import Block, cut_blocks
 from bipoco.analysis.figure_scorer import FigureScorer
 from bipoco.arrays import Floats
 from bipoco.pose.figures import HEIGHT_REACH_S, Figure, build_figure
+from bipoco.pose.legs import group_legs
 from bipoco.pose.stage import PoseStage, Stretch
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.frames import FrameScores
@@ -62,6 +63,8 @@ class VideoScorer:
             TracksWriter(tracks_path) if tracks_path else nullcontext() as writer,
         ):
             size = reader.width, reader.height
+            if profile:
+                profile.check(self.model.version, size)
             for block in cut_blocks(stretches, context_s):
                 tracks = ScoredTracks.concatenate(list(self._score_block(block, reader, on_progress)))
                 if profile:

@@ -1,14 +1,13 @@
 """Cut the stream of sightings into blocks with some context, so that memory doesn't grow with the clip."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.figures import certain_part
-from bipoco.pose.person import Sighting
+from bipoco.pose.legs import group_legs
+from bipoco.pose.sighting import Sighting
 from bipoco.pose.stage import Stretch
 
 BLOCK_S = 30.0
@@ -37,10 +36,3 @@ def cut_blocks(stretches: Iterable[Stretch], context_s: float, block_s: float = 
             sightings = [sighting for sighting in sightings if sighting.time_s >= times_s[0] - context_s]
     if times_s:
         yield Block(first_frame, np.array(times_s), group_legs(sightings))
-
-
-def group_legs(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
-    legs = defaultdict(list)
-    for sighting in sightings:
-        legs[sighting.track_id, sighting.leg].append(sighting)
-    return [list(part) for leg in legs.values() if (part := certain_part(leg))]

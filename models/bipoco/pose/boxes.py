@@ -42,7 +42,13 @@ def share_inside(inner: Floats, outer: Floats) -> Floats:
     return shared_area(inner, outer) / np.maximum(area(inner), 1e-9)
 
 
-def common_shift(before: Floats, after: Floats) -> Floats:
-    """How far both sides of a box moved. One side alone moves when a limb stretches or is hidden."""
-    near, far = after[..., :2] - before[..., :2], after[..., 2:] - before[..., 2:]
-    return np.where(near * far > 0, np.sign(near) * np.minimum(np.abs(near), np.abs(far)), 0.0)
+def body_shift(before: Floats, after: Floats) -> Floats:
+    """How far the body in a box moved: as far as both sides did.
+
+    One side alone moves when a limb stretches or is hidden. The exception is a head that drops far.
+    """
+    near, far = after[:2] - before[:2], after[2:] - before[2:]
+    shift = np.where(near * far > 0, np.sign(near) * np.minimum(np.abs(near), np.abs(far)), 0.0)
+    if near[1] - shift[1] > 0.3 * extent(before)[1]:
+        shift[1] = 0.7 * near[1] + 0.3 * far[1]
+    return shift

@@ -94,5 +94,5 @@ def _is_under(vehicle: Floats, person: Floats) -> Floats:
     across, down = np.moveaxis(centre(vehicle) - centre(person), -1, 0) / height
     below_feet = (vehicle[..., 3] - person[..., 3]) / height
     length = extent(vehicle).max(axis=-1) / height
-    fits = (np.abs(across) < 0.25) & (down > 0.1) & (down < 0.7) & (below_feet > -0.08) & (length < 1.6)
+    fits = (np.abs(across) < 0.35) & (down > 0.1) & (down < 0.7) & (below_feet > -0.08) & (length < 1.6)
     return np.asarray(fits, np.float32)

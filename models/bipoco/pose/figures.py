@@ -9,9 +9,9 @@ import numpy as np
 from scipy.ndimage import find_objects, gaussian_filter1d, label
 
 from bipoco.arrays import Bools, Floats, interpolate_rows
-from bipoco.pose.boxes import centre, extent
+from bipoco.pose.boxes import centre, extent, longer_side
 from bipoco.pose.intervals import picture_size
-from bipoco.pose.person import Sighting
+from bipoco.pose.sighting import Sighting
 from bipoco.tracks.body import BELOW_ROOT
 from bipoco.tracks.skeleton import ANKLES, HIPS, JOINT_COUNT, KNEES, MIRRORED, SHOULDERS, TORSO
 from bipoco.tracks.track import Track
@@ -28,6 +28,10 @@ EDGE_MARGIN = 0.01
 HEIGHT_OVER_WIDTH = 2.6
 """Of a whole person's box; it gives the height of someone whom the picture's edge cuts short."""
 
+SMALLEST_WITH_ARMS_PX = 64
+"""The arms of smaller people are a few pixels wide, and the network makes them up."""
+
+_ARMS = [7, 8, 9, 10]
 _UPPER_BODY, _LOWER_BODY = slice(0, HIPS[0]), slice(HIPS[0], JOINT_COUNT)
 
 
@@ -51,30 +55,24 @@ class Figure:
         return self.track.moved(self.to_picture)
 
 
-def certain_part(sightings: Sequence[Sighting]) -> Sequence[Sighting]:
-    """Drop the ends of a leg that nothing confirms: that is where a follower drifts off."""
-    certain = [index for index, each in enumerate(sightings) if each.certain or each.pose is not None]
-    return sightings[certain[0] : certain[-1] + 1] if certain else []
-
-
 def build_figure(sightings: Sequence[Sighting], video_width: int, video_height: int) -> Figure:
     size = picture_size(video_width, video_height)
     scale = video_width / size[0]
     time_s = np.array([sighting.time_s for sighting in sightings])
     boxes = np.array([sighting.box for sighting in sightings])
     posed = np.array([sighting.pose is not None for sighting in sightings])
-    height_px = _height_from_boxes(boxes, size[1])
     if posed.any():
         poses = _unswapped(np.array([sighting.pose for sighting in sightings if sighting.pose is not None]))
-        height_px[posed] = np.maximum(height_px[posed], _height_from_poses(poses))
-        height_px = _steady_height(time_s, height_px)
+        from_poses = np.interp(time_s, time_s[posed], _height_from_poses(poses))
+        height_px = _steady_height(time_s, np.maximum(extent(boxes).max(axis=1), from_poses))
         poses[..., :2] -= centre(boxes[posed])[:, None]
         filled = interpolate_rows(time_s, time_s[posed], poses)
         joints, confidence = filled[..., :2], np.where(filled[..., 2] > LEAST_CONFIDENCE, filled[..., 2], 0)
         confidence[np.abs(time_s[:, None] - time_s[posed]).min(axis=1) > POSE_REACH_S] = 0
     else:
-        height_px = _steady_height(time_s, height_px)
+        height_px = _steady_height(time_s, _height_from_boxes(boxes, size[1]))
         joints, confidence = _standing_torso(height_px), np.zeros((len(time_s), JOINT_COUNT))
+    confidence[np.ix_(height_px < SMALLEST_WITH_ARMS_PX, _ARMS)] = 0
     confidence[:, TORSO] = np.maximum(confidence[:, TORSO], GUESSED_CONFIDENCE)
 
     root_in_box = joints[:, TORSO].mean(axis=1)
@@ -88,11 +86,9 @@ def build_figure(sightings: Sequence[Sighting], video_width: int, video_height: 
 
 def _in_view(sightings: Sequence[Sighting], time_s: Floats, posed: Bools) -> list[slice]:
     """Where the motion is surely a person's own. Passing behind someone for a moment doesn't count."""
-    if (
-        np.count_nonzero(posed) < 2
-        and sightings[-1].detections < 2
-        and not any(s.riding > 0.5 for s in sightings)
-    ):
+    travelled = np.hypot(*(sightings[-1].travelled - sightings[0].travelled)) / longer_side(sightings[0].box)
+    clues = sightings[-1].detections + (travelled > 0.7) + (np.count_nonzero(posed) >= 2)
+    if clues < 2 and not any(sighting.riding > 0.5 for sighting in sightings):
         return []
     in_view = np.array([not sighting.hidden for sighting in sightings])
     for before, after in pairwise(np.flatnonzero(in_view)):

@@ -7,15 +7,17 @@ import numpy as np
 
 from bipoco.arrays import Floats, Image
 from bipoco.pose.boxes import centre, extent, longer_side, moved, share_inside
+from bipoco.pose.keypoints import Pose
 from bipoco.pose.snapshot import Snapshot
 
 BODY_PX = 48
 """Everyone is matched at this size, so that near and far people are followed equally well."""
 
 # Speeds are in body heights a second.
-FASTEST_SPEED = 4.5
+FASTEST_SPEED = 7.0
 LARGEST_SPEED_CHANGE = 2.5
 USUAL_SPEED_CHANGE = 1.0
+SUDDEN_SPEED_CHANGE = 1.6
 
 TEMPLATE_RENEWAL = 0.4
 """A template that remembers doesn't slide onto a pillar or a passer-by."""
@@ -24,6 +26,9 @@ NOISE_COST = 30.0
 DISTINCT_COST_RATIO = 0.55
 
 LEAST_LIKENESS = 0.25
+LEAP_LIKENESS = 0.5
+LEAP_CHANGED_SHARE = 0.12
+UNCHANGED_LIKENESS = 0.88
 
 
 @dataclass
@@ -41,6 +46,7 @@ class Step:
     measured: bool
     likeness: float
     riding: float = np.nan
+    pose: Pose | None = None
 
 
 class Follower:
@@ -58,11 +64,17 @@ class Follower:
         self._torso_px = np.maximum(extent(box) * share / self._scale, 8).round().astype(int)
         self._template = self._look(snapshot, box).astype(np.float32)
         self._first_look = _pattern(self._template)
+        self._first_centre = centre(box)
         self._likeness = 1.0
 
     @property
     def in_picture(self) -> bool:
-        return bool(share_inside(self.box, self._snapshot.bounds) > 0.6)
+        return bool(share_inside(self.box, self._snapshot.bounds) > 0.45)
+
+    @property
+    def is_unchanged(self) -> bool:
+        moved_px = np.hypot(*(centre(self.box) - self._first_centre))
+        return bool(self._likeness > UNCHANGED_LIKENESS and moved_px < 0.1 * longer_side(self.box))
 
     def step(self, snapshot: Snapshot) -> Step:
         elapsed_s = snapshot.time_s - self._snapshot.time_s
@@ -70,7 +82,7 @@ class Follower:
         self.box = moved(self.box, np.sign(elapsed_s) * later.camera_shift(centre(self.box)))
         self._snapshot = snapshot
         motion = np.zeros(2) if self.velocity is None else self.velocity * elapsed_s
-        if np.hypot(*motion) < self._scale and not later.changed[later.region(self.box)].any():
+        if np.hypot(*motion) < self._scale and not later.changed_share(self.box):
             self.velocity = np.zeros(2)
             return Step(snapshot, self.box, np.zeros(2), True, self._likeness)
         surprise = self._search(moved(self.box, motion), abs(elapsed_s))
@@ -78,7 +90,7 @@ class Follower:
         if surprise is not None:
             look = self._look(snapshot, moved(self.box, motion + surprise)).astype(np.float32)
             self._likeness = float(_pattern(look) @ self._first_look)
-            measured = self._likeness > LEAST_LIKENESS
+            measured = self._is_plausible(later, motion + surprise, surprise / abs(elapsed_s))
             if measured:
                 motion = motion + surprise
                 speed = motion / elapsed_s
@@ -98,6 +110,13 @@ class Follower:
         self._snapshot = snapshot
         return Step(snapshot, self.box, motion, False, 0.0)
 
+    def _is_plausible(self, later: Snapshot, motion: Floats, speed_change: Floats) -> bool:
+        """A sudden leap is more often a look-alike elsewhere, unless the picture changed at both its ends."""
+        if np.hypot(*speed_change * [1, 2]) < SUDDEN_SPEED_CHANGE * longer_side(self.box):
+            return self._likeness > LEAST_LIKENESS
+        changed = min(later.changed_share(self.box), later.changed_share(moved(self.box, motion)))
+        return self._likeness > LEAP_LIKENESS and changed > LEAP_CHANGED_SHARE
+
     def _search(self, expected: Floats, elapsed_s: float) -> Floats | None:
         """How far from `expected` the person is, or None if nothing there clearly looks like them."""
         known = self.velocity is not None
@@ -107,8 +126,8 @@ class Follower:
         costs = (
             cv2.matchTemplate(surroundings, self._template, cv2.TM_SQDIFF) / self._template.size + NOISE_COST
         )
-        offsets = np.arange(-reach, reach + 1) / (USUAL_SPEED_CHANGE * body_px_s * (1 if known else 3))
-        unlikeliness = np.log(costs) + 0.25 * np.add.outer(offsets**2, offsets**2)
+        offsets = np.arange(-reach, reach + 1) / (USUAL_SPEED_CHANGE * body_px_s * (1 if known else 4))
+        unlikeliness = np.log(costs) + 0.25 * np.add.outer(2 * offsets**2, offsets**2)
         y, x = divmod(int(unlikeliness.argmin()), len(offsets))
         if not (0 < x < 2 * reach and 0 < y < 2 * reach) or costs[y, x] > DISTINCT_COST_RATIO * costs.mean():
             return None

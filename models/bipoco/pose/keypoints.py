@@ -40,6 +40,9 @@ class Pose:
     present: float
     best_crop: Crop
 
+    def as_array(self) -> Floats:
+        return np.column_stack([self.joints, self.confidence])
+
 
 class KeypointNetwork(Protocol):
     def estimate(self, crops: Sequence[tuple[Snapshot, Crop]]) -> list[Pose]: ...

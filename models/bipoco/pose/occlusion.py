@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bipoco.pose.boxes import extent, share_inside
-from bipoco.pose.person import Sighting
+from bipoco.pose.sighting import Sighting
 
 HIDDEN_SHARE = 0.6
 

@@ -1,43 +1,23 @@
-"""The tracker's record of one person, and the sightings that it hands on."""
+"""The tracker's record of one person."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import centre, common_shift, longer_side
+from bipoco.pose.boxes import body_shift, centre, longer_side
 from bipoco.pose.follower import Follower, Step
+from bipoco.pose.sighting import Sighting
 from bipoco.pose.snapshot import Snapshot
 
 LONGEST_GUESS_S = 0.25
 """A person who can't be followed for longer is lost, until the detector finds them again."""
 
 CERTAIN_LIKENESS = 0.65
+SURE_CONFIDENCE = 0.98
+"""The detector gives most people more than this, and cones, bins and posts less."""
+
 SAME_COLOUR_LEVELS = 22
-
-
-@dataclass
-class Sighting:
-    """A person at one moment, in the snapshots' pixels.
-
-    `travelled` is their own motion so far, free of camera shake and of the detector's jitter. It runs on
-    smoothly within a `leg`; a new leg starts wherever the person was lost. `riding` is NaN between
-    detections. `certain` means that the box was checked to hold the person, `detections` counts the
-    confident ones so far, and `hidden` means mostly behind someone nearer. `pose` is (17, 3): x, y and confidence. `still` means unchanged since the last pose.
-    """
-
-    track_id: int
-    leg: int
-    time_s: float
-    box: Floats
-    travelled: Floats
-    riding: float
-    certain: bool
-    detections: int
-    snapshot: Snapshot | None
-    hidden: bool = False
-    pose: Floats | None = None
-    still: bool = False
 
 
 class Person:
@@ -46,6 +26,7 @@ class Person:
     def __init__(self, track_id: int, steps: list[Step]) -> None:
         self.id = track_id
         self.steps = steps
+        self.settled = steps[0]
         self.misses = 0
         self.detections = 0
         self.leg = 0
@@ -68,7 +49,7 @@ class Person:
         """Bend the unsettled steps so that they end in a detected box. Guessed steps take the most."""
         shares = np.array([1.0 if step.measured else 5.0 for step in self.steps])
         shares /= shares.sum()
-        change, missed_motion = box - self.steps[-1].box, common_shift(self.steps[-1].box, box)
+        change, missed_motion = box - self.steps[-1].box, body_shift(self.steps[-1].box, box)
         # A person who stood still must not seem to move because the detector draws them differently.
         if np.hypot(*missed_motion) < 0.04 * longer_side(box):
             missed_motion = np.zeros(2)
@@ -87,13 +68,15 @@ class Person:
         velocity = sum(step.motion for step in recent[1:]) / elapsed_s if elapsed_s else None
         self.follower = Follower(last.snapshot, last.box, None if velocity is None else np.asarray(velocity))
         self.misses, self.lost, self.seen_s = 0, False, last.snapshot.time_s
-        self.detections += confidence > CERTAIN_LIKENESS
+        self.detections += confidence > SURE_CONFIDENCE
 
     def resembles(self, step: Step) -> bool:
         return bool(np.abs(step.snapshot.colours(step.box) - self._colours).mean() < SAME_COLOUR_LEVELS)
 
     def miss(self) -> None:
-        """Keep only as much as was followed."""
+        """Keep only as much as was followed. Someone who lies unchanged where they were found is still there."""
+        if self.detections and not self.lost and self.follower.is_unchanged:
+            return
         self.misses += 1
         self.steps = [] if self.lost else followed_part(self.steps, self._settled_s)
 
@@ -101,24 +84,22 @@ class Person:
         sightings = []
         for step in self.steps:
             self._travelled = self._travelled + step.motion
-            certain = step.likeness > CERTAIN_LIKENESS
-            sightings.append(
-                self._sighting(step.snapshot.time_s, step.box, step.riding, certain, step.snapshot)
-            )
+            sighting = self._sighting(step.snapshot.time_s, step.box, step.likeness > CERTAIN_LIKENESS)
+            sighting.riding, sighting.snapshot = step.riding, step.snapshot
+            sighting.pose = step.pose.as_array() if step.pose else None
+            sightings.append(sighting)
+            # The last pose still places the next crop, for as long as the person hasn't moved.
+            self.settled = step if step.pose or step.motion.any() else replace(step, pose=self.settled.pose)
         self.steps = []
         return sightings
 
     def hold(self, time_s: float) -> Sighting:
         """The person in a picture that has not changed."""
-        return self._sighting(time_s, self.box, np.nan, self.misses == 0, None)
+        return self._sighting(time_s, self.box, certain=self.misses == 0)
 
-    def _sighting(
-        self, time_s: float, box: Floats, riding: float, certain: bool, snapshot: Snapshot | None
-    ) -> Sighting:
+    def _sighting(self, time_s: float, box: Floats, certain: bool) -> Sighting:
         self._settled_s = time_s
-        return Sighting(
-            self.id, self.leg, time_s, box, self._travelled, riding, certain, self.detections, snapshot
-        )
+        return Sighting(self.id, self.leg, time_s, box, self._travelled, certain, self.detections)
 
     def distance(self, box: Floats) -> float:
         """From where the person should be, in body sizes. A different size counts as distance too."""

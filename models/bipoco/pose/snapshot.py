@@ -35,6 +35,10 @@ class Snapshot:
         left, top, right, bottom = np.maximum(box * self.changed.shape[1] / self.picture.shape[1], 0)
         return slice(int(top), int(bottom) + 1), slice(int(left), int(right) + 1)
 
+    def changed_share(self, box: Floats) -> float:
+        changed = self.changed[self.region(box)]
+        return cv2.countNonZero(changed) / changed.size if changed.size else 0.0
+
     def colours(self, box: Floats) -> Floats:
         """The mean colours of the chest, the hips and the legs of the person in a box."""
         left, top, width, height = *box[:2], *(box[2:] - box[:2])

@@ -10,8 +10,8 @@ from bipoco.pose.detector import Detections, DetrDetector, PersonDetector
 from bipoco.pose.intervals import Interval, read_intervals
 from bipoco.pose.keypoints import BlazePose, KeypointNetwork
 from bipoco.pose.occlusion import mark_hidden
-from bipoco.pose.person import Sighting
 from bipoco.pose.posing import Poser
+from bipoco.pose.sighting import Sighting
 from bipoco.pose.snapshot import Snapshot
 from bipoco.pose.tracker import Tracker
 from bipoco.runtime.batching import BatchRunner
@@ -76,7 +76,7 @@ class PoseStage:
 
     def _track(self, intervals: Iterator[Interval]) -> Generator[Stretch, None, None]:
         ahead = _DetectionsAhead(self.detector)
-        tracker = Tracker(ahead.detect)
+        tracker = Tracker(ahead.detect, self.keypoints)
         stretch = Stretch([], [])
         while batch := list(islice(intervals, self.detector.batch_size)):
             ahead.expect([interval.snapshots[-1] for interval in batch if interval.snapshots])

@@ -3,34 +3,42 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
+from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from bipoco.arrays import Floats
 from bipoco.pose.attention import Attention
-from bipoco.pose.boxes import longer_side
+from bipoco.pose.boxes import extent, longer_side, overlap, share_inside
+from bipoco.pose.chase import chase
 from bipoco.pose.detector import Detections
 from bipoco.pose.follower import Follower, Step
 from bipoco.pose.intervals import Interval
-from bipoco.pose.person import Person, Sighting, box_distance, followed_part
+from bipoco.pose.keypoints import KeypointNetwork
+from bipoco.pose.person import Person, box_distance, followed_part
+from bipoco.pose.sighting import Sighting
 from bipoco.pose.snapshot import Snapshot
 
-START_CONFIDENCE = 0.85
+START_CONFIDENCE = 0.95
 """To start a track. Continuing one takes far less, since blur and falls lower the detector's confidence."""
 
-MOVING_START_CONFIDENCE = 0.5
+MOVING_START_CONFIDENCE = 0.6
 
 # Distances are in body sizes.
 SAME_PLACE = 0.25
 SAME_PERSON = 0.6
+
+TILTED_ASPECT = 0.8
+CROWDED_SHARE = 0.2
 
 MOST_MISSES = 3
 LOST_FOR_S = 2.5
 
 
 class Tracker:
-    def __init__(self, detect: Callable[[Snapshot], Detections]) -> None:
+    def __init__(self, detect: Callable[[Snapshot], Detections], keypoints: KeypointNetwork) -> None:
+        self._keypoints = keypoints
         self._detect = detect
         self._people: list[Person] = []
         self._track_ids = count(1)
@@ -85,8 +93,24 @@ class Tracker:
             return person.distance(found.boxes[index]) + 0.1 * (1 - float(found.confidence[index]))
 
         for person, index in _pairs([p for p in waiting if not p.lost], unclaimed, distance, SAME_PLACE):
-            person.correct(found.boxes[index])
+            width, height = extent(found.boxes[index])
+            tilted = width > TILTED_ASPECT * height and found.riding[index] < 0.5
+            if not (
+                tilted
+                and self._chase(person, lambda box, index=index: overlap(box, found.boxes[index]) > 0.3)
+            ):
+                person.correct(found.boxes[index])
             claim(person, index)
+
+        for person in list(waiting):
+            others = np.delete(found.boxes, unclaimed, axis=0)
+            if self._chase(person, lambda box, others=others: not np.any(share_inside(box, others) > 0.4)):
+                shared = overlap(person.steps[-1].box, found.boxes[unclaimed])
+                if np.any(shared > 0.3):
+                    claim(person, unclaimed[shared.argmax()])
+                else:
+                    person.confirm(confidence=0.0, riding=0.0)
+                    waiting.remove(person)
 
         paths = {index: self._trace_back(found.boxes[index]) for index in unclaimed}
 
@@ -119,11 +143,29 @@ class Tracker:
         self._people = [p for p in self._people if not p.lost or now.time_s - p.seen_s < LOST_FOR_S]
         return sightings
 
+    def _chase(self, person: Person, may_end_in: Callable[[Floats], Any]) -> bool:
+        """Replace a person's steps by following their pose. In a crowd it would jump to a neighbour."""
+        start = person.settled
+        if person.lost or not person.detections or start.snapshot is not self._settled:
+            return False
+        others = (
+            other.settled.box
+            for other in self._people
+            if other is not person and other.detections and not other.lost
+        )
+        if any(share_inside(start.box, box) > CROWDED_SHARE for box in others):
+            return False
+        steps = chase(self._keypoints, start, self._unsettled)
+        if steps is None or not may_end_in(steps[-1].box):
+            return False
+        person.steps = steps
+        return True
+
     def _miss(self, person: Person, now: Snapshot) -> None:
         person.miss()
         followed = bool(person.steps) and person.steps[-1].snapshot is now
         if followed and any(
-            other.misses == 0 and box_distance(other.box, person.box) < SAME_PLACE / 2
+            other.seen_s == now.time_s and box_distance(other.box, person.box) < SAME_PLACE / 2
             for other in self._people
         ):
             person.steps, followed = [], False  # it has slid onto someone else
