@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation
 
@@ -33,14 +34,14 @@ class Cascade:
     seed: int
     time_s: Floats
     points: Floats
-    kind: np.ndarray
+    kind: NDArray[np.object_]
 
     @property
     def anomalous(self) -> Bools:
         return np.asarray(self.kind != "")
 
     def recording(self) -> Recording:
-        """As a tracker would see it: with noise, and with two short dropouts after which a point has a new track."""
+        """As a tracker would see it: with noise, and two short dropouts that each start a new track."""
         random = np.random.default_rng([self.seed, 1])
         points = self.points + random.normal(0, _NOISE_M, self.points.shape)
         for track in random.choice(JUGGLER_TRACKS, 2, replace=False):
@@ -112,7 +113,8 @@ def _background(random: np.random.Generator, time_s: Floats) -> Floats:
         across = random.uniform(1, 2) * np.sin(pace * time_s + random.uniform(0, 6))
         body = np.column_stack([across, np.full(len(time_s), random.uniform(0.9, 2)), 0 * time_s])
         swing = np.sin(2 * np.pi * time_s / random.uniform(0.9, 1.3))[:, None] * [0.2, 0, 0.03]
-        points += [body + [0, 0, 0.5], body + swing + [0, 0.2, -0.3], body - swing + [0, -0.2, -0.3]]
+        head, left, right = np.array([[0, 0, 0.5], [0, 0.2, -0.3], [0, -0.2, -0.3]])
+        points += [body + head, body + swing + left, body - swing + right]
     return np.stack(points, axis=1)
 
 

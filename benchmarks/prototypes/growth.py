@@ -1,4 +1,4 @@
-"""A simulated growth pattern: cells spread over an egg and gather on one side, each run with cells of its own."""
+"""Simulated growth: cells spread over an egg and gather on one side, each run with cells of its own."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation

@@ -19,7 +19,7 @@ def pendulum(phase: Floats, strength: Floats) -> Floats:
 
 
 def crank(phase: Floats, strength: Floats) -> Floats:
-    """A fixed axle, the crank pin, the middle of the rod and the piston, in 2D. A weak one has a short stroke."""
+    """A fixed axle, the crank pin, the rod's middle and the piston, in 2D. A weak one has a short stroke."""
     pin = 0.3 * np.stack([np.cos(phase), np.sin(phase)], axis=1)
     piston = np.stack([strength * pin[:, 0] + np.sqrt(1 - pin[:, 1] ** 2), 0 * phase], axis=1)
     return np.stack([0 * pin, pin, (pin + piston) / 2, piston], axis=1)

@@ -149,7 +149,7 @@ def score(
 
 
 def _stretch(text: str) -> tuple[Path, float | None, float | None]:
-    """Split FILE@START-END, where either time may be left out. A file that is really named so is taken whole."""
+    """Split FILE@START-END, where either time may be left out. A file with that very name is taken whole."""
     name, _, times = text.rpartition("@")
     if Path(text).exists() or not name or not Path(name).exists():
         return Path(text), None, None

@@ -86,7 +86,7 @@ def _deviations(
     instances: Sequence[Instance],
     residuals: Residuals,
 ) -> tuple[Floats, Floats, Floats]:
-    """Carry deviations from prototype points over to the rows that they matched, with weights and predictions."""
+    """Each row's deviation, weight and prediction, from the prototype points that matched it."""
     total, weight = np.zeros((2, len(motion)))
     predicted = np.full(motion.position.shape, np.nan)
     # Placements overlap, and each knows least about its own ends.

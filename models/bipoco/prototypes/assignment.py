@@ -64,7 +64,8 @@ class Window:
         return state, slope * (inside == time - self.first)[..., None]
 
     def rows_at(self, track: Ints, time: Floats) -> Ints:
-        return self.row[track, np.clip(np.rint(time).astype(int) - self.first, 0, self.row.shape[1] - 1)]
+        column = np.clip(np.rint(time).astype(int) - self.first, 0, self.row.shape[1] - 1)
+        return np.asarray(self.row[track, column])
 
 
 def match(
@@ -111,7 +112,7 @@ def _taken_by_rivals(cost: Floats, rivals: Bools) -> Bools:
 
 
 def assign(cost: Floats, rivals: Bools) -> Ints:
-    """From costs (M, K, N), each point's track or UNMATCHED. Of rivals for a track, the closer one keeps it."""
+    """From costs (M, K, N), each point's track or UNMATCHED. Of two rivals, the closer one wins."""
     cost = np.concatenate([np.full((*cost.shape[:2], 1), UNMATCHED_COST), cost], axis=2)
     choice = cheapest_paths(cost)
     for retry in (True, True, False):

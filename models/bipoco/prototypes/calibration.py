@@ -80,7 +80,7 @@ class Thresholds:
         )
         of_missing = _GONE + 1 - 1 / overdue
 
-        # Unmatched points under the threshold are the ordinary surplus of a cloud, and would only blur the whole.
+        # Unmatched points under the threshold are a cloud's ordinary surplus, and would blur the whole.
         matched = evidence.belongs & ~np.isnan(evidence.predicted[:, 0])
         telling = np.where(recorded > 1, recorded, evidence.deviation / self.deviation)[
             matched | (recorded > 1)

@@ -1,13 +1,23 @@
-"""Numbers in the cells of a table, with a decimal point or a decimal comma."""
+"""The cells of a table: names, and numbers with a decimal point or a decimal comma."""
 
 import math
 import re
+from collections.abc import Iterator
 
 from bipoco.errors import InputError
 
 _NO_VALUE = {"", "na", "n/a", "#n/a", "null", "none", "-", "--"}
 _GROUPED = re.compile(r"[-+]?\d{1,3}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _LARGEST = 1e15
+
+
+Rows = Iterator[tuple[int, list[str]]]
+"""Line numbers with their cells."""
+
+
+def plain_name(cell: str) -> str:
+    """`Time (s)` and `time_s` name the same column."""
+    return re.sub(r"[^a-z0-9]+", "_", cell.lower()).strip("_")
 
 
 class NumberReader:

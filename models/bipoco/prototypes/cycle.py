@@ -18,6 +18,17 @@ _NEARLY_AS_GOOD = 0.75
 
 def find_cycle_s(trajectories: Trajectories, frame_times_s: Floats) -> float | None:
     """The shortest time after which the points are where points were, whichever ones; None without one."""
+    opening_s = frame_times_s[frame_times_s <= frame_times_s[0] + _MAX_STEPS * trajectories.interval_s]
+    if len(opening_s) < len(frame_times_s):  # Thinning out a long recording would hide a short cycle.
+        opening = trajectories[trajectories.time_s <= opening_s[-1]]
+        if cycle_s := _cycle_s(opening, opening_s):
+            return cycle_s
+    return _cycle_s(trajectories, frame_times_s)
+
+
+def _cycle_s(trajectories: Trajectories, frame_times_s: Floats) -> float | None:
+    if trajectories.interval_s == 0:
+        return None
     step_s = max(trajectories.interval_s, (frame_times_s[-1] - frame_times_s[0]) / _MAX_STEPS)
     motion = resample(trajectories, frame_times_s, step_s)
     if len(motion) == 0 or motion.steps < 3 * _MIN_LAG_STEPS:

@@ -36,7 +36,7 @@ class Intrinsics:
 class DepthFrames:
     """One depth picture for each video frame, aligned with it, in any unit; 0 where depth is unknown.
 
-    Either a folder of 16-bit PNG files, in the order of the numbers in their names, or a .npy array (F, H, W).
+    A folder of 16-bit PNG files, in the order of the numbers in their names, or a .npy array (F, H, W).
     """
 
     def __init__(self, path: Path) -> None:

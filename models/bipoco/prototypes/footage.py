@@ -45,7 +45,7 @@ def track_video(
         on_progress(reader.progress)
         tracker.advance(picture)
         places = (tracker.points + 0.5) / size
-        position = places * (reader.width, reader.height)
+        position: Floats = places * (reader.width, reader.height)
         if depth:
             distance = depth[0].at(index, places)
             kept = np.isfinite(distance) & ~_jumped(parts[-1], tracker, distance)

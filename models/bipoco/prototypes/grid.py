@@ -37,7 +37,7 @@ def on_steps(recording: Recording, step_s: float) -> Motion:
     cycles = recording.duration_s / step_s / STEPS_PER_CYCLE
     if cycles > MAX_CYCLES:
         raise LimitError(
-            f"The recording lasts {np.ceil(cycles):,.0f} cycles of the motion, over the limit of {MAX_CYCLES:,}. "
+            f"The recording lasts {np.ceil(cycles):,.0f} cycles, over the limit of {MAX_CYCLES:,}. "
             "Score it in stretches, or check that its times are in seconds."
         )
     return resample(recording.trajectories, recording.times_s, step_s)

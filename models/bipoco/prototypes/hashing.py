@@ -1,7 +1,7 @@
 """Detect instances of the prototype by hashing pairs of moving points.
 
 A pair's distance, speeds and angles don't change under rotation and translation. A recorded pair that
-lands in the same cell as one of the prototype's therefore suggests a time shift, a rotation and a translation.
+lands in the same cell as one of the prototype's suggests a time shift, a rotation and a translation.
 """
 
 from collections.abc import Iterator
@@ -100,13 +100,13 @@ def _draw_pairs(motion: Motion, rows: Ints, count: int, random: np.random.Genera
     step = np.minimum(motion.step[first] + random.choice(_LAGS, count), motion.steps - 1)
     choices = begins[step + 1] - begins[step]
     second = order.take(begins[step] + (random.random(count) * choices).astype(int), mode="clip")
-    return np.column_stack([first, second])[(choices > 0) & (first != second)]
+    return np.asarray(np.column_stack([first, second])[(choices > 0) & (first != second)])
 
 
 def _best_poses(
     prototype: Prototype, motion: Motion, index: StepIndex, table: _PairTable, pairs: Ints, stored: Ints
 ) -> list[tuple[float, Pose]]:
-    """Turn collisions into poses, try each on a few prototype points, and keep the best of each half cycle."""
+    """Turn collisions into poses, try each on a few points, and keep the best of each half cycle."""
     points, probes = table.points, table.probes
     source, source_centre = _pair_shapes(points, stored, prototype.reach)
     target, target_centre = _pair_shapes(motion, pairs, prototype.reach)
@@ -136,7 +136,7 @@ def _best_poses(
 
 
 def _pair_shapes(motion: Motion, pairs: Ints, reach: float) -> tuple[Floats, Floats]:
-    """Each pair as four vectors (P, 4, D), its points about their centre and their velocities; and centres."""
+    """Each pair as four vectors (P, 4, D), its centred points and their velocities; and its centre."""
     position = motion.position[pairs]
     centre = position.mean(axis=1, keepdims=True)
     return np.concatenate([(position - centre) / reach, motion.velocity[pairs]], axis=1), centre

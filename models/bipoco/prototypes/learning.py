@@ -1,33 +1,32 @@
 """Learn a prototype, and what varies normally around it, from a few examples."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 
-from bipoco.errors import InputError, LimitError
+from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.prototypes.anomalies import Evidence, gather_evidence
 from bipoco.prototypes.calibration import Thresholds
-from bipoco.prototypes.grid import Grid
+from bipoco.prototypes.examples import examples_on_grid, load_examples
 from bipoco.prototypes.model import Origin, PrototypeModel
 from bipoco.prototypes.motion import Motion
 from bipoco.prototypes.prototype import Prototype
 from bipoco.prototypes.reconstruction import SEAM_STEPS, Bounds, Instance, reconstruct
-from bipoco.prototypes.recording import Input, Recording, input_name, load_recording
+from bipoco.prototypes.recording import Input, Recording
 from bipoco.prototypes.refinement import ANY_STYLE, refine
 from bipoco.prototypes.residuals import ResidualModel, Residuals, measure_residuals
 from bipoco.prototypes.selection import Selection, first_prototype
-from bipoco.prototypes.trajectories import check_point_count
+from bipoco.prototypes.stages import share
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 
-MAX_EXAMPLES = 50
 DEFAULT_TOLERANCE = 0.15
 DEFAULT_DROPOUT_S = 0.6
 
 _MIN_INSTANCES = 3
 _MIN_EXPLAINED = 0.4
+_MAX_DISAGREEMENT = 0.5
 _BOUND_MARGIN = 1.5
 _READING_SHARE = 0.5
 _REFINING_SHARE = 0.3
@@ -56,15 +55,15 @@ def learn_prototype(
         raise InputError("The tolerance must lie between 0 and 0.5.")
     if max_dropout_s is not None and not 0 <= max_dropout_s < np.inf:
         raise InputError("The longest dropout must be a time of 0 s or more.")
-    examples = _load_examples(inputs, limits, share(on_progress, 0, _READING_SHARE))
+    examples = load_examples(inputs, limits, share(on_progress, 0, _READING_SHARE))
     prototype, grid, cyclic = first_prototype(examples, Selection(prototype_span_s, region))
-    motions = _on_grid(examples, grid, share(on_progress, _READING_SHARE, 0))
+    motions = examples_on_grid(examples, grid, share(on_progress, _READING_SHARE, 0))
     for round_number in range(_REFINEMENTS):
         started = _READING_SHARE + round_number * _REFINING_SHARE / _REFINEMENTS
         prototype, rate = refine(prototype, motions, cyclic, share(on_progress, started, 0))
         if abs(rate - 1) > _SAME_TEMPO:
             grid = replace(grid, step_s=grid.step_s * rate)
-            motions = _on_grid(examples, grid, share(on_progress, started, 0))
+            motions = examples_on_grid(examples, grid, share(on_progress, started, 0))
 
     done = _READING_SHARE + _REFINING_SHARE
     each = (1 - done) / len(motions)
@@ -76,8 +75,12 @@ def learn_prototype(
     styles = [
         np.median(measure_residuals(prototype, instances, ANY_STYLE).style, axis=0) for instances in found
     ]
-    style_bounds = np.minimum(np.log1p(tolerance) + _BOUND_MARGIN * np.max(styles, axis=0), ANY_STYLE)
+    style_bounds = np.minimum(
+        np.log1p(max(tolerance, _SAME_TEMPO)) + _BOUND_MARGIN * np.max(styles, axis=0), ANY_STYLE
+    )
     residuals = [measure_residuals(prototype, instances, style_bounds) for instances in found]
+
+    _check_agreement(prototype, residuals)
 
     # Resampling shortens a track by a step or so at each end, which makes every gap look longer.
     dropout_s = (
@@ -92,52 +95,6 @@ def learn_prototype(
     return PrototypeModel(
         prototype, grid, _bounds(whole), style_bounds, _fit(prototype, residuals), thresholds, origin
     )
-
-
-def share(on_progress: ProgressCallback, start: float, size: float) -> ProgressCallback:
-    """The callback for a stage that takes up part of the whole."""
-    return lambda fraction: on_progress(min(start + size * fraction, 1.0))
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{name}: {error}") from None
-
-
-def _load_examples(
-    inputs: Sequence[Input], limits: VideoLimits, on_progress: ProgressCallback
-) -> list[Recording]:
-    if not inputs:
-        raise InputError("Give at least one example to learn from.")
-    if len(inputs) > MAX_EXAMPLES:
-        raise LimitError(f"{len(inputs)} examples are over the limit of {MAX_EXAMPLES}.")
-    examples: list[Recording] = []
-    for number, given in enumerate(inputs):
-        with _naming(input_name(given)):
-            example = load_recording(given, limits, share(on_progress, number / len(inputs), 1 / len(inputs)))
-            first, points = examples[0] if examples else example, example.trajectories
-            if points.dimensions != first.trajectories.dimensions:
-                raise InputError(f"This example is {points.dimensions}D, and {first.name} is not.")
-            if len(points) == 0:
-                raise InputError("Nothing moves in this example.")
-            if first.picture_size and example.picture_size:
-                resized = points.position * first.picture_size / example.picture_size
-                example = replace(example, trajectories=replace(points, position=resized), video=first.video)
-            examples.append(example)
-            check_point_count(sum(len(example.trajectories) for example in examples))
-    return examples
-
-
-def _on_grid(examples: Sequence[Recording], grid: Grid, on_progress: ProgressCallback) -> list[Motion]:
-    motions = []
-    for example in examples:
-        with _naming(example.name):
-            motions.append(grid.apply(example))
-        on_progress(len(motions) / len(examples))
-    return motions
 
 
 def _whole_instances(
@@ -155,7 +112,7 @@ def _whole_instances(
         ):
             raise InputError(
                 f"{example.name} doesn't show the same repeated motion as the other examples, or is in other "
-                "units. Use stretches with nothing but the normal motion, or pick the prototype's time and region."
+                "units. Use stretches of normal motion only, or pick the prototype's time and region."
             )
     least = prototype.present.sum() / 2
     whole = [
@@ -170,8 +127,19 @@ def _whole_instances(
     return whole
 
 
+def _check_agreement(prototype: Prototype, residuals: Sequence[Residuals]) -> None:
+    """Registration can lay any slow drift over any other, but can't make their velocities agree."""
+    values = np.concatenate([part.values[part.matched] for part in residuals])
+    error = np.linalg.norm(values[:, prototype.dimensions : -1], axis=1)
+    speed = np.linalg.norm(prototype.velocity[prototype.present], axis=1)
+    if error.mean() > _MAX_DISAGREEMENT * speed.mean():
+        raise InputError(
+            "The examples don't show the same repeated motion: their points move too differently."
+        )
+
+
 def _bounds(instances: Sequence[Instance]) -> Bounds:
-    """With room for another performer, whom the examples may not show, and no wider than the widest allowed."""
+    """With room for another performer, whom the examples may not show."""
     widest = Bounds()
     seen = [(one.placement.misfit, one.placement.deformation) for one in instances]
     misfit, deformation = _BOUND_MARGIN * np.quantile(seen, 0.95, axis=0)

@@ -12,6 +12,7 @@ from bipoco.prototypes.reconstruction import Instance
 from bipoco.prototypes.residuals import ResidualModel, Residuals
 
 _RELIABLE = 0.6
+_SMALLEST_REGION = 3.0
 _STAND_IN = 3.0
 _LINK_STEPS = 3
 _CLOUD_LINK_STEPS = 10
@@ -43,6 +44,8 @@ def missing_parts(
         if prototype.spacing:  # A cloud nearly always has some partner to offer.
             shown &= model.deviation(residuals.values[number]) < _STAND_IN
         lacking = placement.expected & ~shown & (model.reliability >= _RELIABLE)
+        if prototype.scattered:  # By chance a few lack a partner; only a whole region is missing.
+            lacking &= prototype.coupling @ lacking >= _SMALLEST_REGION
         nearest = np.abs(instance.steps[:, None] - residuals.predicted_time[number]).argmin(axis=1)
         part, at = np.nonzero(lacking[:, nearest])
         steps.append(instance.steps[at])
@@ -69,7 +72,7 @@ def _without_gaps(motion: Motion) -> Motion:
 def _link(step: Ints, place: Floats, longest_gap: int) -> Ints:
     """Number the points, sorted by step, so that each continues the nearest track that has just been seen.
 
-    A juggler's missing ball is another trajectory of the prototype in each cycle, so only place can link them.
+    A juggler's missing ball is another prototype trajectory in each cycle, so only place can link them.
     """
     track, count = np.full(len(step), -1), 0
     ends: list[int] = []

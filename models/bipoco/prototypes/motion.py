@@ -135,7 +135,7 @@ def _recorded_steps(frame_steps: Floats) -> Bools:
     step = np.arange(int(frame_steps[-1] + 1e-6) + 1)
     intervals = np.diff(frame_steps)
     around = intervals.take(np.searchsorted(frame_steps, step, side="right") - 1, mode="clip")
-    return np.asarray(around <= max(4 * np.median(intervals), 2))
+    return np.asarray(around <= max(4 * float(np.median(intervals)), 2))
 
 
 def typical_speed(speed: Floats) -> float:

@@ -1,8 +1,7 @@
 """The prototype, and where an instance of it lies in a recording."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -43,6 +42,11 @@ class Prototype:
     def reach(self) -> float:
         """The distance that counts as much, in matching, as a velocity difference of 1."""
         return max(1.0, self.spacing)
+
+    @property
+    def scattered(self) -> bool:
+        """Whether partners lie too far apart for their places to mean much, leaving only their velocities."""
+        return self.spacing > 1
 
     @cached_property
     def radius(self) -> float:
@@ -116,4 +120,4 @@ class Placement:
 
     @property
     def matched(self) -> Bools:
-        return self.row != UNMATCHED
+        return np.asarray(self.row != UNMATCHED)

@@ -137,7 +137,7 @@ class _Search:
         others = {id(other): other for step in steps for other in self.explained_by[step]}
         near = {key for key, other in others.items() if anywhere or other.is_at(pose, self.prototype)}
         new = [step for step in steps if near.isdisjoint(map(id, self.explained_by[step]))]
-        # A small gap is left to the neighbours' own next cycle, which knows the phase better than a detection.
+        # A small gap is left to a neighbour's next cycle, which knows the phase better than a detection.
         return np.array(new if candidate.follows or len(new) >= _MIN_NEW_SHARE * len(steps) else [], int)
 
     def _accept(self, placement: Placement, steps: Ints, candidate: _Candidate) -> None:
@@ -163,7 +163,9 @@ def _without_chance_matches(search: _Search) -> list[Instance]:
         around = search.explained_by[max(instance.steps[0] - span, 0) : instance.steps[-1] + span]
         others = {id(other): other for at_step in around for other in at_step}.values()
         here = [other for other in others if other.is_at(instance.placement.pose, search.prototype)]
-        return sum(other.valid for other in here), float(np.median([other.placement.misfit for other in here]))
+        return sum(other.valid for other in here), float(
+            np.median([other.placement.misfit for other in here])
+        )
 
     def is_chance(instance: Instance) -> bool:
         beside = {id(other): other for step in instance.steps for other in search.explained_by[step]}
@@ -171,7 +173,8 @@ def _without_chance_matches(search: _Search) -> list[Instance]:
             return False
         count, misfit = standing(instance)
         return any(
-            count < min(_LASTING, other_count) or (other_count >= _LASTING and misfit > 2 * other_misfit + 0.02)
+            count < min(_LASTING, other_count)
+            or (other_count >= _LASTING and misfit > 2 * other_misfit + 0.02)
             for other_count, other_misfit in map(standing, beside.values())
         )
 

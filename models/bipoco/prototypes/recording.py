@@ -46,7 +46,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Recording:
-    """`frame_times_s` covers the whole file, and `trajectories` only `span_s`. `video` is None for a table."""
+    """`frame_times_s` covers the whole file, `trajectories` only `span_s`. A table has no `video`."""
 
     name: str
     trajectories: Trajectories

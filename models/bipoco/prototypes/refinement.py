@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
 from bipoco.prototypes.motion import Motion
 from bipoco.prototypes.prototype import Prototype
-from bipoco.prototypes.reconstruction import Bounds, Instance, reconstruct
+from bipoco.prototypes.reconstruction import Bounds, reconstruct
 from bipoco.prototypes.residuals import Residuals, measure_residuals
 from bipoco.prototypes.rigid import MAX_STRETCH
 from bipoco.prototypes.selection import MIN_POINTS
@@ -68,7 +67,9 @@ def _opening(motion: Motion, steps: int) -> Motion:
     return replace(motion[motion.step < steps], recorded=motion.recorded[:steps])
 
 
-def _register(prototype: Prototype, motions: Sequence[Motion], on_progress: ProgressCallback) -> list[Residuals]:
+def _register(
+    prototype: Prototype, motions: Sequence[Motion], on_progress: ProgressCallback
+) -> list[Residuals]:
     found = (reconstruct(prototype, motion, Bounds(), lambda _: on_progress(0)) for motion in motions)
     return [measure_residuals(prototype, instances, ANY_STYLE) for instances in found if instances]
 

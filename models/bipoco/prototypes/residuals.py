@@ -12,12 +12,15 @@ from bipoco.prototypes.motion import STEPS_PER_RADIAN
 from bipoco.prototypes.prototype import Placement, Prototype
 from bipoco.prototypes.reconstruction import Instance
 from bipoco.prototypes.rigid import procrustes
+from bipoco.prototypes.scattered import field_residual
 
 _STYLE_PEERS = 17
 _POOLED_STEPS = 2.5
 _PRIOR_INSTANCES = 4
 _LEAST_SPREAD = (0.04, 0.07, 0.04)
 """Of position, velocity and timing, so that flawless examples don't make every wobble an alarm."""
+
+_LEAST_FIELD_SPREAD = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,14 @@ class Residuals:
 
 
 def measure_residuals(prototype: Prototype, instances: Sequence[Instance], style_bounds: Floats) -> Residuals:
-    """A performer's size, proportions and tempo are what neighbouring cycles share; within bounds they are free."""
+    """Style is the size, proportions and tempo that neighbouring cycles share; within bounds it is free."""
     placements = [instance.placement for instance in instances]
     stretches = np.array([_stretch(prototype, placement) for placement in placements])
-    rates = np.array([placement.pose.rate for placement in placements])
+    rates = np.array([_rate(prototype, placement) for placement in placements])
     usable = np.array([placement.matched.sum() > 0.7 * prototype.present.sum() for placement in placements])
     points = prototype.position[prototype.present]
-    extent = np.linalg.qr(points, mode="r") / np.linalg.norm(points, 2)
+    _, lengths, directions = np.linalg.svd(points, full_matrices=False)
+    extent = lengths[:, None] * directions / lengths[0]
     rows = []
     for number, placement in enumerate(placements):
         span = range(max(number - _STYLE_PEERS, 0), min(number + _STYLE_PEERS + 1, len(placements)))
@@ -68,11 +72,15 @@ def measure_residuals(prototype: Prototype, instances: Sequence[Instance], style
     return Residuals(*map(np.array, zip(*rows, strict=True)))
 
 
+def _rate(prototype: Prototype, placement: Placement) -> float:
+    return field_residual(prototype, placement, None)[1] if prototype.scattered else placement.pose.rate
+
+
 def _stretch(prototype: Prototype, placement: Placement) -> Floats:
     """(D, D), symmetric: how the instance is scaled along each direction of the prototype."""
     pose, identity = placement.pose, np.eye(prototype.dimensions)
-    if not placement.matched.any():
-        return pose.scale * identity
+    if prototype.scattered or not placement.matched.any():
+        return identity
     source, target = prototype.position[placement.matched], placement.position[placement.matched]
     source, target = source - source.mean(axis=0), (target - target.mean(axis=0)) @ pose.rotation
     # A flat or straight motion says nothing about the other directions; they follow its overall size.
@@ -104,6 +112,12 @@ def _residual(
     position = (placement.position - translation) @ back - prototype.position
     velocity = rate * placement.velocity @ back - prototype.velocity
     lateness = (placement.time - time)[..., None] / (rate * STEPS_PER_RADIAN)
+    if prototype.scattered:
+        position, velocity, lateness = (
+            0 * position,
+            field_residual(prototype, placement, rate)[0],
+            0 * lateness,
+        )
     values = np.concatenate([position, velocity, lateness], axis=2) * matched[..., None]
     if prototype.spacing:
         # In a cloud each partner is a chance neighbour; only what nearby points share means something.
@@ -143,7 +157,11 @@ class ResidualModel:
 
         least = np.repeat(_LEAST_SPREAD, [prototype.dimensions, prototype.dimensions, 1])
         least[: prototype.dimensions] += prototype.spacing / 8
+        if prototype.scattered:
+            least[:] = _LEAST_FIELD_SPREAD
         precision = np.linalg.inv(covariance + np.diag(least**2))
+        if prototype.scattered:  # Only the velocities carry anything, so they make up for the other values.
+            precision *= len(least) / prototype.dimensions
         return cls(mean, precision, counts / np.maximum(expected.sum(axis=0), 1))
 
     def deviation(self, values: Floats) -> Floats:

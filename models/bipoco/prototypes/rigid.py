@@ -9,6 +9,7 @@ from bipoco.prototypes.prototype import Placement, Pose, Prototype
 MAX_STRETCH = 1.5
 """Registration follows size and tempo this far either way; the learned bounds judge them afterwards."""
 
+_MAX_SCATTERED_STRETCH = 1.1
 _MAX_ROUNDS = 8
 _CONVERGED = 0.002
 _FITS_PER_ROUND = 2
@@ -70,6 +71,8 @@ def _fit_pose(
         np.concatenate([target - target.mean(axis=0), pose.scale * anchors @ pose.rotation.T]),
         np.concatenate([np.ones(len(source)), np.full(len(anchors), _INERTIA * prototype.present.sum())]),
     )
-    size = float(np.clip(scale, 1 / MAX_STRETCH, MAX_STRETCH))
+    # Scattered points always lie nearer to some partner in a prototype that has shrunk.
+    limit = _MAX_SCATTERED_STRETCH if prototype.scattered else MAX_STRETCH
+    size = float(np.clip(scale, 1 / limit, limit))
     translation = target.mean(axis=0) - size * rotation @ source.mean(axis=0)
     return Pose(rotation, translation, pose.step + float(shift), size, rate)

@@ -34,7 +34,7 @@ _REPEAT_ERROR = 0.6
 
 @dataclass(frozen=True)
 class Selection:
-    """What the user picked, in the first example. `region` is the lowest corner of a box, then the highest."""
+    """What the user picked, in the first example. `region` is two opposite corners of a box."""
 
     span_s: tuple[float, float] | None = None
     region: Sequence[float] | None = None
@@ -138,11 +138,13 @@ def _repetition(motion: Motion) -> tuple[Bools, Floats]:
 
 
 def _typical_cycle(motion: Motion, error: Floats) -> tuple[int, int, float]:
-    """The stretch that is most like the cycles beside it and has no fewer points than usual, and its oddness."""
+    """The stretch that is most like the cycles beside it and lacks no points, and its oddness."""
     length = min(STEPS_PER_CYCLE + _OVERLAP_STEPS + 1, motion.steps)
     counts = np.bincount(motion.step, minlength=motion.steps)
     lacking = np.maximum(1 - counts / max(float(np.median(counts)), 1), 0)
-    oddness = np.sqrt(group_means(motion.step, error**2, count=motion.steps)) + 5 * np.where(lacking > 0.1, lacking, 0)
+    oddness = np.sqrt(group_means(motion.step, error**2, count=motion.steps)) + 5 * np.where(
+        lacking > 0.1, lacking, 0
+    )
     windows = uniform_filter1d(oddness, length)[length // 2 :][: motion.steps - length + 1]
     first = int(windows.argmin())
     return first, first + length - 1, float(windows[first])

@@ -47,7 +47,7 @@ def _neighbouring_pairs(motion: Motion, track: Ints, radius: float) -> Ints:
     probe, rank = np.nonzero(np.isfinite(distance))
     ends = np.sort([track[rows[probe]], track[neighbour[probe, rank]]], axis=0)
     pairs = np.column_stack(np.divmod(np.unique(ends[0] * len(track) + ends[1]), len(track)))
-    return pairs[pairs[:, 0] != pairs[:, 1]]
+    return np.asarray(pairs[pairs[:, 0] != pairs[:, 1]])
 
 
 def _largest_distances(motion: Motion, track: Ints, pairs: Ints) -> Floats:

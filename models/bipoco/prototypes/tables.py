@@ -1,10 +1,10 @@
 """Trajectories from a CSV (`track,time_s,x,y[,z]`) or a Qualisys TSV export."""
 
 import csv
+import io
 import math
 import re
 from array import array
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +13,8 @@ import numpy as np
 from bipoco.arrays import Floats, Ints
 from bipoco.errors import InputError, LimitError
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.prototypes.cells import NumberReader
+from bipoco.prototypes.cells import NumberReader, Rows, plain_name
+from bipoco.prototypes.qualisys import QUALISYS_MARK, read_qualisys
 from bipoco.prototypes.trajectories import MAX_POINTS, Trajectories, check_point_count
 
 MAX_TABLE_BYTES = 500_000_000
@@ -22,10 +23,7 @@ _HEAD_BYTES = 65536
 _HEADER_LINES = 50
 _DELIMITERS = ",;\t|"
 _COLUMNS = ("track", "time_s", "x", "y")
-_QUALISYS_MARK = "no_of_markers"
 _PROGRESS_EVERY_LINES = 2000
-
-Rows = Iterator[tuple[int, list[str]]]
 
 
 def is_trajectory_file(path: Path) -> bool:
@@ -43,7 +41,7 @@ def read_table(path: Path, on_progress: ProgressCallback = ignore_progress) -> t
     size = path.stat().st_size
     if size > MAX_TABLE_BYTES:
         raise LimitError(f"The table is over the limit of {MAX_TABLE_BYTES // 10**6} MB. Split it.")
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+    with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig", "replace", newline="") as file:
         head = file.read(_HEAD_BYTES).splitlines()[:_HEADER_LINES]
         file.seek(0)
 
@@ -52,7 +50,7 @@ def read_table(path: Path, on_progress: ProgressCallback = ignore_progress) -> t
             try:
                 for cells in reader:
                     if reader.line_num % _PROGRESS_EVERY_LINES == 0:
-                        on_progress(file.buffer.tell() / size)
+                        on_progress(raw.tell() / size)
                     if any(map(str.strip, cells)) and not cells[0].startswith("# "):
                         yield reader.line_num, cells
             except csv.Error as error:
@@ -60,9 +58,10 @@ def read_table(path: Path, on_progress: ProgressCallback = ignore_progress) -> t
 
         for line in head:
             for delimiter in _DELIMITERS:
-                names = [_name(cell) for cell in line.split(delimiter)]
-                if len(names) > 1 and names[0] == _QUALISYS_MARK:
-                    return _read_qualisys(rows(delimiter))
+                names = [plain_name(cell) for cell in line.split(delimiter)]
+                if len(names) > 1 and names[0] == QUALISYS_MARK:
+                    points, times_s = read_qualisys(rows(delimiter))
+                    return points, _frame_times(points, times_s)
                 if set(_COLUMNS) <= set(names):
                     return _read_csv(rows(delimiter))
     if any("\0" in line for line in head):
@@ -73,12 +72,8 @@ def read_table(path: Path, on_progress: ProgressCallback = ignore_progress) -> t
     )
 
 
-def _name(cell: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "_", cell.lower()).strip("_")
-
-
 def _read_csv(rows: Rows) -> tuple[Trajectories, Floats]:
-    headers = ([_name(cell) for cell in cells] for _, cells in islice(rows, _HEADER_LINES))
+    headers = ([plain_name(cell) for cell in cells] for _, cells in islice(rows, _HEADER_LINES))
     header = next((names for names in headers if set(_COLUMNS) <= set(names)), None)
     if header is None:
         raise InputError("The header can't be read; look for a stray quotation mark above it.")
@@ -96,7 +91,7 @@ def _read_csv(rows: Rows) -> tuple[Trajectories, Floats]:
             )
         cells += [""] * (len(header) - len(cells))
         name = cells[track_column].strip()
-        if _name(name) == "track" and _name(cells[columns[0]]) == "time_s":
+        if plain_name(name) == "track" and plain_name(cells[columns[0]]) == "time_s":
             continue
         row = [numbers.read(cells[column], line, header[column]) for column in columns]
         if not name or math.isnan(row[0]):
@@ -110,7 +105,7 @@ def _read_csv(rows: Rows) -> tuple[Trajectories, Floats]:
     if position.shape[1] == 3 and np.isnan(position[:, 2]).all():
         position = position[:, :2]
     points = Trajectories.from_rows(track, time_s, position)
-    points = _without_repeats(points[np.isfinite(points.position).all(axis=1)])
+    points = _without_repeats(points[np.isfinite(points.position.sum(axis=1))])
     return points, _frame_times(points, time_s)
 
 
@@ -148,52 +143,3 @@ def _frame_times(points: Trajectories, time_s: Floats) -> Floats:
         return np.linspace(times[0], times[-1], count)
     frame = np.concatenate([[0], np.cumsum(np.maximum(np.rint(np.diff(times) / interval_s), 1))])
     return np.interp(np.arange(frame[-1] + 1), frame, times)
-
-
-def _read_qualisys(rows: Rows) -> tuple[Trajectories, Floats]:
-    """Markers are numbered from 1. Zeros mark a missing point; the frame and time columns are optional."""
-    numbers, header = NumberReader(), dict[str, tuple[int, str]]()
-    values, tracks, frame_times = array("d"), array("q"), array("d")
-    markers, frequency, leading = 0, 0.0, 0
-    for line, cells in rows:
-        if not markers:
-            if re.match(r"\s*(?!null|nan)[a-z]", cells[0], re.IGNORECASE) or _QUALISYS_MARK not in header:
-                header[_name(cells[0])] = line, "".join(cells[1:2])
-                continue
-            markers, frequency = _qualisys_layout(header, numbers)
-            filled = max(index for index, cell in enumerate(cells) if cell.strip()) + 1
-            leading = 2 if "frame" in header or filled == 3 * markers + 2 else 0
-        width = leading + 3 * markers
-        if len(cells) < width or any(map(str.strip, cells[width:])):
-            raise InputError(
-                f"Line {line} has {len(cells)} cells where {markers} markers need {width}. "
-                "The file may be cut short; export only the 3D positions, without type columns."
-            )
-        time_s = numbers.read(cells[1], line, "the time") if leading else len(frame_times) / frequency
-        if math.isnan(time_s) or (frame_times and time_s <= frame_times[-1]):
-            raise InputError(f"Line {line}: the time {cells[1][:40]!r} is not later than the one before.")
-        frame_times.append(time_s)
-        for marker in range(markers):
-            point = cells[leading + 3 * marker : leading + 3 * marker + 3]
-            if point != ["0.000"] * 3:
-                position = [numbers.read(cell, line, f"marker {marker + 1}") for cell in point]
-                if any(position) and not math.isnan(sum(position)):
-                    values.extend([time_s, *position])
-                    tracks.append(marker + 1)
-        check_point_count(max(len(tracks), len(frame_times)))
-    table = np.array(values).reshape(-1, 4)
-    points = Trajectories.from_rows(np.array(tracks, int), table[:, 0], table[:, 1:])
-    return points, _frame_times(points, np.array(frame_times))
-
-
-def _qualisys_layout(header: dict[str, tuple[int, str]], numbers: NumberReader) -> tuple[int, float]:
-    included = header.get("data_included", (0, "3D"))[1].strip()
-    if included.upper() != "3D":
-        raise InputError(f"This Qualisys export holds {included[:20]!r} data; export the 3D markers.")
-    found = []
-    for name in (_QUALISYS_MARK, "frequency"):
-        line, cell = header.get(name, (0, ""))
-        found.append(numbers.read(cell, line, name.upper()))
-        if not found[-1] >= 1:
-            raise InputError(f"The Qualisys header needs a {name.upper()} of 1 or more.")
-    return int(found[0]), found[1]

@@ -24,7 +24,11 @@ def view_of(recording: Recording, shown: Floats) -> tuple[VideoInfo, Projection]
     times_s = recording.frame_times_s
     fps = (len(times_s) - 1) / float(np.ptp(times_s))
     info = VideoInfo(
-        *_CANVAS.tolist(), frames=len(times_s), fps=round(fps, 6), duration_s=round(len(times_s) / fps, 6)
+        int(_CANVAS[0]),
+        int(_CANVAS[1]),
+        frames=len(times_s),
+        fps=round(fps, 6),
+        duration_s=round(len(times_s) / fps, 6),
     )
     return info, lambda position: (position @ axes - (low + high) / 2) * zoom + _CANVAS / 2
 
