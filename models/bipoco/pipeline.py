@@ -13,6 +13,7 @@ from bipoco.analysis.blocks import Block, cut_blocks
 from bipoco.analysis.figure_scorer import FigureScorer
 from bipoco.arrays import Floats
 from bipoco.pose.figures import HEIGHT_REACH_S, Figure, build_figure
+from bipoco.pose.intervals import picture_size
 from bipoco.pose.legs import group_legs
 from bipoco.pose.stage import PoseStage, Stretch
 from bipoco.progress import ProgressCallback, ignore_progress
@@ -65,7 +66,7 @@ class VideoScorer:
             size = reader.width, reader.height
             if profile:
                 profile.check(self.model.version, size)
-            for block in cut_blocks(stretches, context_s):
+            for block in cut_blocks(stretches, picture_size(*size), context_s):
                 tracks = ScoredTracks.concatenate(list(self._score_block(block, reader, on_progress)))
                 if profile:
                     tracks = replace(tracks, score=profile.score(tracks, size))
@@ -90,7 +91,8 @@ class VideoScorer:
         """Everyone in a clip, all held in memory, and the times of its frames."""
         with self._follow(path, fps, DEFAULT_LIMITS, on_progress) as (reader, stretches):
             whole = list(stretches)
-        legs = group_legs(sighting for stretch in whole for sighting in stretch.sightings)
+        sightings = [sighting for stretch in whole for sighting in stretch.sightings]
+        legs = group_legs(sightings, picture_size(reader.width, reader.height))
         frame_times_s = np.array([time_s for stretch in whole for time_s in stretch.frame_times_s])
         return [build_figure(leg, reader.width, reader.height) for leg in legs], frame_times_s
 

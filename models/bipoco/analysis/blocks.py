@@ -22,7 +22,9 @@ class Block:
     legs: list[list[Sighting]]
 
 
-def cut_blocks(stretches: Iterable[Stretch], context_s: float, block_s: float = BLOCK_S) -> Iterator[Block]:
+def cut_blocks(
+    stretches: Iterable[Stretch], picture_size: tuple[int, int], context_s: float, block_s: float = BLOCK_S
+) -> Iterator[Block]:
     first_frame = 0
     times_s: list[float] = []
     sightings: list[Sighting] = []
@@ -31,8 +33,8 @@ def cut_blocks(stretches: Iterable[Stretch], context_s: float, block_s: float = 
         sightings += stretch.sightings
         if times_s[-1] - times_s[0] > block_s + context_s:
             count = int(np.searchsorted(times_s, times_s[-1] - context_s))
-            yield Block(first_frame, np.array(times_s[:count]), group_legs(sightings))
+            yield Block(first_frame, np.array(times_s[:count]), group_legs(sightings, picture_size))
             first_frame, times_s = first_frame + count, times_s[count:]
             sightings = [sighting for sighting in sightings if sighting.time_s >= times_s[0] - context_s]
     if times_s:
-        yield Block(first_frame, np.array(times_s), group_legs(sightings))
+        yield Block(first_frame, np.array(times_s), group_legs(sightings, picture_size))

@@ -10,6 +10,9 @@ from bipoco.scoring.track_scorer import TrackScorer
 from bipoco.tracks.skeleton import JOINT_COUNT
 from bipoco.tracks.track import Track
 
+CARRY_S = 0.7
+CARRY_FADE_S = 2.0
+
 
 class FigureScorer:
     def __init__(self, track_scorer: TrackScorer) -> None:
@@ -27,6 +30,7 @@ class FigureScorer:
         joint_error = np.full((len(track), JOINT_COUNT), np.nan)
         for rows in figure.in_view:
             raw_error[rows], predicted[rows], joint_error[rows] = self._errors(track[rows])
+        raw_error = _carried_over(track.time_s, raw_error)
 
         def at_frames(values: Floats) -> Floats:
             return interpolate_rows(frame_times_s[frames], track.time_s, values).astype(np.float32)
@@ -56,3 +60,13 @@ class FigureScorer:
                 track, rows = track[: end + 1], np.minimum(rows, middle)
         (errors,) = self.track_scorer.score([track])
         return errors.raw_error[rows], errors.predicted[rows], errors.joint_error[rows]
+
+
+def _carried_over(time_s: Floats, raw_error: Floats) -> Floats:
+    """Someone who is briefly out of sight keeps their error, fading toward normal."""
+    scored = np.flatnonzero(~np.isnan(raw_error))
+    if len(scored) == 0:
+        return raw_error
+    nearest = scored[np.interp(time_s, time_s[scored], np.arange(len(scored))).round().astype(int)]
+    away_s = np.abs(time_s - time_s[nearest])
+    return np.where(away_s < CARRY_S, raw_error[nearest] * np.exp(-away_s / CARRY_FADE_S), np.nan)

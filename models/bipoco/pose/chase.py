@@ -25,7 +25,7 @@ def chase(network: KeypointNetwork, start: Step, snapshots: list[Snapshot]) -> l
     if longer_side(start.box) < SMALLEST_PX or (pose := start.pose or _first_pose(network, start)) is None:
         return None
     steps, failures, posed_s = [], 0, start.snapshot.time_s
-    body_px, root = longer_side(start.box), _root(pose)
+    body_px, first_side_px, root = longer_side(start.box), pose.best_crop.side_px, _root(pose)
     for snapshot in snapshots:
         root = root + snapshot.camera_shift(root)
         found = pose
@@ -33,8 +33,8 @@ def chase(network: KeypointNetwork, start: Step, snapshots: list[Snapshot]) -> l
             (found,) = network.estimate([(snapshot, pose.best_crop)])
         motion = np.zeros(2) if found is pose else _root(found) - root
         speed = np.hypot(*motion) / body_px / (snapshot.time_s - posed_s)
-        growth = longer_side(_box_around(found)) / body_px
-        if found.present > LEAST_PRESENT and speed < FASTEST_SPEED and 0.45 < growth < 1.7:
+        growth = found.best_crop.side_px / first_side_px
+        if found.present > LEAST_PRESENT and speed < FASTEST_SPEED and 0.5 < growth < 1.7:
             pose, root, failures, posed_s = found, root + motion, 0, snapshot.time_s
             steps.append(Step(snapshot, _box_around(pose), motion, True, pose.present, pose=pose))
         elif (failures := failures + 1) > MOST_FAILURES:

@@ -73,6 +73,8 @@ def build_figure(sightings: Sequence[Sighting], video_width: int, video_height: 
         height_px = _steady_height(time_s, _height_from_boxes(boxes, size[1]))
         joints, confidence = _standing_torso(height_px), np.zeros((len(time_s), JOINT_COUNT))
     confidence[np.ix_(height_px < SMALLEST_WITH_ARMS_PX, _ARMS)] = 0
+    # One wrong pose of a poster, or of someone who stands still, would be an alarm for as long as it is held.
+    confidence[np.ix_([sighting.still for sighting in sightings], _ARMS)] = 0
     confidence[:, TORSO] = np.maximum(confidence[:, TORSO], GUESSED_CONFIDENCE)
 
     root_in_box = joints[:, TORSO].mean(axis=1)
@@ -86,7 +88,10 @@ def build_figure(sightings: Sequence[Sighting], video_width: int, video_height: 
 
 def _in_view(sightings: Sequence[Sighting], time_s: Floats, posed: Bools) -> list[slice]:
     """Where the motion is surely a person's own. Passing behind someone for a moment doesn't count."""
-    travelled = np.hypot(*(sightings[-1].travelled - sightings[0].travelled)) / longer_side(sightings[0].box)
+    seen = [sighting for sighting in sightings if not sighting.hidden]
+    if not seen:
+        return []
+    travelled = np.hypot(*(seen[-1].travelled - seen[0].travelled)) / longer_side(seen[0].box)
     clues = sightings[-1].detections + (travelled > 0.7) + (np.count_nonzero(posed) >= 2)
     if clues < 2 and not any(sighting.riding > 0.5 for sighting in sightings):
         return []

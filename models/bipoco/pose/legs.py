@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import centre, longer_side
+from bipoco.pose.boxes import centre, longer_side, moved, share_inside
 from bipoco.pose.sighting import Sighting
 
 LONGEST_TAIL_S = 0.6
@@ -16,8 +16,13 @@ LONGEST_BRIDGE_S = 1.0
 BRIDGE_STEP_S = 0.1
 STEADY_SHARE = 0.4
 
+MOMENTUM_S = 0.65
+MOMENTUM_SPEED = 1.4
+"""In body sizes a second: faster than anyone walks."""
 
-def group_legs(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
+
+def group_legs(sightings: Iterable[Sighting], picture_size: tuple[int, int]) -> list[list[Sighting]]:
+    bounds = np.array([0.0, 0.0, *picture_size])
     legs = defaultdict(list)
     for sighting in sightings:
         legs[sighting.track_id, sighting.leg].append(sighting)
@@ -28,7 +33,19 @@ def group_legs(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
             joined[-1] += _bridged(joined[-1][-1], part)
         elif part:
             joined.append(part)
-    return joined
+    extended: list[list[Sighting]] = []
+    for index, leg in enumerate(joined):
+        # A person's legs must not overlap in time.
+        earliest_s = max(
+            (other[-1].time_s for other in extended[-1:] if other[0].track_id == leg[0].track_id),
+            default=-np.inf,
+        )
+        later = joined[index + 1 : index + 2]
+        latest_s = min(
+            (other[0].time_s for other in later if other[0].track_id == leg[0].track_id), default=np.inf
+        )
+        extended.append(_with_momentum(leg, bounds, earliest_s, latest_s))
+    return extended
 
 
 def _carries_on(before: list[Sighting], after: list[Sighting]) -> bool:
@@ -51,14 +68,7 @@ def _bridged(last: Sighting, after: list[Sighting]) -> list[Sighting]:
     first = after[0]
     shift, gap_s = centre(first.box) - centre(last.box), first.time_s - last.time_s
     between = [
-        replace(
-            last,
-            time_s=last.time_s + share * gap_s,
-            box=last.box + share * (first.box - last.box),
-            travelled=last.travelled + share * shift,
-            riding=np.nan,
-            pose=None,
-        )
+        _unseen(last, share * gap_s, share * shift)
         for share in np.linspace(0, 1, int(gap_s / BRIDGE_STEP_S) + 2)[1:-1]
     ]
     carried = last.travelled + shift - first.travelled
@@ -92,8 +102,37 @@ def _steady_count(confirmed: list[Sighting], tail: list[Sighting]) -> int:
     return len(tail)
 
 
+def _with_momentum(leg: list[Sighting], bounds: Floats, earliest_s: float, latest_s: float) -> list[Sighting]:
+    """Someone fast doesn't vanish at once: carry them on at both ends, while they are in the picture."""
+    if len(leg) < 5:
+        return leg
+    ends = []
+    for end, inner, direction in ((leg[0], leg[:6][-1], -1), (leg[-1], leg[-6:][0], 1)):
+        velocity = _velocity(inner, end)
+        fast = np.hypot(*velocity) > MOMENTUM_SPEED * longer_side(end.box)
+        offsets_s = direction * np.arange(BRIDGE_STEP_S, MOMENTUM_S * fast, BRIDGE_STEP_S)
+        unseen = (_unseen(end, offset_s, offset_s * velocity) for offset_s in offsets_s)
+        ends.append(
+            [s for s in unseen if earliest_s < s.time_s < latest_s and share_inside(s.box, bounds) > 0]
+        )
+    return ends[0][::-1] + leg + ends[1]
+
+
+def _unseen(known: Sighting, later_s: float, shift: Floats) -> Sighting:
+    box, travelled = moved(known.box, shift), known.travelled + shift
+    return replace(
+        known,
+        time_s=known.time_s + later_s,
+        box=box,
+        travelled=travelled,
+        riding=np.nan,
+        pose=None,
+        hidden=True,
+    )
+
+
 def _is_steady(velocity: Floats, other: Floats, person: Sighting) -> bool:
-    speed = max(float(np.hypot(*velocity)), longer_side(person.box) / 2)
+    speed = max(float(np.hypot(*velocity)), float(np.hypot(*other)), longer_side(person.box) / 2)
     return bool(np.hypot(*(other - velocity)) < STEADY_SHARE * speed)
 
 

@@ -39,14 +39,13 @@ class Poser:
     def add_poses(self, sightings: Sequence[Sighting]) -> None:
         """Each person's sightings are in time order."""
         searches: dict[Sighting, PoseSearch] = {}
-        unchanged: set[Sighting] = set()
         for sighting in sightings:
             history = self._note_change(sighting)
             spacing_s = RETRY_SPACING_S if history.failures >= 2 else POSE_SPACING_S
             if sighting.pose is not None:
                 history.tried_s, history.change = sighting.time_s, 0.0
             elif history.change < MOVED_SHARE:
-                unchanged.add(sighting)
+                sighting.still = True
             elif sighting.snapshot and not sighting.hidden and sighting.time_s - history.tried_s >= spacing_s:
                 history.tried_s, history.change = sighting.time_s, 0.0
                 searches[sighting] = PoseSearch(sighting.box, sighting.snapshot)
@@ -57,7 +56,7 @@ class Poser:
             if search := searches.get(sighting):
                 history.failures = 0 if search.pose else history.failures + 1
                 history.pose = sighting.pose = search.pose.as_array() if search.pose else None
-            elif sighting in unchanged:
+            elif sighting.still:
                 sighting.pose = history.pose
             elif sighting.pose is not None:
                 history.pose = sighting.pose

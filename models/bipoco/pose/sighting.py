@@ -16,7 +16,8 @@ class Sighting:
     detections: how many confident ones the person has had so far
     riding: the confidence of a bicycle under them; NaN between detections
     pose: (17, 3), x, y and confidence
-    hidden: mostly behind someone nearer
+    hidden: mostly behind someone nearer, or otherwise out of sight
+    still: unchanged since an earlier sighting, whose pose this one repeats
     """
 
     track_id: int
@@ -29,4 +30,5 @@ class Sighting:
     riding: float = float("nan")
     pose: Floats | None = None
     hidden: bool = False
+    still: bool = False
     snapshot: Snapshot | None = None

@@ -104,7 +104,7 @@ class Tracker:
 
         for person in list(waiting):
             others = np.delete(found.boxes, unclaimed, axis=0)
-            if self._chase(person, lambda box, others=others: not np.any(share_inside(box, others) > 0.4)):
+            if self._chase(person, lambda box, others=others: not np.any(overlap(box, others) > 0.3)):
                 shared = overlap(person.steps[-1].box, found.boxes[unclaimed])
                 if np.any(shared > 0.3):
                     claim(person, unclaimed[shared.argmax()])
@@ -148,12 +148,8 @@ class Tracker:
         start = person.settled
         if person.lost or not person.detections or start.snapshot is not self._settled:
             return False
-        others = (
-            other.settled.box
-            for other in self._people
-            if other is not person and other.detections and not other.lost
-        )
-        if any(share_inside(start.box, box) > CROWDED_SHARE for box in others):
+        others = [other.settled.box for other in self._people if other is not person and not other.lost]
+        if not person.follower.in_picture or _is_crowded(start.box, others):
             return False
         steps = chase(self._keypoints, start, self._unsettled)
         if steps is None or not may_end_in(steps[-1].box):
@@ -241,6 +237,14 @@ def _join(person: Person, path: list[Step]) -> None:
     person.steps = [step for step in person.steps if step.snapshot.time_s <= meeting.snapshot.time_s]
     person.correct(meeting.box)
     person.steps += path[at + 1 :]
+
+
+def _is_crowded(box: Floats, others: list[Floats]) -> bool:
+    """The keypoint network isn't distracted by much smaller people in the background."""
+    return any(
+        share_inside(box, other) > CROWDED_SHARE and longer_side(other) > 0.8 * longer_side(box)
+        for other in others
+    )
 
 
 def _is_new_person(confidence: float, riding: float, path: list[Step]) -> bool:
