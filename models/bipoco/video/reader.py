@@ -110,6 +110,8 @@ class VideoReader:
 
     def __exit__(self, *exception: object) -> None:
         self._close()
+        # The generator refers back to the reader, and would hold the decoder's frames until a collection.
+        self._decoded = iter(())
 
     def __iter__(self) -> Iterator[Frame]:
         scalers = Scalers()
