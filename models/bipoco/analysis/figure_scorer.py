@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bipoco.analysis.cues import tracker_cues
 from bipoco.arrays import Floats, interpolate_rows
 from bipoco.calibration import SHIPPED_CALIBRATION, Calibration
 from bipoco.pose.figures import Figure
@@ -30,6 +31,8 @@ class FigureScorer:
         joint_error = np.full((len(track), JOINT_COUNT), np.nan)
         for rows in figure.in_view:
             raw_error[rows], predicted[rows], joint_error[rows] = self._errors(track[rows])
+            if figure.riding is not None:
+                raw_error[rows] += sum(tracker_cues(track[rows], figure.riding[rows]).values())
         raw_error = _carried_over(track.time_s, raw_error)
 
         def at_frames(values: Floats) -> Floats:

@@ -28,6 +28,7 @@ EDGE_MARGIN = 0.01
 HEIGHT_OVER_WIDTH = 2.6
 """Of a whole person's box; it gives the height of someone whom the picture's edge cuts short."""
 
+SMALLEST_SCORED_PX = 22
 SMALLEST_WITH_ARMS_PX = 64
 """The arms of smaller people are a few pixels wide, and the network makes them up."""
 
@@ -39,12 +40,13 @@ _UPPER_BODY, _LOWER_BODY = slice(0, HIPS[0]), slice(HIPS[0], JOINT_COUNT)
 class Figure:
     """`track` moves only as the person does. Adding `to_picture`, (T, 2), puts it where the picture shows them.
 
-    Only the rows `in_view` are scored.
+    Only the rows `in_view` are scored. `riding` is as in `Sighting`; only our own tracker gives it.
     """
 
     track: Track
     to_picture: Floats
     in_view: list[slice]
+    riding: Floats | None = None
 
     @classmethod
     def from_track(cls, track: Track) -> Self:
@@ -83,7 +85,9 @@ def build_figure(sightings: Sequence[Sighting], video_width: int, video_height: 
     root = travelled + (root_in_picture - travelled)[0]
     joints = joints + (root - root_in_box)[:, None]
     track = Track(sightings[0].track_id, time_s, joints * scale, confidence, height_px * scale)
-    return Figure(track, (root_in_picture - root) * scale, _in_view(sightings, time_s, posed))
+    in_view = _in_view(sightings, time_s, posed) if np.median(height_px) > SMALLEST_SCORED_PX else []
+    riding = np.array([sighting.riding for sighting in sightings])
+    return Figure(track, (root_in_picture - root) * scale, in_view, riding)
 
 
 def _in_view(sightings: Sequence[Sighting], time_s: Floats, posed: Bools) -> list[slice]:
