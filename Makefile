@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TOOLS := $(CURDIR)/.tools
+export PATH := $(CURDIR)/$(BIN):$(PATH):$(TOOLS)/bin
+
+.PHONY: serve test lint constraints
+
+serve: .venv/serve-installed
+	@scripts/get-programs redis-server
+	@exec $(BIN)/bipoco serve
+
+test: lint
+	@scripts/get-programs redis-server chromium openssl weed docker-compose
+	$(BIN)/bipoco models pull
+	$(BIN)/pytest
+
+lint: .venv/test-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy models worker service cli
+	$(BIN)/lint-imports
+
+# Pins what is installed in .venv, after an upgrade has passed the tests.
+constraints: .venv/test-installed
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//; s/^onnxruntime-gpu\(.*\)/onnxruntime\1\n&/' > constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+# Where there is an NVIDIA GPU, serving gets the CUDA libraries too.
+.venv/serve-installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install -q -c constraints.txt -e ".$$(nvidia-smi -L >/dev/null 2>&1 && echo '[cuda]')"
+	@touch $@
+
+.venv/test-installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install -q -c constraints.txt -e ".[train,dev]"
+	@touch $@
