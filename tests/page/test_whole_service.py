@@ -108,7 +108,7 @@ def test_an_uploaded_avi_plays_its_event_with_the_overlay_on_the_running_child(p
         assert annotated.streams.video[0].codec_context.name == "h264"
         assert annotated.streams.video[0].frames > event["end_frame"] - event["start_frame"]
 
-    cards = page.get_by_role("list", name="Events")
+    cards = page.locator(".event-cards")
     for threshold in (0.99, 0.01):
         before = cards.text_content()
         page.get_by_label("Threshold").fill(str(threshold))
