@@ -113,7 +113,7 @@ def tally(api, receiver, accepted):
     return {
         "accepted": len(accepted),
         "succeeded": len(succeeded),
-        "failed_with_a_stated_error": sum(bool(job["error"]) for job in ended),
+        "failed_with_a_stated_error": Counter(job["error"] for job in ended if job["error"]),
         "ran_again": sum(job["attempts"] > 1 for job in ended),
         "lost": len(accepted.keys() - jobs.keys()),
         "duplicated": len(jobs.keys() - accepted.keys()) + int(ended_twice),

@@ -1,7 +1,7 @@
 """Assemble the gateway."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 
 from fastapi import FastAPI, Security
@@ -22,7 +22,7 @@ def create_app(settings: GatewaySettings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with chores_running(gateway):
+        with chores_running(gateway), closing(gateway.isolation):
             yield
 
     app = FastAPI(

@@ -1,15 +1,16 @@
 """Run what decodes users' files in helper processes, where a crash or a hang can't reach the gateway."""
 
-import multiprocessing
-import signal
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
 from bipoco.errors import BipocoError
+from bipoco_worker.processes.supervisor import python_program
 
 Answer = TypeVar("Answer")
 
@@ -23,11 +24,15 @@ class HelperLostError(BipocoError):
 
 class _Helper:
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, their_end = context.Pipe()
-        self.process = context.Process(target=_answer_calls, args=(their_end,), daemon=True)
-        self.process.start()
-        their_end.close()
+        self._pipe, their_end = Pipe()
+        with their_end:
+            command = python_program("helper", __name__, str(their_end.fileno())).command
+            self.process = subprocess.Popen(command, pass_fds=[their_end.fileno()])
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._pipe.close()
 
     def call(self, function: Callable[[], Any], timeout_s: float) -> tuple[Any, Exception | None]:
         try:
@@ -36,8 +41,7 @@ class _Helper:
                 raise TimeoutError
             answer, error = self._pipe.recv()
         except (EOFError, OSError) as cause:
-            self.process.kill()
-            self.process.join()
+            self.close()
             raise HelperLostError("The file could not be read in time, or crashed its reader.") from cause
         return answer, error
 
@@ -55,6 +59,10 @@ class Isolation:
         call = partial(function, *arguments)
         return await to_thread.run_sync(self._run, call, timeout_s, limiter=self._limiter)
 
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
     def _run(self, call: Callable[[], Answer], timeout_s: float) -> Answer:
         helper = self._take_helper()
         answer: Answer
@@ -70,12 +78,11 @@ class Isolation:
                 helper = self._idle.pop()
             except IndexError:
                 return _Helper()
-            if helper.process.is_alive():
+            if helper.process.poll() is None:
                 return helper
 
 
 def _answer_calls(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     while True:
         try:
             function = pipe.recv()
@@ -85,3 +92,7 @@ def _answer_calls(pipe: Connection) -> None:
             pipe.send((function(), None))
         except Exception as error:
             pipe.send((None, error))
+
+
+if __name__ == "__main__":
+    _answer_calls(Connection(int(sys.argv[1])))

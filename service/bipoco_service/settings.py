@@ -6,6 +6,7 @@ import re
 from typing import Self
 
 from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
 from bipoco_worker.settings import ServiceSettings
 
@@ -62,7 +63,7 @@ class GatewaySettings(ServiceSettings):
     @classmethod
     def _check_key(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not re.fullmatch(_KEY, key.get_secret_value()):
-            raise ValueError("use printable ASCII without spaces, such as from `openssl rand -hex 24`")
+            raise _refusal("use printable ASCII without spaces, such as from `openssl rand -hex 24`")
         return key
 
     @field_validator("api_keys")
@@ -81,12 +82,17 @@ class GatewaySettings(ServiceSettings):
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if len(self.owners) < len(_named_keys(self.api_keys)) + bool(self.api_key):
-            raise ValueError("BIPOCO_API_KEY and BIPOCO_API_KEYS name the same key twice.")
+            raise _refusal("BIPOCO_API_KEY and BIPOCO_API_KEYS name the same key twice.")
         if not self.owners and not is_loopback(self.host):
-            raise ValueError(f"others can reach {self.host}, so set BIPOCO_API_KEY or listen on 127.0.0.1.")
+            raise _refusal(f"Others can reach {self.host}, so set BIPOCO_API_KEY or listen on 127.0.0.1.")
         if self.webhook_url and not self.webhook_secret:
-            raise ValueError("BIPOCO_WEBHOOK_URL needs BIPOCO_WEBHOOK_SECRET, to sign with.")
+            raise _refusal("BIPOCO_WEBHOOK_URL needs BIPOCO_WEBHOOK_SECRET, to sign with.")
         return self
+
+
+def _refusal(message: str) -> ValueError:
+    """Unlike a plain ValueError, it is shown without a prefix."""
+    return PydanticCustomError("setting", "{message}", {"message": message})
 
 
 def _named_keys(setting: SecretStr | None) -> list[tuple[str, str]]:
@@ -94,7 +100,7 @@ def _named_keys(setting: SecretStr | None) -> list[tuple[str, str]]:
     # The key can't begin with "=", or a bare base64 key would pass as a name and its padding.
     matches = [re.fullmatch(rf"([\w-]+)=((?!=){_KEY})", entry.strip(), re.ASCII) for entry in entries]
     if not all(matches):
-        raise ValueError("write name=key,name=key, with letters, digits, - and _ in the names")
+        raise _refusal("write name=key,name=key, with letters, digits, - and _ in the names")
     return [(match[1], match[2]) for match in matches if match]
 
 
@@ -104,5 +110,5 @@ def _webhook_key(secret: SecretStr) -> bytes:
     except ValueError:
         key = b""
     if not key:
-        raise ValueError("use whsec_ and a base64 key: whsec_$(openssl rand -base64 32)")
+        raise _refusal("use whsec_ and a base64 key: whsec_$(openssl rand -base64 32)")
     return key

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import time
+from contextlib import closing
 
 import pytest
 
@@ -8,8 +9,7 @@ from bipoco_service.isolation import HelperLostError, Isolation
 
 
 def test_a_crash_or_a_hang_costs_only_its_own_call():
-    async def calls():
-        isolation = Isolation()
+    async def calls(isolation):
         with pytest.raises(HelperLostError):
             await isolation.run(os._exit, 1)
         with pytest.raises(HelperLostError):
@@ -18,5 +18,6 @@ def test_a_crash_or_a_hang_costs_only_its_own_call():
             await isolation.run(int, "text")
         return [await isolation.run(os.getpid) for _ in range(2)]
 
-    first, second = asyncio.run(calls())
+    with closing(Isolation()) as isolation:
+        first, second = asyncio.run(calls(isolation))
     assert first == second != os.getpid()

@@ -24,7 +24,9 @@ class Scratch:
 
     @contextmanager
     def folder(self) -> Iterator[Path]:
-        with TemporaryDirectory(dir=self._root) as name, Path(name, _LOCK).open("w") as lock:
+        # A sweep may get in the way of the removal, and will finish it.
+        temporary = TemporaryDirectory(dir=self._root, ignore_cleanup_errors=True)
+        with temporary as name, Path(name, _LOCK).open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield Path(name)
 

@@ -57,6 +57,8 @@ class Runner:
                 return
             attempt = self._attempt = _Attempt(job)
         fields = {"job_id": job.id, "kind": job.kind.value, "attempt": job.attempts}
+        if job.parent:
+            fields["parent_id"] = job.parent
         log.info("Job started", extra=fields)
         try:
             self._work(attempt)
