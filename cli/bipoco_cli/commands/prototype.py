@@ -43,7 +43,8 @@ def learn(
         typer.Option(help="How far size and tempo may differ beyond the examples. Default: 0.15."),
     ] = None,
     max_dropout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="How long a part may go unseen. Default: 0.6.")
+        float | None,
+        typer.Option(metavar="SECONDS", help="How long a part may go unseen. Default: 0.6; video: 0.8."),
     ] = None,
     depth: Annotated[
         list[Path] | None,

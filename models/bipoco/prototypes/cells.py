@@ -2,12 +2,13 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from bipoco.errors import InputError
 
 _NO_VALUE = {"", "na", "n/a", "#n/a", "null", "none", "-", "--"}
-_GROUPED = re.compile(r"[-+]?\d{1,3}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
+_GROUPED = re.compile(r"[-+]?\d{1,3}([,.' ])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _LARGEST = 1e15
 
 
@@ -16,8 +17,15 @@ Rows = Iterator[tuple[int, list[str]]]
 
 
 def plain_name(cell: str) -> str:
-    """`Time (s)` and `time_s` name the same column."""
-    return re.sub(r"[^a-z0-9]+", "_", cell.lower()).strip("_")
+    """`Time (s)` and `time_s` name the same column, and so do `X [mm]` and `x`."""
+    name = re.sub(r"[^a-z0-9]+", "_", cell.lower()).strip("_")
+    return re.sub(r"^([xyz])_(?:[cmu]?m|px)$", r"\1", name)
+
+
+def is_units_row(cells: list[str]) -> bool:
+    """A row such as `,s,mm,mm` under the header. Times in any other unit than seconds are not let through."""
+    names = set(map(plain_name, cells)) - {""}
+    return bool(names) and names <= {"s", "sec", "m", "cm", "mm", "um", "px", "id"}
 
 
 class NumberReader:
@@ -28,7 +36,7 @@ class NumberReader:
 
     def read(self, cell: str, line: int, column: str) -> float:
         """NaN for a cell that says it has no value."""
-        text = cell.strip().replace("\u2212", "-")
+        text = unicodedata.normalize("NFKC", cell).strip().replace("\u2212", "-")
         if grouped := _GROUPED.fullmatch(text):
             text = text.replace(grouped[1], "")
         try:

@@ -18,6 +18,9 @@ _STIFFNESS = 0.5
 """Pull towards no deformation, without which a far part would be free to follow anything."""
 
 _WARP_WEIGHT = 0.5
+_SHARED_WARP_RELIEF = 0.9
+"""A warp that all trajectories share is only a change of pace, and costs this much less."""
+
 _MAX_ROUNDS = 3
 _ITERATIONS = 12
 
@@ -70,7 +73,7 @@ class ElasticEnergy:
         change = _TEMPORAL_SMOOTHNESS * (knots[:, 1:] - knots[:, :-1])
         pull[:, 1:] += change
         pull[:, :-1] -= change
-        pull[..., -1] *= _WARP_WEIGHT
+        pull[..., -1] = _WARP_WEIGHT * (pull[..., -1] - _SHARED_WARP_RELIEF * pull[..., -1].mean(axis=0))
         return float(data + (knots * pull).sum()), (data_gradient + 2 * pull).ravel()
 
 

@@ -6,14 +6,19 @@ from itertools import islice
 
 import numpy as np
 
-from bipoco.arrays import Bools, Floats, Image
+from bipoco.arrays import Floats, Image, Ints
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
 from bipoco.prototypes.depth import DepthFrames, Intrinsics
 from bipoco.prototypes.flow import WORKING_SIDE, PointTracker, foreground, median_background
+from bipoco.prototypes.motion import Motion
+from bipoco.prototypes.supertrajectories import supertrajectories
 from bipoco.prototypes.trajectories import Trajectories, check_point_count
 from bipoco.video.reader import VideoReader
 
+_CLUSTER_FRAMES = 900
+_CLUSTER_PIXELS = 7
+_MIN_FRAMES = 3
 _BLOCK_FRAMES = 150
 _REMEMBERED_EVERY = 10
 _REMEMBERED = 45
@@ -39,25 +44,62 @@ def track_video(
             if is_wanted(frame.time_s):
                 yield frame.index, frame.rgb(*size)
 
-    tracker, count = PointTracker(), 0
-    parts = [Trajectories(np.empty(0, int), np.empty(0), np.empty((0, 3 if depth else 2)))]
-    for index, picture in _foregrounds(wanted_pictures()):
-        on_progress(reader.progress)
-        tracker.advance(picture)
-        places = (tracker.points + 0.5) / size
-        position: Floats = places * (reader.width, reader.height)
-        if depth:
-            distance = depth[0].at(index, places)
-            kept = np.isfinite(distance) & ~_jumped(parts[-1], tracker, distance)
-            tracker.keep(kept)
-            position = depth[1].lift(position[kept], distance[kept])
-        parts.append(Trajectories(tracker.track, np.full(len(position), times[index]), position))
-        count += len(position)
-        check_point_count(count)
+    radius_px = _CLUSTER_PIXELS / shrink
+    points = _points(
+        wanted_pictures(), size, (reader.width, reader.height), depth, lambda: on_progress(reader.progress)
+    )
+    parts = [Motion(np.empty(0, int), np.empty(0, int), np.empty((0, 3 if depth else 2)), np.empty(0, bool))]
+    count = 0
+    while block := list(islice(points, _CLUSTER_FRAMES)):
+        track, frame, position = map(np.concatenate, zip(*block, strict=True))
+        if len(track):
+            radius = radius_px * float(np.median(position[:, 2])) / depth[1].fx if depth else radius_px
+            parts.append(_condensed(track, frame, position, radius))
+            count += len(parts[-1])
+            check_point_count(count)
     if depth and len(depth[0]) != len(times):
         raise InputError(f"There are {len(depth[0])} depth frames for the video's {len(times)} frames.")
-    columns = zip(*((part.track, part.time_s, part.position) for part in parts), strict=True)
-    return Trajectories.from_rows(*map(np.concatenate, columns)), np.array(times)
+    track, frame, position = map(
+        np.concatenate, zip(*((part.track, part.step, part.position) for part in parts), strict=True)
+    )
+    return Trajectories.from_rows(track, np.array(times)[frame], position), np.array(times)
+
+
+def _points(
+    pictures: Iterator[tuple[int, Image]],
+    size: tuple[int, int],
+    full_size: tuple[int, int],
+    depth: tuple[DepthFrames, Intrinsics] | None,
+    on_frame: Callable[[], None],
+) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """For each picture, its points' tracks, frame numbers and positions."""
+    tracker = PointTracker()
+    last_track: Ints = np.empty(0, int)
+    last_distance: Floats = np.empty(0)
+    for index, picture in _foregrounds(pictures):
+        on_frame()
+        tracker.advance(picture)
+        places = (tracker.points + 0.5) / size
+        position: Floats = places * full_size
+        if depth:
+            distance = depth[0].at(index, places)
+            kept = np.isfinite(distance)
+            _, before, now = np.intersect1d(
+                last_track, tracker.track, assume_unique=True, return_indices=True
+            )
+            kept[now] &= np.abs(distance[now] / last_distance[before] - 1) <= _DEPTH_JUMP
+            tracker.keep(kept)
+            last_track, last_distance = tracker.track, distance[kept]
+            position = depth[1].lift(position[kept], last_distance)
+        yield tracker.track, np.full(len(position), index), position
+
+
+def _condensed(track: Ints, frame: Ints, position: Floats, radius: float) -> Motion:
+    """The lowest levels of the clustering, done as the video is read, so that a long one fits in memory."""
+    _, member, lengths = np.unique(track, return_inverse=True, return_counts=True)
+    order = np.lexsort((frame, track))
+    motion = Motion(track, frame, position, np.ones(frame[-1] + 1, bool))
+    return supertrajectories(motion[order[lengths[member[order]] >= _MIN_FRAMES]], radius)
 
 
 def _foregrounds(pictures: Iterator[tuple[int, Image]]) -> Iterator[tuple[int, Image]]:
@@ -70,10 +112,3 @@ def _foregrounds(pictures: Iterator[tuple[int, Image]]) -> Iterator[tuple[int, I
         background = median_background(remembered)
         for index, picture in block:
             yield index, foreground(picture, background)
-
-
-def _jumped(previous: Trajectories, tracker: PointTracker, distance: Floats) -> Bools:
-    jumped = np.zeros(len(distance), bool)
-    _, before, now = np.intersect1d(previous.track, tracker.track, assume_unique=True, return_indices=True)
-    jumped[now] = np.abs(distance[now] / previous.position[before, 2] - 1) > _DEPTH_JUMP
-    return jumped

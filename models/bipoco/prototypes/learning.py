@@ -22,8 +22,9 @@ from bipoco.prototypes.stages import share
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 
 DEFAULT_TOLERANCE = 0.15
-DEFAULT_DROPOUT_S = 0.6
 
+_DROPOUT_S = 0.6
+_VIDEO_DROPOUT_S = 0.8
 _MIN_INSTANCES = 3
 _MIN_EXPLAINED = 0.4
 _MAX_DISAGREEMENT = 0.5
@@ -82,14 +83,16 @@ def learn_prototype(
 
     _check_agreement(prototype, residuals)
 
+    first = examples[0]
+    if max_dropout_s is None:
+        max_dropout_s = max(
+            _VIDEO_DROPOUT_S if first.video else _DROPOUT_S, prototype.stride * grid.step_s / 4
+        )
     # Resampling shortens a track by a step or so at each end, which makes every gap look longer.
-    dropout_s = (
-        max(DEFAULT_DROPOUT_S, prototype.stride * grid.step_s / 4) if max_dropout_s is None else max_dropout_s
-    )
+    dropout_steps = max_dropout_s / grid.step_s + 2
     pause_steps = 2 * SEAM_STEPS + (0 if cyclic else tolerance * prototype.steps)
     held_out = list(_held_out_evidence(prototype, motions, found, residuals))
-    thresholds = Thresholds.fit(held_out, dropout_s / grid.step_s + 2, pause_steps)
-    first = examples[0]
+    thresholds = Thresholds.fit(held_out, dropout_steps, pause_steps)
     origin = Origin(len(examples), len(whole), cyclic, first.video is not None, first.picture_size)
     on_progress(1.0)
     return PrototypeModel(

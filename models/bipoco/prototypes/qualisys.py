@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from itertools import chain
 
 import numpy as np
 
@@ -15,39 +16,58 @@ QUALISYS_MARK = "no_of_markers"
 
 
 def read_qualisys(rows: Rows) -> tuple[Trajectories, Floats]:
-    """Markers are numbered from 1. Zeros mark a missing point; the frame and time columns are optional."""
-    numbers, header = NumberReader(), dict[str, tuple[int, str]]()
-    values, tracks, frame_times = array("d"), array("q"), array("d")
-    markers, frequency, leading = 0, 0.0, 0
+    """Markers are numbered from 1, and zeros mark a missing point. Column names and times are optional."""
+    numbers, header, names = NumberReader(), dict[str, tuple[int, str]](), list[str]()
     for line, cells in rows:
-        if not markers:
-            if re.match(r"\s*(?!null|nan)[a-z]", cells[0], re.IGNORECASE) or QUALISYS_MARK not in header:
-                header[plain_name(cells[0])] = line, "".join(cells[1:2])
-                continue
-            markers, frequency = _qualisys_layout(header, numbers)
-            filled = max(index for index, cell in enumerate(cells) if cell.strip()) + 1
-            leading = 2 if "frame" in header or filled == 3 * markers + 2 else 0
-        width = leading + 3 * markers
-        if len(cells) < width or any(map(str.strip, cells[width:])):
+        plain = [plain_name(cell) for cell in cells]
+        if set("xyz") <= {name.rpartition("_")[2] for name in plain} and plain[0] != "marker_names":
+            names = plain
+        elif re.match(r"(?!null|nan)[a-z]", plain[0]) or QUALISYS_MARK not in header:
+            header[plain[0]] = line, "".join(cells[1:2])
+        else:
+            break
+    else:
+        raise InputError("The Qualisys export has a header but no frames.")
+    markers, frequency = _qualisys_layout(header, numbers)
+    time_column, columns = _columns(names, cells, markers)
+
+    values, tracks, frame_times = array("d"), array("q"), array("d")
+    for number, row in chain([(line, cells)], rows):
+        if len(row) <= max(columns[-1]) or any(map(str.strip, row[max(len(names), max(columns[-1]) + 1) :])):
             raise InputError(
-                f"Line {line} has {len(cells)} cells where {markers} markers need {width}. "
-                "The file may be cut short; export only the 3D positions, without type columns."
+                f"Line {number} has {len(row)} cells, which doesn't fit {markers} markers. "
+                "The file may be cut short, or hold more than positions and no column names."
             )
-        time_s = numbers.read(cells[1], line, "the time") if leading else len(frame_times) / frequency
-        if math.isnan(time_s) or (frame_times and time_s <= frame_times[-1]):
-            raise InputError(f"Line {line}: the time {cells[1][:40]!r} is not later than the one before.")
+        time_s = (
+            len(frame_times) / frequency
+            if time_column is None
+            else numbers.read(row[time_column], number, "the time")
+        )
+        if not time_s > (frame_times[-1] if frame_times else -math.inf):
+            raise InputError(f"Line {number} has no time, or one that is not later than the line before.")
         frame_times.append(time_s)
-        for marker in range(markers):
-            point = cells[leading + 3 * marker : leading + 3 * marker + 3]
-            if point != ["0.000"] * 3:
-                position = [numbers.read(cell, line, f"marker {marker + 1}") for cell in point]
+        for marker, (x, y, z) in enumerate(columns, 1):
+            if not row[x] == row[y] == row[z] == "0.000":
+                position = [numbers.read(row[axis], number, f"marker {marker}") for axis in (x, y, z)]
                 if any(position) and not math.isnan(sum(position)):
                     values.extend([time_s, *position])
-                    tracks.append(marker + 1)
+                    tracks.append(marker)
         check_point_count(max(len(tracks), len(frame_times)))
     table = np.array(values).reshape(-1, 4)
-    points = Trajectories.from_rows(np.array(tracks, int), table[:, 0], table[:, 1:])
-    return points, np.array(frame_times)
+    return Trajectories.from_rows(np.array(tracks, int), table[:, 0], table[:, 1:]), np.array(frame_times)
+
+
+def _columns(
+    names: list[str], first_row: list[str], markers: int
+) -> tuple[int | None, list[tuple[int, ...]]]:
+    """Where the time is, and each marker's x, y and z: by name, or else by the width of the first frame."""
+    axes = [[at for at, name in enumerate(names) if name.rpartition("_")[2] == axis] for axis in "xyz"]
+    if all(len(found) == markers for found in axes):
+        return names.index("time") if "time" in names else None, list(zip(*axes, strict=True))
+    if len(first_row) < 3 * markers:
+        raise InputError(f"The first frame has {len(first_row)} cells, too few for {markers} markers.")
+    leading = 2 if len(first_row) >= 3 * markers + 2 else 0
+    return 1 if leading else None, [(at, at + 1, at + 2) for at in range(leading, leading + 3 * markers, 3)]
 
 
 def _qualisys_layout(header: dict[str, tuple[int, str]], numbers: NumberReader) -> tuple[int, float]:

@@ -1,7 +1,7 @@
 """One recording, from whichever kind of file."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,9 @@ from bipoco.prototypes.trajectories import Trajectories
 from bipoco.results.result import Gap, VideoInfo
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 from bipoco.video.reader import VideoReader
+
+MAX_VIDEO_S = 1800.0
+"""Refused from the header, where the limit on points would only show after minutes of tracking."""
 
 _MIN_FRAMES = 8
 
@@ -119,6 +122,9 @@ def _load_table(source: Source, on_progress: ProgressCallback) -> Recording:
 def _load_video(source: Source, limits: VideoLimits, on_progress: ProgressCallback) -> Recording:
     start_s, end_s = source.span_s
     depth = (DepthFrames(source.depth), source.intrinsics) if source.depth and source.intrinsics else None
+    if source.end_s is None:
+        longest_s = min(limits.max_duration_s, max(start_s, 0) + MAX_VIDEO_S)
+        limits = replace(limits, max_duration_s=longest_s)
     with VideoReader(Path(source.path), fps=source.fps, limits=limits) as reader:
         points, times_s = track_video(reader, lambda time_s: start_s <= time_s <= end_s, depth, on_progress)
         about = reader.info(), source.intrinsics, reader.warnings, reader.gaps

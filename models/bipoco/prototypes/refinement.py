@@ -18,6 +18,7 @@ ANY_STYLE = np.full(2, np.log(MAX_STRETCH))
 
 _CYCLES_USED = 8
 _SUPPORT = 0.55
+_OWN_SPEED = 0.6
 _OUTLIER = 3.0
 _ALWAYS_CLOSE = 0.5
 _SMALLEST_CLOUD = 8
@@ -51,8 +52,11 @@ def refine(
     present = prototype.present & (support >= _SUPPORT if prototype.spacing else True)
     kept = support.sum(axis=1) >= _SUPPORT * prototype.present.sum(axis=1)
     kept &= present.sum(axis=1) >= MIN_POINTS
+    if not prototype.scattered:  # Slow background is close to any other, but not for its own speed.
+        error = np.linalg.norm(values[..., prototype.dimensions : -1], axis=3).sum(axis=(0, 2))
+        kept &= error < _OWN_SPEED * (np.linalg.norm(prototype.velocity, axis=2) * matched).sum(axis=(0, 2))
     if not kept.any():
-        raise InputError("The examples don't show the same motion.")
+        raise InputError("The examples don't show the same repeated motion.")
 
     mean = (values * close[..., None]).sum(axis=0) / np.maximum(close.sum(axis=0), 1)[..., None]
     position, velocity, _ = np.split(mean, [prototype.dimensions, 2 * prototype.dimensions], axis=2)

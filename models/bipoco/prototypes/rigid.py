@@ -41,15 +41,14 @@ def register_rigid(window: Window, prototype: Prototype, pose: Pose) -> Placemen
             break
         for _ in range(_FITS_PER_ROUND):
             state, slope = window.sample(track[part, step], pose.times(prototype)[step])
-            pose = _fit_pose(prototype, pose, prototype.position[part, step], step, state, slope)
+            pose = _fit_pose(prototype, pose, part, step, state, slope)
     assert best is not None
     return best
 
 
-def _fit_pose(
-    prototype: Prototype, pose: Pose, source: Floats, step: Ints, state: Floats, slope: Floats
-) -> Pose:
+def _fit_pose(prototype: Prototype, pose: Pose, part: Ints, step: Ints, state: Floats, slope: Floats) -> Pose:
     """One Gauss-Newton step in time, then Procrustes in space, on the points within the truncation."""
+    source = prototype.position[part, step]
     target, slope = state[:, : prototype.dimensions], slope[:, : prototype.dimensions]
     error = pose.place(source) - target
     inlier = (error**2).sum(axis=1) < UNMATCHED_COST * prototype.reach**2
@@ -65,11 +64,14 @@ def _fit_pose(
     rate = float(np.clip(pose.rate + spread / half, 1 / MAX_STRETCH, MAX_STRETCH))
     target = target + slope * (shift + (rate - pose.rate) * prototype.offsets[step[inlier], None])
 
-    anchors = np.eye(prototype.dimensions)
+    # Velocities turn with the points, and weigh as they do in the assignment.
+    anchors = np.sqrt(_INERTIA * prototype.present.sum()) * np.eye(prototype.dimensions)
+    velocity = prototype.reach * prototype.velocity[part, step][inlier]
+    seen = prototype.reach * rate * state[inlier, prototype.dimensions :]
     rotation, scale = procrustes(
-        np.concatenate([source - source.mean(axis=0), anchors]),
-        np.concatenate([target - target.mean(axis=0), pose.scale * anchors @ pose.rotation.T]),
-        np.concatenate([np.ones(len(source)), np.full(len(anchors), _INERTIA * prototype.present.sum())]),
+        np.concatenate([source - source.mean(axis=0), velocity, anchors]),
+        np.concatenate([target - target.mean(axis=0), seen, pose.scale * anchors @ pose.rotation.T]),
+        np.ones(2 * len(source) + len(anchors)),
     )
     # Scattered points always lie nearer to some partner in a prototype that has shrunk.
     limit = _MAX_SCATTERED_STRETCH if prototype.scattered else MAX_STRETCH

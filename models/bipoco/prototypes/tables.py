@@ -13,7 +13,7 @@ import numpy as np
 from bipoco.arrays import Floats, Ints
 from bipoco.errors import InputError, LimitError
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.prototypes.cells import NumberReader, Rows, plain_name
+from bipoco.prototypes.cells import NumberReader, Rows, is_units_row, plain_name
 from bipoco.prototypes.qualisys import QUALISYS_MARK, read_qualisys
 from bipoco.prototypes.trajectories import MAX_POINTS, Trajectories, check_point_count
 
@@ -51,7 +51,7 @@ def read_table(path: Path, on_progress: ProgressCallback = ignore_progress) -> t
                 for cells in reader:
                     if reader.line_num % _PROGRESS_EVERY_LINES == 0:
                         on_progress(raw.tell() / size)
-                    if any(map(str.strip, cells)) and not cells[0].startswith("# "):
+                    if any(map(str.strip, cells)) and not cells[0].startswith(("# ", "```")):
                         yield reader.line_num, cells
             except csv.Error as error:
                 raise InputError(f"Line {reader.line_num} can't be read: {error}.") from None
@@ -92,6 +92,8 @@ def _read_csv(rows: Rows) -> tuple[Trajectories, Floats]:
         cells += [""] * (len(header) - len(cells))
         name = cells[track_column].strip()
         if plain_name(name) == "track" and plain_name(cells[columns[0]]) == "time_s":
+            continue
+        if not tracks and is_units_row([cells[column] for column in columns]):
             continue
         row = [numbers.read(cells[column], line, header[column]) for column in columns]
         if not name or math.isnan(row[0]):
