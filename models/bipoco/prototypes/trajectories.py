@@ -8,8 +8,8 @@ import numpy as np
 from bipoco.arrays import Bools, Floats, Ints, check_shapes
 from bipoco.errors import LimitError
 
-MAX_POINTS = 3_000_000
-"""Positions held for one recording, which keeps memory near 1 GB: 10 markers at 100 Hz for 50 minutes."""
+MAX_POINTS = 2_000_000
+"""Positions held for one recording, which keeps memory near 1 GB: 10 markers at 100 Hz for half an hour."""
 
 
 @dataclass(frozen=True)
