@@ -180,3 +180,13 @@ FORMS = {
     "raw-mjpeg": partial(write_clip, container="mjpeg", codec="mjpeg", pix_fmt="yuvj420p", options=FINE),
 }
 """Each takes a path and RGB pictures of even size."""
+
+SAME_EVENT_S = 0.5
+
+
+def event_shift_s(expected, found):
+    """How far the furthest start or end has moved; infinite if an event came or went."""
+    if len(expected) != len(found):
+        return float("inf")
+    pairs = zip(expected, found, strict=True)
+    return max((max(abs(a.start_s - b.start_s), abs(a.end_s - b.end_s)) for a, b in pairs), default=0)
