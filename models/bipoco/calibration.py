@@ -42,4 +42,4 @@ class Calibration:
 
 
 SHIPPED_CALIBRATION = Calibration(usual_error=0.16, threshold_error=2.8)
-"""For the shipped predictor. `benchmarks/calibration.py` fits it on the `calibrate` clips."""
+"""For the shipped predictor. `benchmarks/pixels.py` fits it on the `calibrate` clips."""

@@ -21,17 +21,21 @@ BICYCLE_WEIGHT = 1.3
 
 def tracker_cues(track: Track, riding: Floats) -> dict[str, Floats]:
     """`riding` is (T,): the confidence of a bicycle under the person, NaN between detections."""
-    root = track.joints[:, TORSO].mean(axis=1)
-    before, after = (
-        interpolate_rows(track.time_s + side * SPEED_SPAN_S / 2, track.time_s, root) for side in (-1, 1)
-    )
-    speed = np.linalg.norm(after - before, axis=1) / SPEED_SPAN_S / track.height_px
+    speed = body_speed(track)
     on_bicycle = _on_bicycle(track.time_s, riding) * np.interp(speed, RIDING_SPEEDS, (0, 1))
     return {
         "speed": SPEED_WEIGHT
         * gaussian_filter1d(np.interp(speed, RUNNING_SPEEDS, (0, 1)), 2, mode="nearest"),
         "bicycle": BICYCLE_WEIGHT * on_bicycle,
     }
+
+
+def body_speed(track: Track) -> Floats:
+    root = track.joints[:, TORSO].mean(axis=1)
+    before, after = (
+        interpolate_rows(track.time_s + side * SPEED_SPAN_S / 2, track.time_s, root) for side in (-1, 1)
+    )
+    return np.asarray(np.linalg.norm(after - before, axis=1) / SPEED_SPAN_S / track.height_px)
 
 
 def _on_bicycle(time_s: Floats, riding: Floats) -> Floats:

@@ -33,7 +33,7 @@ class FigureScorer:
             raw_error[rows], predicted[rows], joint_error[rows] = self._errors(track[rows])
             if figure.riding is not None:
                 raw_error[rows] += sum(tracker_cues(track[rows], figure.riding[rows]).values())
-        raw_error = _carried_over(track.time_s, raw_error)
+        raw_error = carried_over(track.time_s, raw_error)
 
         def at_frames(values: Floats) -> Floats:
             return interpolate_rows(frame_times_s[frames], track.time_s, values).astype(np.float32)
@@ -65,7 +65,7 @@ class FigureScorer:
         return errors.raw_error[rows], errors.predicted[rows], errors.joint_error[rows]
 
 
-def _carried_over(time_s: Floats, raw_error: Floats) -> Floats:
+def carried_over(time_s: Floats, raw_error: Floats) -> Floats:
     """Someone who is briefly out of sight keeps their error, fading toward normal."""
     scored = np.flatnonzero(~np.isnan(raw_error))
     if len(scored) == 0:

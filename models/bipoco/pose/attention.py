@@ -17,7 +17,12 @@ IDLE_WAIT_S = 5.0
 """Between looks while only leaves, screens or a clock in the picture move."""
 
 UNEXPLAINED_PIXELS = 12
+
+URGENT_PIXELS = 200
+"""With a look due anyway, a newcomer can wait and be traced back, unless near enough to be gone by then."""
+
 SHADOW_REACH = 0.2
+LARGE_SHARE = 0.33
 RESTLESS_LEVEL = 1.5
 RESTLESS_MEMORY_S = 20.0
 
@@ -32,12 +37,13 @@ class Attention:
         waited_s = snapshots[-1].time_s - self._looked_s
         if waited_s >= IDLE_WAIT_S or any(map(_is_in_doubt, people)):
             return True
-        if waited_s >= LONGEST_WAIT_S and self.is_anyone_moving(people):
+        moving = self.is_anyone_moving(people)
+        if moving and waited_s >= LONGEST_WAIT_S:
             return True
         unexplained = _unexplained(people, snapshots[-1])
         if self._restless is not None:
             unexplained[self._restless > RESTLESS_LEVEL] = 0
-        return cv2.countNonZero(unexplained) >= UNEXPLAINED_PIXELS
+        return cv2.countNonZero(unexplained) >= (URGENT_PIXELS if moving else UNEXPLAINED_PIXELS)
 
     @staticmethod
     def is_anyone_moving(people: Sequence[Person]) -> bool:
@@ -53,13 +59,16 @@ class Attention:
 
 def _is_in_doubt(person: Person) -> bool:
     """Hard to follow, or fast: just the people who matter."""
-    if person.lost or len(person.steps) < 2:
+    if person.lost or not person.detections or len(person.steps) < 2:
         return False
+    large = longer_side(person.box) > LARGE_SHARE * person.steps[0].snapshot.bounds[3]
     elapsed_s = person.steps[-1].snapshot.time_s - person.steps[0].snapshot.time_s
     across, down = (
         sum((step.motion for step in person.steps[1:]), np.zeros(2)) / longer_side(person.box) / elapsed_s
     )
-    return bool(np.hypot(across, 2 * down) > 1.2 or sum(not step.measured for step in person.steps) > 2)
+    return bool(
+        np.hypot(across, 2 * down) > 1.2 or (large and sum(not step.measured for step in person.steps) > 2)
+    )
 
 
 def _unexplained(people: Sequence[Person], snapshot: Snapshot) -> Image:

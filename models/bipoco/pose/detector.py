@@ -11,7 +11,7 @@ from bipoco.arrays import Floats, Image, check_shapes
 from bipoco.pose.boxes import centre, extent, overlap, share_inside
 from bipoco.runtime.batching import BatchRunner
 
-INPUT_AREA_PX = 704 * 384
+INPUT_AREA_PX = 640 * 360
 """Every picture is scaled to this area, so that a clip's resolution doesn't change who is found."""
 
 BACKBONE_STRIDE_PX = 32

@@ -41,6 +41,11 @@ class Person:
     def box(self) -> Floats:
         return self.follower.box
 
+    @property
+    def has_changed_look(self) -> bool:
+        """Or was last followed by pose, so that the box isn't the detector's."""
+        return self.settled.pose is not None or any(step.likeness < CERTAIN_LIKENESS for step in self.steps)
+
     def advance(self, snapshot: Snapshot) -> None:
         if self.follower.in_picture:
             self.steps.append(self.follower.coast(snapshot) if self.lost else self.follower.step(snapshot))

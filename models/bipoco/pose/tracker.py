@@ -103,6 +103,8 @@ class Tracker:
             claim(person, index)
 
         for person in list(waiting):
+            if not person.has_changed_look:
+                continue
             others = np.delete(found.boxes, unclaimed, axis=0)
             if self._chase(person, lambda box, others=others: not np.any(overlap(box, others) > 0.3)):
                 shared = overlap(person.steps[-1].box, found.boxes[unclaimed])

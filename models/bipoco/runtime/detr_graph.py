@@ -8,8 +8,8 @@ from bipoco.arrays import Floats
 from bipoco.runtime.graph import Graph
 
 IMAGE_SHAPE = ("batch", "height", "width", 3)
-PIXEL_MEAN = 255 * np.array([0.485, 0.456, 0.406])
-PIXEL_STD = 255 * np.array([0.229, 0.224, 0.225])
+PIXEL_MEAN = 255 * np.array([0.485, 0.456, 0.406])[:, None, None]
+PIXEL_STD = 255 * np.array([0.229, 0.224, 0.225])[:, None, None]
 BACKBONE = "model.backbone.conv_encoder.model"
 BLOCKS_PER_STAGE = (3, 4, 6, 3)
 LAYERS = 6
@@ -48,8 +48,8 @@ class _Detr:
 
     def _backbone(self) -> str:
         graph = self.graph
-        value = graph.op("Sub", graph.to_float("images"), graph.floats(PIXEL_MEAN))
-        value = graph.op("Transpose", graph.op("Div", value, graph.floats(PIXEL_STD)), perm=[0, 3, 1, 2])
+        value = graph.to_float(graph.op("Transpose", "images", perm=[0, 3, 1, 2]))
+        value = graph.op("Mul", graph.op("Sub", value, graph.floats(PIXEL_MEAN)), graph.floats(1 / PIXEL_STD))
         value = self._conv(graph.activation("pixels", value), "conv1", "bn1", stride=2)
         value = graph.op("MaxPool", value, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
         value = graph.activation("conv1", value)  # the same range, so that pooling stays in integers
