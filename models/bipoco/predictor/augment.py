@@ -3,7 +3,7 @@
 import numpy as np
 
 from bipoco.predictor.clips import Clips, Dice, turn
-from bipoco.tracks.skeleton import JOINT_COUNT, MIRRORED
+from bipoco.tracks.skeleton import JOINT_COUNT, MIRRORED, TORSO
 
 _JOINTS = np.arange(JOINT_COUNT)
 _SWAPS = np.array([MIRRORED, np.where(_JOINTS >= 13, MIRRORED, _JOINTS)])
@@ -17,10 +17,11 @@ _HIDDEN = np.array(
         _JOINTS >= 15,
         _JOINTS < 5,
         (_JOINTS >= 7) & (_JOINTS < 11),
+        ~np.isin(_JOINTS, TORSO),
         (_JOINTS >= 7) & (_JOINTS % 2 == 0),
     ]
 )
-"""No pose at all; cut at the waist, thighs or shins; no head; no arms; one side."""
+"""No pose at all; cut at the waist, thighs or shins; no head; no arms; only the torso; one side."""
 
 _FOREARMS = slice(7, 11)
 _LOOSENESS = np.array([0.7] * 7 + [1.0, 1.0, 1.5, 1.5, 0.6, 0.6, 1.0, 1.0, 1.5, 1.5], np.float32)
@@ -41,11 +42,12 @@ def _hide_joints(clips: Clips, dice: Dice) -> None:
     stretch = dice.chance(0.7) | (clips.frames * dice.sign() > dice.whole(-8, 8))
     hidden = _HIDDEN[dice.whole(0, len(_HIDDEN) - 1)] | dice.chance(0.3)[..., None]
     clips.seen &= ~(hidden & (dice.chance(0.5) & stretch)[..., None])
+    clips.seen[..., _FOREARMS] &= ~dice.chance(0.1)[..., None]
     clips.present &= ~(dice.chance(0.15) & (clips.frames * dice.sign() > dice.whole(0, 9)))
 
 
 def _estimate_sparsely(clips: Clips, dice: Dice) -> None:
-    """Half the clips get a noisy, sometimes swapped or plainly wrong pose every few frames, interpolated."""
+    """Half the clips get a noisy, sometimes swapped or wrong pose every few frames, interpolated or held."""
     rows = np.flatnonzero(dice.chance(0.5))
     dice = Dice(dice.rng, len(rows))
     pose, seen = clips.pose[rows], clips.seen[rows]
@@ -54,8 +56,8 @@ def _estimate_sparsely(clips: Clips, dice: Dice) -> None:
     # On small people, estimators understate the swing of the limbs.
     average = (pose * seen).sum(axis=1, keepdims=True) / seen.sum(1, np.float32, keepdims=True).clip(min=1)
     pose -= (pose - average) * (dice.between(0, 0.7) * dice.chance(0.4))[..., None]
-    guessed = dice.rng.random((count, width)) < 0.5 * dice.chance(0.2)
-    pose[guessed, _FOREARMS] += 0.1 * dice.noise((int(guessed.sum()), 4))
+    guessed = dice.rng.random((count, width)) < 0.5 * dice.chance(0.3)
+    pose[guessed, _FOREARMS] += 0.14 * dice.noise((int(guessed.sum()), 4))
 
     swapped = np.nonzero(dice.rng.random((count, width)) < 0.3 * dice.chance(0.4))
     order = _SWAPS[dice.rng.integers(len(_SWAPS), size=len(swapped[0]))]
@@ -75,9 +77,12 @@ def _estimate_sparsely(clips: Clips, dice: Dice) -> None:
     share = (since_key / spacing).astype(np.float32)[..., None]
     clips.pose[rows] = pose[before] + share * (pose[after] - pose[before])
     clips.seen[rows] = seen[before] & seen[after]
+    held = rows[dice.chance(0.08)[:, 0]]
+    clips.pose[held] = clips.pose[held, clips.middle, None]
+    clips.seen[held] = clips.seen[held, clips.middle, None]
     # The root is the middle of the torso, so it carries the torso's share of the noise.
-    torso = clips.pose[rows][..., [5, 6, 11, 12]]
-    shift = torso.mean(axis=-1) * clips.seen[rows][..., [5, 6, 11, 12]].all(axis=-1)
+    torso = clips.pose[rows][..., TORSO]
+    shift = torso.mean(axis=-1) * clips.seen[rows][..., TORSO].all(axis=-1)
     clips.root[rows] += shift
     clips.pose[rows] -= shift[..., None]
 

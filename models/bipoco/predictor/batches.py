@@ -8,7 +8,7 @@ from bipoco.arrays import Ints
 from bipoco.errors import InputError
 from bipoco.predictor.augment import augment
 from bipoco.predictor.clips import Clips, Dice
-from bipoco.predictor.synthetic import SYNTHESISERS
+from bipoco.predictor.synthetic import SYNTHESISERS, visibility
 from bipoco.scoring.recipe import MOTION_OFFSETS, Motion
 from bipoco.tracks.resample import RATE_HZ
 from bipoco.tracks.skeleton import ROOT
@@ -39,7 +39,7 @@ class Batches:
         return augment(self._draw(self._anchors, count, reach), self._rng).to_windows(offsets + reach)
 
     def contrasted(self, count: int) -> tuple[Windows, Ints]:
-        """`count` real windows with label 0, and about as many made-up ones, labelled by kind from 1."""
+        """`count` real windows with label 0, and up to as many made-up ones, labelled by kind from 1."""
         reach, each = int(MOTION_OFFSETS.max()), max(1, count // len(Motion))
         parts = [self._draw(self._anchors, count, reach)]
         for kind in Motion:
@@ -48,7 +48,11 @@ class Batches:
             parts.append(self._draw(anchors, each, reach, dice.whole(2, 3) if kind is Motion.RUNNING else 1))
             SYNTHESISERS[kind](parts[-1], dice)
         labels = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        return augment(Clips.concatenate(parts), self._rng).to_windows(MOTION_OFFSETS + reach), labels
+        clips = augment(Clips.concatenate(parts), self._rng)
+        visible = visibility(clips)
+        kept = np.choose(labels, [True, *(visible[kind] for kind in Motion)])
+        windows = clips.to_windows(MOTION_OFFSETS + reach)
+        return Windows(windows.points[kept], windows.confidence[kept]), labels[kept]
 
     def _draw(self, anchors: Ints, count: int, reach: int, tempo: Ints | int = 1) -> Clips:
         offsets = np.arange(-reach, reach + 1) * tempo

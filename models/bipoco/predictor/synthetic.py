@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bipoco.arrays import Floats
+from bipoco.arrays import Bools, Floats
 from bipoco.predictor.clips import Clips, Dice, Points, turn
 from bipoco.scoring.recipe import Motion
 from bipoco.tracks.body import BELOW_ROOT
@@ -14,6 +14,7 @@ from bipoco.tracks.skeleton import ANKLES, HIPS, KNEES, TORSO
 _UPPER_BODY = list(range(HIPS[0]))
 _LEGS = KNEES + ANKLES
 _ARMS = ([5, 7, 9], [6, 8, 10])
+_ELBOWS_AND_WRISTS = [7, 8, 9, 10]
 _LEG_CHAINS = ([11, 13, 15], [12, 14, 16])
 _HIP, _FOOT = 1j * BELOW_ROOT[HIPS[0]], 1j * BELOW_ROOT[ANKLES[0]]
 
@@ -52,8 +53,8 @@ def _ride(clips: Clips, dice: Dice) -> None:
 
 def _fall(clips: Clips, dice: Dice) -> None:
     """Toppling about the feet, across the picture or partly along the line of sight, or lying there."""
-    progress = _ramp(clips, dice.between(-20, 4), dice.between(10, 25))
-    angle, across = progress * dice.between(1.1, 1.7), dice.sign() * np.sin(dice.between(0.3, 1.57))
+    progress = _ramp(clips, dice.between(-20, 4), dice.between(10, 30))
+    angle, across = progress * dice.between(1.1, 1.8), dice.sign() * np.sin(dice.between(0.3, 1.57))
     clips.root *= 1 - 0.8 * progress
     upright = np.cos(angle) + 1j * np.sin(angle) * across
     from_feet = clips.pose - _FOOT
@@ -89,7 +90,8 @@ def _flail(clips: Clips, dice: Dice) -> None:
         active = active | dice.chance(0.6)
         raised = dice.between(1.0, 2.0) + dice.between(0.7, 1.4) * _wave(clips, dice, 0.6, 2.0)
         angle = dice.sign() * raised * active
-        for joint, parent, extra in ((elbow, shoulder, 0), (wrist, elbow, dice.between(-1, 1))):
+        flex = dice.between(-1, 1) + dice.between(0, 1.2) * _wave(clips, dice, 0.8, 2.0)
+        for joint, parent, extra in ((elbow, shoulder, 0), (wrist, elbow, flex)):
             placed = clips.pose[..., parent] + 0.16j * turn(angle + extra)
             clips.pose[..., joint] = np.where(active, placed, clips.pose[..., joint])
             clips.seen[..., joint] = np.where(active, clips.seen[..., shoulder], clips.seen[..., joint])
@@ -118,6 +120,27 @@ SYNTHESISERS: dict[Motion, Callable[[Clips, Dice], None]] = {
     Motion.JUMPING: _jump,
 }
 """Each alters its clips in place."""
+
+
+def visibility(clips: Clips) -> dict[Motion, Bools]:
+    """For each kind, which clips would still show it after augmentation.
+
+    Training on the rest would teach that a person without a pose might be doing anything.
+    """
+    seen = clips.seen & clips.present[..., None]
+    posed = seen[..., TORSO].all(axis=-1).mean(axis=1) > 0.4
+    lasting = clips.present.mean(axis=1) > 0.7
+    velocity = _velocity(clips)[:, 0] * RATE_HZ
+    arm_steps = np.abs(np.diff(clips.pose[..., _ELBOWS_AND_WRISTS], axis=1))
+    arm_travel = (arm_steps * (seen[:, 1:] & seen[:, :-1])[..., _ELBOWS_AND_WRISTS]).sum(axis=1)
+    return {
+        Motion.RUNNING: np.ones(len(clips), bool),
+        Motion.RIDING: (seen[..., _LEGS].mean(axis=(1, 2)) > 0.5) | (np.abs(velocity) > 1.1),
+        Motion.FALLING: posed | (lasting & (velocity.imag > 0.3)),
+        Motion.BENDING: posed,
+        Motion.FLAILING: arm_travel.max(axis=-1) > 0.6,
+        Motion.JUMPING: lasting,
+    }
 
 
 def _velocity(clips: Clips) -> Points:

@@ -19,8 +19,6 @@ from bipoco.tracks.track import Track
 from bipoco.tracks.windows import PoseTable
 
 _SCALE_SAMPLES = 150_000
-_PREDICTOR_SHARE = 0.7
-"""Of the training time, for the progress bar."""
 
 
 def train_model(
@@ -47,10 +45,10 @@ def train_model(
         points, confidence = to_tensors(windows, device)
         return model.motion.loss(points, is_seen(confidence), torch.from_numpy(labels).to(device))
 
-    optimise(model.timescales, prediction_loss, recipe, lambda done: on_progress(done * _PREDICTOR_SHARE))
-    optimise(
-        model.motion, motion_loss, recipe, lambda done: on_progress(1 - (1 - done) * (1 - _PREDICTOR_SHARE))
-    )
+    optimise(model.timescales, prediction_loss, recipe, lambda done: on_progress(done / 2))
+    # The motion network is far smaller: twice the steps, at twice the rate, take no longer.
+    longer = recipe.model_copy(update={"steps": 2 * recipe.steps, "learning_rate": 2 * recipe.learning_rate})
+    optimise(model.motion, motion_loss, longer, lambda done: on_progress((1 + done) / 2))
     return fit_scales(Checkpoint(model.cpu(), spec), tracks, settings)
 
 

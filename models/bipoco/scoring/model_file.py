@@ -67,7 +67,7 @@ class Predictor:
     def __init__(self, settings: ModelSettings, model: bytes | None = None) -> None:
         path = settings.predictor or SHIPPED_PREDICTOR
         try:
-            model = model or path.read_bytes()
+            model = path.read_bytes() if model is None else model
             self._session = open_session(model, settings)
         except (OSError, ModelError) as error:
             raise ModelError(f"Could not load the predictor {path}: {error}") from error

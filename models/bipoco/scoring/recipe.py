@@ -58,7 +58,7 @@ class Recipe(BaseModel):
     constraints: tuple[Constraint, ...] = tuple(Constraint)
     pooling: Pooling = Pooling.FLATTENED
     width: int = Field(default=64, ge=8, le=1024)
-    steps: PositiveInt = 6000
+    steps: PositiveInt = 3000
     batch_size: PositiveInt = 128
     learning_rate: float = Field(default=0.002, gt=0)
     seed: int = Field(default=0, ge=0)

@@ -31,12 +31,12 @@ PREDICTION_WEIGHT = 0.3
 MOTION_HANDICAPS = {
     Motion.RUNNING: 0.0,
     Motion.RIDING: 0.5,
-    Motion.FALLING: 3.0,
-    Motion.BENDING: 2.7,
-    Motion.FLAILING: 2.0,
-    Motion.JUMPING: 2.0,
+    Motion.FALLING: 1.5,
+    Motion.BENDING: 2.5,
+    Motion.FLAILING: 1.0,
+    Motion.JUMPING: 1.8,
 }
-"""Kinds that rest on the pose need more evidence: without a pose they sit at even odds, a term of 2.3."""
+"""A kind needs more evidence the more often everyday motion, or a wrong pose, resembles it."""
 
 _SHARPNESS = 3.0
 
