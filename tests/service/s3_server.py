@@ -29,7 +29,6 @@ class S3Server(Program):
             "ip.bind": "127.0.0.1",
             "master.telemetry": "false",
             "master.peers": "none",
-            "master.electionTimeout": "1s",
             "master.volumeSizeLimitMB": 64,
             "volume.max": 20,
             "volume.minFreeSpace": "10MiB",
