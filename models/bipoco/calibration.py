@@ -41,5 +41,5 @@ class Calibration:
         return cls(float(usual), float(usual + TAIL_MARGIN * max(tail - usual, 0.1)))
 
 
-SHIPPED_CALIBRATION = Calibration(usual_error=0.16, threshold_error=2.8)
+SHIPPED_CALIBRATION = Calibration(usual_error=-0.40, threshold_error=2.84)
 """For the shipped predictor. `benchmarks/pixels.py` fits it on the `calibrate` clips."""

@@ -44,4 +44,4 @@ def _on_bicycle(time_s: Floats, riding: Floats) -> Floats:
     if np.count_nonzero(detected) < 3:
         return np.zeros(len(time_s))
     in_a_row = np.lib.stride_tricks.sliding_window_view(riding[detected] > 0.8, 3).all(axis=1)
-    return np.interp(time_s, time_s[detected], np.convolve(in_a_row, np.ones(3)).clip(max=1))
+    return np.asarray(np.interp(time_s, time_s[detected], np.convolve(in_a_row, np.ones(3)).clip(max=1)))

@@ -1,4 +1,4 @@
-"""Accuracy from pixels: score the videos of a `clips.csv` as the product does, and compare with their labels."""
+"""Accuracy from pixels: score the videos of a `clips.csv`, and compare with their labels."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -47,7 +47,7 @@ class Attention:
 
     @staticmethod
     def is_anyone_moving(people: Sequence[Person]) -> bool:
-        return any(step.motion.any() for person in people for step in person.steps)
+        return any(person.is_moving for person in people if not person.lost)
 
     def looked(self, people: Sequence[Person], snapshot: Snapshot) -> None:
         """Learn the places that keep changing though the detector finds nobody there."""

@@ -23,7 +23,7 @@ def area(boxes: Floats) -> Floats:
 
 
 def moved(boxes: Floats, shift: Floats) -> Floats:
-    return boxes + np.concatenate([shift, shift], axis=-1)
+    return np.asarray(boxes + np.concatenate([shift, shift], axis=-1))
 
 
 def shared_area(first: Floats, second: Floats) -> Floats:
@@ -40,6 +40,13 @@ def overlap(first: Floats, second: Floats) -> Floats:
 
 def share_inside(inner: Floats, outer: Floats) -> Floats:
     return shared_area(inner, outer) / np.maximum(area(inner), 1e-9)
+
+
+def distance(first: Floats, second: Floats) -> float:
+    """Between centres, in body sizes. A different size counts as distance too."""
+    sizes = longer_side(first), longer_side(second)
+    apart = float(np.hypot(*(centre(first) - centre(second)) * [1, 0.7])) / max(sizes)
+    return apart + 0.4 * abs(float(np.log(sizes[0] / sizes[1])))
 
 
 def body_shift(before: Floats, after: Floats) -> Floats:

@@ -64,7 +64,10 @@ class DetrDetector:
         height, width = pictures[0].shape[:2]
         size = input_size(width, height)
         interpolation = cv2.INTER_AREA if size[0] < width else cv2.INTER_CUBIC
-        scaled = [np.asarray(cv2.resize(picture, size, interpolation=interpolation)) for picture in pictures]
+        scaled = [
+            np.asarray(cv2.resize(picture, size, interpolation=interpolation), np.uint8)
+            for picture in pictures
+        ]
         return [read_detections(classes, boxes, width, height) for classes, boxes in self._runner.run(scaled)]
 
 

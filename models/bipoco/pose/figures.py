@@ -32,13 +32,13 @@ SMALLEST_SCORED_PX = 22
 SMALLEST_WITH_ARMS_PX = 64
 """The arms of smaller people are a few pixels wide, and the network makes them up."""
 
-_ARMS = [7, 8, 9, 10]
+_ARMS = slice(SHOULDERS[-1] + 1, HIPS[0])
 _UPPER_BODY, _LOWER_BODY = slice(0, HIPS[0]), slice(HIPS[0], JOINT_COUNT)
 
 
 @dataclass(frozen=True)
 class Figure:
-    """`track` moves only as the person does. Adding `to_picture`, (T, 2), puts it where the picture shows them.
+    """`track` moves only as the person does. Adding `to_picture`, (T, 2), puts it where they are seen.
 
     Only the rows `in_view` are scored. `riding` is as in `Sighting`; only our own tracker gives it.
     """
@@ -66,17 +66,19 @@ def build_figure(sightings: Sequence[Sighting], video_width: int, video_height: 
     if posed.any():
         poses = _unswapped(np.array([sighting.pose for sighting in sightings if sighting.pose is not None]))
         from_poses = np.interp(time_s, time_s[posed], _height_from_poses(poses))
-        height_px = _steady_height(time_s, np.maximum(extent(boxes).max(axis=1), from_poses))
+        height_px = _steady_height(
+            time_s, np.maximum(_height_from_boxes(boxes, size[1], posed=True), from_poses)
+        )
         poses[..., :2] -= centre(boxes[posed])[:, None]
         filled = interpolate_rows(time_s, time_s[posed], poses)
         joints, confidence = filled[..., :2], np.where(filled[..., 2] > LEAST_CONFIDENCE, filled[..., 2], 0)
         confidence[np.abs(time_s[:, None] - time_s[posed]).min(axis=1) > POSE_REACH_S] = 0
     else:
-        height_px = _steady_height(time_s, _height_from_boxes(boxes, size[1]))
+        height_px = _steady_height(time_s, _height_from_boxes(boxes, size[1], posed=False))
         joints, confidence = _standing_torso(height_px), np.zeros((len(time_s), JOINT_COUNT))
-    confidence[np.ix_(height_px < SMALLEST_WITH_ARMS_PX, _ARMS)] = 0
-    # One wrong pose of a poster, or of someone who stands still, would be an alarm for as long as it is held.
-    confidence[np.ix_([sighting.still for sighting in sightings], _ARMS)] = 0
+    # One wrong pose of someone who stands still would be an alarm for as long as it is held.
+    still = np.array([sighting.still for sighting in sightings])
+    confidence[still | (height_px < SMALLEST_WITH_ARMS_PX), _ARMS] = 0
     confidence[:, TORSO] = np.maximum(confidence[:, TORSO], GUESSED_CONFIDENCE)
 
     root_in_box = joints[:, TORSO].mean(axis=1)
@@ -96,7 +98,8 @@ def _in_view(sightings: Sequence[Sighting], time_s: Floats, posed: Bools) -> lis
     if not seen:
         return []
     travelled = np.hypot(*(seen[-1].travelled - seen[0].travelled)) / longer_side(seen[0].box)
-    clues = sightings[-1].detections + (travelled > 0.7) + (np.count_nonzero(posed) >= 2)
+    # A box that never gave a pose may be only a head, whose speed in its own size is a runner's.
+    clues = sightings[-1].detections + (1 + (travelled > 0.7) if np.count_nonzero(posed) >= 2 else 0)
     if clues < 2 and not any(sighting.riding > 0.5 for sighting in sightings):
         return []
     in_view = np.array([not sighting.hidden for sighting in sightings])
@@ -105,11 +108,13 @@ def _in_view(sightings: Sequence[Sighting], time_s: Floats, posed: Bools) -> lis
     return [rows for (rows,) in find_objects(label(in_view)[0])]
 
 
-def _height_from_boxes(boxes: Floats, picture_height: int) -> Floats:
+def _height_from_boxes(boxes: Floats, picture_height: int, *, posed: bool) -> Floats:
     width, height = extent(boxes).T
     margin = EDGE_MARGIN * picture_height
     cut_short = (boxes[:, 1] < margin) | (boxes[:, 3] > picture_height - margin)
-    return np.maximum(height, np.where(cut_short & (height > 0.6 * width), HEIGHT_OVER_WIDTH, 1) * width)
+    # A wide box at the edge is someone's shoulders or someone lying. A pose can tell which.
+    standing = height > (1.1 if posed else 0.6) * width
+    return np.asarray(np.maximum(height, np.where(cut_short & standing, HEIGHT_OVER_WIDTH, 1) * width))
 
 
 def _height_from_poses(poses: Floats) -> Floats:

@@ -132,7 +132,7 @@ class Follower:
         if not (0 < x < 2 * reach and 0 < y < 2 * reach) or costs[y, x] > DISTINCT_COST_RATIO * costs.mean():
             return None
         exact = [x + _lowest_point(*costs[y, x - 1 : x + 2]), y + _lowest_point(*costs[y - 1 : y + 2, x])]
-        return (np.array(exact) - reach) * self._scale
+        return np.asarray((np.array(exact) - reach) * self._scale)
 
     def _look(self, snapshot: Snapshot, box: Floats, margin: int = 0) -> Image:
         width, height = self._torso_px + 2 * margin

@@ -1,7 +1,8 @@
 """Turn decoded frames into short intervals of snapshots, leaving out frames in which nothing changed."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -44,52 +45,58 @@ def picture_size(width: int, height: int) -> tuple[int, int]:
 
 def read_intervals(frames: Iterable[Frame], width: int, height: int) -> Generator[Interval, None, None]:
     sampler = _Sampler(width, height)
-    waiting: list[Frame] = []
-    for frame in frames:
-        if waiting and frame.time_s - waiting[-1].time_s > LONGEST_STEP_S:
-            yield from sampler.sample(waiting)
-            waiting = []
-        waiting.append(frame)
-        if frame.time_s - sampler.time_s >= INTERVAL_S:
-            yield from sampler.sample(waiting)
-            waiting = []
-    if waiting:
-        yield from sampler.sample(waiting)
+    for times_s, candidates in _group_frames(frames):
+        yield from sampler.sample(times_s, candidates)
+
+
+def _group_frames(frames: Iterable[Frame]) -> Iterator[tuple[list[float], list[Frame]]]:
+    """Each interval's frame times, and the few frames that may become snapshots. The last is always one."""
+    times_s: list[float] = []
+    candidates: list[Frame] = []
+    started_s = chosen_s = -np.inf
+    for frame, following in pairwise(chain(frames, [None])):
+        assert frame is not None
+        times_s.append(frame.time_s)
+        interrupted = following is None or following.time_s - frame.time_s > LONGEST_STEP_S
+        last = interrupted or frame.time_s - started_s >= INTERVAL_S
+        if last or frame.time_s - chosen_s >= SNAPSHOT_SPACING_S:
+            candidates.append(frame)
+            chosen_s = frame.time_s
+        if last:
+            yield times_s, candidates
+            times_s, candidates, started_s = [], [], frame.time_s
 
 
 class _Sampler:
     def __init__(self, width: int, height: int) -> None:
-        self.time_s = -np.inf
+        self._time_s = -np.inf
         self._picture_size = picture_size(width, height)
         self._thumbnail_size = _with_area(width, height, THUMBNAIL_AREA_PX)
         self._thumbnail: Image | None = None
         self._was_still = False
 
-    def sample(self, frames: list[Frame]) -> Generator[Interval, None, None]:
-        if frames[0].time_s - self.time_s > LONGEST_STEP_S:
+    def sample(self, times_s: list[float], candidates: list[Frame]) -> Iterator[Interval]:
+        if times_s[0] - self._time_s > LONGEST_STEP_S:
             self._thumbnail = None
-        times_s: list[float] = []
-        snapshots: list[Snapshot] = []
+        self._time_s = times_s[-1]
         # In a still scene, two looks an interval are enough to notice anyone.
-        glances = (frames[len(frames) // 2], frames[-1])
-        still = self._was_still and not any(
-            self._differs(frame.gray(*self._thumbnail_size)) for frame in glances
+        glances = (
+            frame.gray(*self._thumbnail_size)
+            for frame in (candidates[(len(candidates) - 1) // 2], candidates[-1])
         )
-        looked_s = self.time_s
-        for frame in frames:
-            if not still and (frame.time_s - looked_s >= SNAPSHOT_SPACING_S or frame is frames[-1]):
-                looked_s = frame.time_s
-                snapshot, cut = self._look(frame)
-                if snapshot and cut:
-                    if times_s:
-                        yield Interval(times_s, snapshots, starts_shot=False)
-                    yield Interval([frame.time_s], [snapshot], starts_shot=True)
-                    times_s, snapshots = [], []
-                    continue
-                if snapshot:
-                    snapshots.append(snapshot)
-            times_s.append(frame.time_s)
-        self.time_s = frames[-1].time_s
+        if self._was_still and not any(map(self._differs, glances)):
+            candidates = []
+        snapshots: list[Snapshot] = []
+        for frame in candidates:
+            snapshot, cut = self._look(frame)
+            if snapshot and cut:
+                at = times_s.index(frame.time_s)
+                if at:
+                    yield Interval(times_s[:at], snapshots, starts_shot=False)
+                yield Interval([frame.time_s], [snapshot], starts_shot=True)
+                times_s, snapshots = times_s[at + 1 :], []
+            elif snapshot:
+                snapshots.append(snapshot)
         self._was_still = not snapshots
         if times_s:
             yield Interval(times_s, snapshots, starts_shot=False)

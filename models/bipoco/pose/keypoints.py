@@ -33,7 +33,7 @@ class Crop:
 
 @dataclass(frozen=True)
 class Pose:
-    """`joints` is (17, 2) and `confidence` (17,). `best_crop` is where the network would rather have looked."""
+    """`joints` is (17, 2) and `confidence` (17,). `best_crop` is where to look next."""
 
     joints: Floats
     confidence: Floats

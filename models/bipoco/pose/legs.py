@@ -90,7 +90,7 @@ def _trusted_part(leg: list[Sighting]) -> list[Sighting]:
 
 
 def _steady_count(confirmed: list[Sighting], tail: list[Sighting]) -> int:
-    """How many sightings of a tail only carry on the confirmed motion, and so can't raise an alarm of their own."""
+    """How many sightings of a tail only carry on the confirmed motion, and so can raise no new alarm."""
     if len(confirmed) < 3:
         return 0
     end, velocity = confirmed[-1], _velocity(confirmed[0], confirmed[-1])

@@ -9,6 +9,7 @@ from bipoco.pose.boxes import extent, share_inside
 from bipoco.pose.sighting import Sighting
 
 HIDDEN_SHARE = 0.6
+"""Half of this is enough beside someone twice as tall."""
 
 
 def mark_hidden(sightings: Sequence[Sighting]) -> None:
@@ -21,6 +22,7 @@ def mark_hidden(sightings: Sequence[Sighting]) -> None:
         feet, height = boxes[:, 3], extent(boxes)[:, 1]
         # Lower in the picture is nearer. A child in front of an adult is smaller, but not hidden.
         nearer = (feet[None] - feet[:, None]) > 0.03 * height[:, None]
-        covered = (share_inside(boxes[:, None], boxes[None]) * nearer).max(axis=1)
-        for sighting, share in zip(together, covered, strict=True):
-            sighting.hidden = bool(share > HIDDEN_SHARE)
+        limit = np.where(height[None] > 2 * height[:, None], HIDDEN_SHARE / 2, HIDDEN_SHARE)
+        covered = nearer & (share_inside(boxes[:, None], boxes[None]) > limit)
+        for sighting, behind in zip(together, covered, strict=True):
+            sighting.hidden = bool(behind.any())

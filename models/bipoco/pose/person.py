@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import body_shift, centre, longer_side
+from bipoco.pose.boxes import body_shift, longer_side
 from bipoco.pose.follower import Follower, Step
 from bipoco.pose.sighting import Sighting
 from bipoco.pose.snapshot import Snapshot
@@ -17,6 +17,7 @@ CERTAIN_LIKENESS = 0.65
 SURE_CONFIDENCE = 0.98
 """The detector gives most people more than this, and cones, bins and posts less."""
 
+SWAY = 0.04
 SAME_COLOUR_LEVELS = 22
 
 
@@ -45,6 +46,18 @@ class Person:
     def has_changed_look(self) -> bool:
         """Or was last followed by pose, so that the box isn't the detector's."""
         return self.settled.pose is not None or any(step.likeness < CERTAIN_LIKENESS for step in self.steps)
+
+    @property
+    def is_moving(self) -> bool:
+        """Swaying on the spot doesn't count."""
+        path_px = sum(float(np.hypot(*step.motion)) for step in self.steps)
+        followed = all(step.measured for step in self.steps)
+        return (
+            path_px > SWAY * longer_side(self.box) or not followed or (path_px > 0 and self.has_changed_look)
+        )
+
+    def was_followed_to(self, snapshot: Snapshot) -> bool:
+        return bool(self.steps) and self.steps[-1].snapshot is snapshot
 
     def advance(self, snapshot: Snapshot) -> None:
         if self.follower.in_picture:
@@ -105,16 +118,6 @@ class Person:
     def _sighting(self, time_s: float, box: Floats, certain: bool) -> Sighting:
         self._settled_s = time_s
         return Sighting(self.id, self.leg, time_s, box, self._travelled, certain, self.detections)
-
-    def distance(self, box: Floats) -> float:
-        """From where the person should be, in body sizes. A different size counts as distance too."""
-        return box_distance(self.box, box)
-
-
-def box_distance(first: Floats, second: Floats) -> float:
-    sizes = longer_side(first), longer_side(second)
-    apart = float(np.hypot(*(centre(first) - centre(second)) * [1, 0.7])) / max(sizes)
-    return apart + 0.4 * abs(float(np.log(sizes[0] / sizes[1])))
 
 
 def followed_part(steps: list[Step], start_s: float) -> list[Step]:

@@ -35,7 +35,7 @@ def compare(before: Image, after: Image) -> SceneChange:
         size, border = before.shape[::-1], cv2.BORDER_TRANSPARENT
         before = np.asarray(cv2.warpAffine(before, camera, size, after.copy(), borderMode=border))
         # Resampling blurs `before`, so sharp edges would count as change.
-        changed = _changed(*(np.asarray(cv2.blur(picture, (3, 3))) for picture in (before, after)))
+        changed = _changed(*(np.asarray(cv2.blur(picture, (3, 3)), np.uint8) for picture in (before, after)))
     cut = (
         changed.mean() > 0.3
         and cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item() < CUT_CORRELATION
@@ -62,7 +62,7 @@ def _camera_motion(before: Image, after: Image) -> Floats | None:
     if np.mean(np.linalg.norm(followed - corners, axis=1) < 0.15) > 0.3:
         return None
     motion, agree = cv2.estimateAffinePartial2D(corners, followed, ransacReprojThreshold=0.6)
-    agreeing = corners[(agree & found).ravel() > 0]
+    agreeing = corners[np.logical_and(agree, found).ravel()]
     if motion is None or len(agreeing) < len(corners) / 2 or np.ptp(agreeing[:, 0]) < before.shape[1] / 2:
         return None
     return np.asarray(motion)

@@ -14,7 +14,7 @@ from bipoco.runtime.precision import Precision
 OPSET = 18
 IR_VERSION = 9
 
-# Without VNNI, x86 adds pairs of products in 16 bits. 7-bit weights can't overflow there, so every CPU agrees.
+# Without VNNI, x86 adds pairs of products in 16 bits. 7-bit weights can't overflow there.
 INT8_WEIGHT_LIMIT = 63
 
 Ranges = Mapping[str, Sequence[float]]
