@@ -93,6 +93,12 @@ def test_other_units_and_rates_than_the_examples(crank_model):
     assert score_recording(run(crank, 9, unit=39.37), crank_model, space_scale=39.37).events == []
 
 
+@pytest.mark.parametrize(("cycle_s", "unit", "normal"), [(1.12, 0.9, True), (1.4, 1, False), (1, 0.7, False)])
+def test_size_and_tempo_are_free_only_within_the_tolerance(crank_model, cycle_s, unit, normal):
+    result = score_recording(run(crank, 9, cycle_s=cycle_s, unit=unit), crank_model)
+    assert (result.recording_score < 0.5) == (result.events == []) == normal
+
+
 def test_a_stretch_keeps_the_files_frames_and_clock(crank_model, tmp_path):
     path = write_csv(as_recording(TIME_S + 100, HEALTHY), tmp_path / "run.csv")
     frames = score_recording(Source(path, 102, 106), crank_model).frames

@@ -40,7 +40,7 @@ def learn(
     ] = None,
     tolerance: Annotated[
         float | None,
-        typer.Option(help="How far size and tempo may differ beyond the examples. Default: 0.15."),
+        typer.Option(help="How far size and tempo may differ beyond the examples. Default: 0.2."),
     ] = None,
     max_dropout: Annotated[
         float | None,

@@ -21,7 +21,7 @@ from bipoco.prototypes.selection import Selection, first_prototype
 from bipoco.prototypes.stages import share
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 
-DEFAULT_TOLERANCE = 0.15
+DEFAULT_TOLERANCE = 0.2
 
 _DROPOUT_S = 0.6
 _VIDEO_DROPOUT_S = 0.8

@@ -63,8 +63,12 @@ def measure_residuals(prototype: Prototype, instances: Sequence[Instance], style
         peers = sorted(peers, key=lambda other: abs(other - number))[:_STYLE_PEERS] or [number]
         sizes, axes = np.linalg.eigh(np.median(stretches[peers], axis=0))
         log_sizes, log_rate = np.log(np.maximum(sizes, 1e-3)), np.log(np.median(rates[peers]))
-        stretch = axes * np.exp(np.clip(log_sizes, -style_bounds[0], style_bounds[0])) @ axes.T
-        rate = float(np.exp(np.clip(log_rate, -style_bounds[1], style_bounds[1])))
+        bounded_rate = np.clip(log_rate, -style_bounds[1], style_bounds[1])
+        # Under gravity, height goes with the square of time: a slower juggler has to throw higher.
+        of_tempo = np.clip(log_sizes, min(2 * bounded_rate, 0), max(2 * bounded_rate, 0))
+        log_sizes = log_sizes - of_tempo
+        stretch = axes * np.exp(of_tempo + np.clip(log_sizes, -style_bounds[0], style_bounds[0])) @ axes.T
+        rate = float(np.exp(bounded_rate))
         values, predicted, time = _residual(prototype, placement, stretch, rate)
         # A stretch across a nearly flat motion moves little, and so counts for little.
         style = [np.linalg.norm(extent @ (axes * log_sizes), 2), abs(log_rate)]
