@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from bipoco.arrays import Floats
+from bipoco.calibration import Calibration
 from bipoco.errors import InputError
 from bipoco.profiles.habits import CELL_SIZE, Habits, describe_rows
 from bipoco.profiles.profile import SURE_SCORE, Profile, same_shape, with_surprise
@@ -99,12 +100,9 @@ def fit_samples(
     features = np.concatenate([clip.features for clip in clips])
     raw_error = np.concatenate([clip.raw_error for clip in clips])
     surprise = _surprise_when_left_out(features)
-    usual_surprise, calm_error = float(np.median(surprise)), float(np.percentile(raw_error, 25))
+    usual_surprise, calm_error = float(np.median(surprise)), float(np.percentile(raw_error, 10))
     errors = with_surprise(raw_error, surprise, usual_surprise, calm_error)
-    by_clip = np.split(errors, np.cumsum([len(clip.time_s) for clip in clips])[:-1])
-    peaks = np.concatenate([block_peaks(clip.time_s, own) for clip, own in zip(clips, by_clip, strict=True)])
-    allowed_alarms = false_alarms_per_hour * footage_s / 3600
-    usual_error, habits = float(np.median(errors)), Habits.fit(features)
+    allowed_alarms, habits = false_alarms_per_hour * footage_s / 3600, Habits.fit(features)
     return Profile(
         predictor_version=predictor_version,
         video_size=video_size,
@@ -114,10 +112,17 @@ def fit_samples(
         warnings=_warnings(people_s, sum(clip.sure_events for clip in clips), allowed_alarms),
         usual_surprise=usual_surprise,
         calm_error=calm_error,
-        usual_error=usual_error,
-        threshold_error=max(alarm_threshold(peaks, allowed_alarms), usual_error + _LEAST_MARGIN),
+        in_place=_calibration(clips, errors, allowed_alarms / 2),
+        motion_only=_calibration(clips, raw_error, allowed_alarms / 2),
         cells=np.column_stack([habits.cells, habits.counts]).tolist(),
     )
+
+
+def _calibration(clips: Sequence[Samples], errors: Floats, allowed_alarms: float) -> Calibration:
+    by_clip = np.split(errors, np.cumsum([len(clip.time_s) for clip in clips])[:-1])
+    peaks = np.concatenate([block_peaks(clip.time_s, own) for clip, own in zip(clips, by_clip, strict=True)])
+    usual = float(np.median(errors))
+    return Calibration(usual, max(alarm_threshold(peaks, allowed_alarms), usual + _LEAST_MARGIN))
 
 
 def _surprise_when_left_out(features: Floats) -> Floats:

@@ -10,7 +10,7 @@ from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.tracks.body import find_root
 from bipoco.tracks.track import Track
 
-CELL_SIZE = np.array([0.12, 0.05, 0.15, 0.5, 0.3])
+CELL_SIZE = np.array([0.25, 0.05, 0.1, 0.4, 0.25])
 """x and y in picture heights, log height, and velocity in body heights a second.
 
 Upward in the picture mostly means further away, so y is cut finer than x.

@@ -2,7 +2,7 @@
 
 import json
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import (
@@ -28,13 +28,17 @@ SURE_SCORE = 0.65
 """What scores over this without a profile is an event with one too: noisy footage can't hide a fall."""
 
 _MAX_SURPRISE = 4.0
+_SURPRISE_WEIGHT = 2.5
 _SHAPE_TOLERANCE = 0.03
+
+_Cell = Annotated[int, Field(gt=-(2**62), lt=2**62)]
+_Count = Annotated[int, Field(gt=0, lt=2**62)]
 
 
 def with_surprise(raw_error: Floats, surprise: Floats, usual_surprise: float, calm_error: float) -> Floats:
     """Being out of place adds to the error, though hardly for someone who just stands there."""
     moving = expit(3 * (raw_error - calm_error))
-    error: Floats = raw_error + moving * (surprise - usual_surprise).clip(0, _MAX_SURPRISE)
+    error: Floats = raw_error + _SURPRISE_WEIGHT * moving * (surprise - usual_surprise).clip(0, _MAX_SURPRISE)
     return error
 
 
@@ -43,7 +47,12 @@ def same_shape(size: tuple[int, int], other: tuple[int, int]) -> bool:
 
 
 class Profile(BaseModel):
-    """`cells` has the five coordinates of each cell of `Habits`, and then its count."""
+    """Either of two errors can raise an alarm, so that a few strays in the footage don't dull the second.
+
+    in_place: for the raw error plus the surprise of finding someone there, that large, moving that way
+    motion_only: for the raw error alone
+    cells: the five coordinates of each cell of `Habits`, and then its count
+    """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -56,14 +65,14 @@ class Profile(BaseModel):
     warnings: list[str]
     usual_surprise: float
     calm_error: float
-    usual_error: float
-    threshold_error: float
-    cells: list[tuple[int, int, int, int, int, PositiveInt]] = Field(min_length=1, max_length=MAX_CELLS)
+    in_place: Calibration
+    motion_only: Calibration
+    cells: list[tuple[_Cell, _Cell, _Cell, _Cell, _Cell, _Count]] = Field(min_length=1, max_length=MAX_CELLS)
 
     @model_validator(mode="after")
     def _check_threshold(self) -> Self:
-        if self.threshold_error <= self.usual_error:
-            raise ValueError("threshold_error must be above usual_error")
+        if not all(each.threshold_error > each.usual_error for each in (self.in_place, self.motion_only)):
+            raise ValueError("each threshold must be above its usual error")
         return self
 
     def to_json(self) -> str:
@@ -103,9 +112,10 @@ class Profile(BaseModel):
         surprise = np.zeros(len(tracks))
         surprise[placed] = self._habits.surprise(features[placed])
         error = with_surprise(tracks.raw_error, surprise, self.usual_surprise, self.calm_error)
-        own = Calibration(self.usual_error, self.threshold_error).score(error)
-        at_least = 0.5 + 0.5 * (tracks.score - SURE_SCORE) / (1 - SURE_SCORE)
-        return np.maximum(own, at_least).astype(np.float32)
+        margin = np.maximum(self.motion_only.score(tracks.raw_error) - 0.5, tracks.score - SURE_SCORE)
+        # Motion alone fades out quickly below its threshold, and leaves the ranking there to `in_place`.
+        by_motion = 0.5 + np.minimum(margin, 2 * margin)
+        return np.maximum(self.in_place.score(error), by_motion).astype(np.float32)
 
     @cached_property
     def _habits(self) -> Habits:
