@@ -49,6 +49,9 @@ def read_alphapose(path: Path, fps: float) -> list[Track]:
         # AlphaPose's trackers now and then give two poses of a frame one id.
         if frame not in poses or keypoints[:, 2].sum() > poses[frame][:, 2].sum():
             poses[frame] = keypoints
+    extents_px = [pose[:, :2].max() for poses in people.values() for pose in poses.values()]
+    if 0 < max(extents_px, default=0) < 2:
+        raise InputError("These coordinates are shares of the picture. Give them in pixels.")
     return [track for person in sorted(people) for track in _tracks(person, people[person], fps)]
 
 
@@ -99,7 +102,7 @@ def _person_number(person: Any) -> int:
 def _frame_number(image: Any) -> int:
     """From a number, or from the end of a name such as `frames/cam1_00042.jpg`."""
     name = re.sub(r"\.([A-Za-z]\w*|0*)$", "", PureWindowsPath(str(image).strip()).name)
-    match = re.fullmatch(r"(?:[^-].*[^0-9.]|[^-0-9.])?0*([0-9]{1,20})", name[-200:])
+    match = re.fullmatch(r"(?:[^-].*[^0-9.]|[^-0-9.]|.*[A-Za-z].*\.)?0*([0-9]{1,20})", name[-200:])
     if not match:
         raise InputError(f"The frame {image!r:.40} is not a whole number from 0, nor a name ending in one.")
     if int(match[1]) > MAX_FRAME:
