@@ -81,9 +81,8 @@ def main(clip_list: Path) -> None:
         report = measure_clips(scores)
         caught, total = (sum(clip[key] for clip in report["clips"]) for key in ("caught", "anomalies"))
         auc, false_alarms = report["auc"], report["quiet_clips"]["events"]
-        print(
-            f"| {name} | {auc['all_frames']:.3f} | {auc['per_clip']:.3f} | {caught} of {total} | {false_alarms} |"
-        )
+        aucs = f"{auc['all_frames']:.3f} | {auc['per_clip']:.3f}"
+        print(f"| {name} | {aucs} | {caught} of {total} | {false_alarms} |")
         if name == "shipped":
             print(f"SHIPPED_CALIBRATION = {calibration}", file=sys.stderr)
 

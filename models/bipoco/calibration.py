@@ -9,8 +9,8 @@ import numpy as np
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
 
-TAIL_PERCENTILE = 99.9
-TAIL_MARGIN = 1.1
+TAIL_PERCENTILE = 99.5
+TAIL_MARGIN = 4 / 3
 """Minutes of footage don't show the rarest normal moments, so the threshold lies beyond its tail."""
 
 LEAST_SAMPLES = 500
@@ -41,5 +41,5 @@ class Calibration:
         return cls(float(usual), float(usual + TAIL_MARGIN * max(tail - usual, 0.1)))
 
 
-SHIPPED_CALIBRATION = Calibration(usual_error=-0.40, threshold_error=2.84)
+SHIPPED_CALIBRATION = Calibration(usual_error=-0.42, threshold_error=2.88)
 """For the shipped predictor. `benchmarks/pixels.py` fits it on the `calibrate` clips."""

@@ -6,15 +6,15 @@ This is for people who fall or bend: the detector loses them, and their look cha
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import centre, longer_side
+from bipoco.pose.boxes import centre, extent, longer_side, overlap
 from bipoco.pose.follower import Step
-from bipoco.pose.keypoints import KeypointNetwork, Pose
-from bipoco.pose.pose_search import LEAST_PRESENT, PoseSearch, run_searches
+from bipoco.pose.keypoints import Crop, KeypointNetwork, Pose
+from bipoco.pose.pose_search import CROP_MARGIN, LEAST_PRESENT
 from bipoco.pose.snapshot import Snapshot
 from bipoco.tracks.skeleton import TORSO
 
 SMALLEST_PX = 50
-MOST_FAILURES = 2
+MOST_FAILURES = 3
 UNCHANGED_SHARE = 0.01
 FASTEST_SPEED = 4.0
 """In body sizes a second. A pose that moves faster has jumped to someone else."""
@@ -46,9 +46,15 @@ def chase(network: KeypointNetwork, start: Step, snapshots: list[Snapshot]) -> l
 
 
 def _first_pose(network: KeypointNetwork, step: Step) -> Pose | None:
-    search = PoseSearch(step.box, step.snapshot)
-    run_searches(network, [search])
-    return search.pose
+    """The person may already be leaning, so this asks less of a pose than one that stands alone."""
+    for tilt in np.radians([0, 45, -45]):
+        crop = Crop(centre(step.box), CROP_MARGIN * longer_side(step.box), tilt)
+        (pose,) = network.estimate([(step.snapshot, crop)])
+        if pose.present > LEAST_PRESENT and overlap(_box_around(pose), step.box) > 0.4:
+            return pose
+        if extent(step.box)[0] < 0.45 * extent(step.box)[1]:
+            break
+    return None
 
 
 def _root(pose: Pose) -> Floats:

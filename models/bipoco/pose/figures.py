@@ -24,6 +24,7 @@ LEAST_CONFIDENCE = 0.3
 HEIGHT_REACH_S = 1.5
 BRIEFLY_HIDDEN_S = 0.45
 EDGE_MARGIN = 0.01
+ENTERING_S = 1.5
 
 HEIGHT_OVER_WIDTH = 2.6
 """Of a whole person's box; it gives the height of someone whom the picture's edge cuts short."""
@@ -87,25 +88,34 @@ def build_figure(sightings: Sequence[Sighting], video_width: int, video_height: 
     root = travelled + (root_in_picture - travelled)[0]
     joints = joints + (root - root_in_box)[:, None]
     track = Track(sightings[0].track_id, time_s, joints * scale, confidence, height_px * scale)
-    in_view = _in_view(sightings, time_s, posed) if np.median(height_px) > SMALLEST_SCORED_PX else []
+    seen = ~_only_shoulders(time_s, boxes, size[1]) & [not sighting.hidden for sighting in sightings]
+    in_view = _in_view(sightings, time_s, posed, seen) if np.median(height_px) > SMALLEST_SCORED_PX else []
     riding = np.array([sighting.riding for sighting in sightings])
     return Figure(track, (root_in_picture - root) * scale, in_view, riding)
 
 
-def _in_view(sightings: Sequence[Sighting], time_s: Floats, posed: Bools) -> list[slice]:
+def _in_view(sightings: Sequence[Sighting], time_s: Floats, posed: Bools, seen: Bools) -> list[slice]:
     """Where the motion is surely a person's own. Passing behind someone for a moment doesn't count."""
-    seen = [sighting for sighting in sightings if not sighting.hidden]
-    if not seen:
+    if not seen.any():
         return []
-    travelled = np.hypot(*(seen[-1].travelled - seen[0].travelled)) / longer_side(seen[0].box)
+    first, last = (sightings[row] for row in np.flatnonzero(seen)[[0, -1]])
+    travelled = np.hypot(*(last.travelled - first.travelled)) / longer_side(first.box)
     # A box that never gave a pose may be only a head, whose speed in its own size is a runner's.
     clues = sightings[-1].detections + (1 + (travelled > 0.7) if np.count_nonzero(posed) >= 2 else 0)
     if clues < 2 and not any(sighting.riding > 0.5 for sighting in sightings):
         return []
-    in_view = np.array([not sighting.hidden for sighting in sightings])
+    in_view = seen.copy()
     for before, after in pairwise(np.flatnonzero(in_view)):
         in_view[before:after] |= time_s[after] - time_s[before] < BRIEFLY_HIDDEN_S
     return [rows for (rows,) in find_objects(label(in_view)[0])]
+
+
+def _only_shoulders(time_s: Floats, boxes: Floats, picture_height: int) -> Bools:
+    """Someone who walks in under the camera shows only head and shoulders, and looks bent double."""
+    width, height = extent(boxes).T
+    at_bottom = boxes[:, 3] > picture_height * (1 - EDGE_MARGIN)
+    squat = at_bottom & (height < 1.4 * width) & (width < 1.4 * height)
+    return np.asarray(np.logical_and.accumulate(squat) & (time_s < time_s[0] + ENTERING_S))
 
 
 def _height_from_boxes(boxes: Floats, picture_height: int, *, posed: bool) -> Floats:

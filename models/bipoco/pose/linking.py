@@ -21,14 +21,17 @@ from bipoco.pose.snapshot import Snapshot
 START_CONFIDENCE = 0.95
 """To start a track. Continuing one takes far less, since blur and falls lower the detector's confidence."""
 
-MOVING_START_CONFIDENCE = 0.6
+LIKELY_CONFIDENCE = 0.6
+"""Weaker detections are often junk, so they only continue a track that has nothing better."""
 
 # Distances are in body sizes.
 SAME_PLACE = 0.25
 SAME_PERSON = 0.6
+OTHER_COLOURS_DISTANCE = 0.1
 
 SAME_BOX_OVERLAP = 0.3
 TILTED_ASPECT = 0.8
+SINKING_ASPECT = 0.55
 CROWDED_SHARE = 0.2
 MOST_MISSES = 3
 
@@ -52,36 +55,35 @@ class Linker:
 
     def link(self, track_ids: Iterator[int]) -> None:
         """Correct each person's steps, surest evidence first, and add newcomers to the list of people."""
-        self._link_by_place()
-        self._link_by_pose()
-        paths = {index: self._trace_back(self._found.boxes[index]) for index in self._unclaimed}
+        self._link_by_place(LIKELY_CONFIDENCE)
+        likely = (index for index in self._unclaimed if self._found.confidence[index] >= LIKELY_CONFIDENCE)
+        paths = {index: self._trace_back(self._found.boxes[index]) for index in likely}
         self._link_by_path(paths)
+        self._link_by_pose()
+        self._link_by_place(0.0)
         self._link_by_colour(paths)
         for person in self._waiting:
             self._miss(person)
         for index in self._unclaimed:
             confidence, riding = float(self._found.confidence[index]), float(self._found.riding[index])
-            if _is_new_person(confidence, riding, paths[index]):
+            if index in paths and _is_new_person(confidence, riding, paths[index]):
                 newcomer = Person(next(track_ids), self._own_part(paths[index]))
                 newcomer.confirm(confidence, riding)
                 self._people.append(newcomer)
 
-    def _link_by_place(self) -> None:
+    def _link_by_place(self, least_confidence: float) -> None:
         def apart(person: Person, index: int) -> float:
-            if person.lost or not person.was_followed_to(self._now):
+            box, confidence = self._found.boxes[index], float(self._found.confidence[index])
+            if person.lost or confidence < least_confidence or not person.was_followed_to(self._now):
                 return np.inf
-            doubt = 1 - float(self._found.confidence[index])
-            return distance(person.box, self._found.boxes[index]) + 0.1 * doubt
+            near = distance(person.box, box) + 0.1 * (1 - confidence)
+            return near + OTHER_COLOURS_DISTANCE * (
+                near < SAME_PLACE and not person.resembles(self._now, box)
+            )
 
         for person, index in self._pairs(apart, SAME_PLACE):
-            box = self._found.boxes[index]
-            width, height = extent(box)
-            tilted = width > TILTED_ASPECT * height and self._found.riding[index] < 0.5
-            steps = self._chase(person) if tilted else None
-            if steps and overlap(steps[-1].box, box) > SAME_BOX_OVERLAP:
-                person.steps = steps
-            else:
-                person.correct(box)
+            person.correct(self._found.boxes[index])
+            self._chase_if_tilted(person, index)
             self._claim(person, index)
 
     def _link_by_pose(self) -> None:
@@ -100,7 +102,7 @@ class Linker:
 
     def _link_by_path(self, paths: dict[int, list[Step]]) -> None:
         def apart(person: Person, index: int) -> float:
-            return np.inf if person.lost else _meeting(person, paths[index])[0]
+            return np.inf if person.lost or index not in paths else _meeting(person, paths[index])[0]
 
         for person, index in self._pairs(apart, SAME_PLACE):
             path = paths[index]
@@ -108,18 +110,22 @@ class Linker:
             person.steps = [step for step in person.steps if step.snapshot.time_s <= path[at].snapshot.time_s]
             person.correct(path[at].box)
             person.steps += path[at + 1 :]
+            self._chase_if_tilted(person, index)
             self._claim(person, index)
 
     def _link_by_colour(self, paths: dict[int, list[Step]]) -> None:
         """Probably the same person, but how they got here is unknown, so no motion is made up for them."""
 
         def apart(person: Person, index: int) -> float:
-            alike = self._found.confidence[index] > 0.5 and person.resembles(paths[index][-1])
-            return _meeting(person, paths[index])[0] if alike else np.inf
+            alike = index in paths and person.resembles(self._now, self._found.boxes[index])
+            return (
+                min(_meeting(person, paths[index])[0], _origin_distance(person, paths[index]))
+                if alike
+                else np.inf
+            )
 
         for person, index in self._pairs(apart, SAME_PERSON):
-            person.steps = self._own_part(paths[index], person)
-            person.leg += 1
+            person.start_leg(self._own_part(paths[index], person))
             self._claim(person, index)
 
     def _pairs(self, apart: Callable[[Person, int], float], limit: float) -> list[tuple[Person, int]]:
@@ -135,12 +141,22 @@ class Linker:
         self._waiting.remove(person)
         self._unclaimed.remove(index)
 
+    def _chase_if_tilted(self, person: Person, index: int) -> None:
+        """A box can't show how a body turned over, nor which end the head is."""
+        box = self._found.boxes[index]
+        width, height = extent(box)
+        sinking = width > SINKING_ASPECT * height and height < 0.85 * extent(person.settled.box)[1]
+        if (sinking or width > TILTED_ASPECT * height) and self._found.riding[index] < 0.5:
+            steps = self._chase(person)
+            if steps and overlap(steps[-1].box, box) > SAME_BOX_OVERLAP:
+                person.steps = steps
+
     def _chase(self, person: Person) -> list[Step] | None:
         start = person.settled
         if person.lost or not person.detections or start.snapshot is not self._settled:
             return None
         others = [other.settled.box for other in self._people if other is not person and not other.lost]
-        if not person.follower.in_picture or _is_crowded(start.box, others):
+        if start.riding > 0.5 or not person.follower.in_picture or _is_crowded(start.box, others):
             return None
         return chase(self._keypoints, start, self._snapshots)
 
@@ -186,6 +202,17 @@ def _meeting(person: Person, path: list[Step]) -> tuple[float, int]:
     return min(((distance(boxes[step.snapshot], step.box), at) for at, step in together), default=(np.inf, 0))
 
 
+def _origin_distance(person: Person, path: list[Step]) -> float:
+    """How near a path comes to where a person last was, if it is carried further back at the same speed."""
+    first, last = path[0], path[-1]
+    if first is last or person.lost:
+        return np.inf
+    share = (person.settled.snapshot.time_s - last.snapshot.time_s) / (
+        first.snapshot.time_s - last.snapshot.time_s
+    )
+    return distance(person.settled.box, last.box + share * (first.box - last.box))
+
+
 def _is_crowded(box: Floats, others: list[Floats]) -> bool:
     """A pose would jump to a neighbour, though not to a much smaller person in the background."""
     rivals = (other for other in others if longer_side(other) > 0.8 * longer_side(box))
@@ -195,4 +222,4 @@ def _is_crowded(box: Floats, others: list[Floats]) -> bool:
 def _is_new_person(confidence: float, riding: float, path: list[Step]) -> bool:
     """Riders and blurred runners get little confidence, but a bicycle or clear motion makes up for it."""
     travelled = np.hypot(*np.sum([step.motion for step in path], axis=0)) / longer_side(path[-1].box)
-    return confidence >= (START_CONFIDENCE if riding < 0.5 and travelled < 0.4 else MOVING_START_CONFIDENCE)
+    return bool(confidence >= START_CONFIDENCE or riding > 0.5 or travelled > 0.4)

@@ -34,6 +34,7 @@ class Person:
         self.lost = False
         self.seen_s = steps[-1].snapshot.time_s
         self.follower = Follower(steps[-1].snapshot, steps[-1].box)
+        self._surely_found = False
         self._colours = steps[-1].snapshot.colours(steps[-1].box)
         self._settled_s = steps[0].snapshot.time_s
         self._travelled: Floats = np.zeros(2)
@@ -86,14 +87,19 @@ class Person:
         velocity = sum(step.motion for step in recent[1:]) / elapsed_s if elapsed_s else None
         self.follower = Follower(last.snapshot, last.box, None if velocity is None else np.asarray(velocity))
         self.misses, self.lost, self.seen_s = 0, False, last.snapshot.time_s
+        self._surely_found = last.pose is not None or (confidence > SURE_CONFIDENCE and not _is_sliver(last))
         self.detections += confidence > SURE_CONFIDENCE
 
-    def resembles(self, step: Step) -> bool:
-        return bool(np.abs(step.snapshot.colours(step.box) - self._colours).mean() < SAME_COLOUR_LEVELS)
+    def start_leg(self, steps: list[Step]) -> None:
+        """It may be someone else after all, so the new leg has to earn trust again."""
+        self.steps, self.leg, self.detections = steps, self.leg + 1, 0
+
+    def resembles(self, snapshot: Snapshot, box: Floats) -> bool:
+        return bool(np.abs(snapshot.colours(box) - self._colours).mean() < SAME_COLOUR_LEVELS)
 
     def miss(self) -> None:
-        """Keep only as much as was followed. Someone who lies unchanged where they were found is still there."""
-        if self.detections and not self.lost and self.follower.is_unchanged:
+        """Keep only as much as was followed. Someone unchanged where they were surely found is still there."""
+        if self._surely_found and not self.lost and self.follower.is_unchanged:
             return
         self.misses += 1
         self.steps = [] if self.lost else followed_part(self.steps, self._settled_s)
@@ -118,6 +124,12 @@ class Person:
     def _sighting(self, time_s: float, box: Floats, certain: bool) -> Sighting:
         self._settled_s = time_s
         return Sighting(self.id, self.leg, time_s, box, self._travelled, certain, self.detections)
+
+
+def _is_sliver(step: Step) -> bool:
+    """A box around a head or a foot at the picture's edge holds mostly background."""
+    at_edge = np.abs(step.box - step.snapshot.bounds).min() < 2
+    return bool(at_edge and longer_side(step.box) < 0.3 * step.snapshot.bounds[3])
 
 
 def followed_part(steps: list[Step], start_s: float) -> list[Step]:

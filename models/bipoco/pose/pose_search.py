@@ -64,6 +64,9 @@ def _fits(pose: Pose, box: Floats, bounds: Floats) -> bool:
         whole = box[1] > 0.01 * bounds[3] and seen[HIPS].all() and inside[TORSO].all()
         fills = np.all(spread > 0.4 * extent(box)) and spread.max() > 0.6 * max(width, height)
         return bool(whole and fills and width > 0.55 * height and max(width, height) > SMALLEST_TILTED_PX)
+    shoulders_px = np.hypot(*np.ptp(pose.joints[SHOULDERS], axis=0))
+    if box[3] > 0.99 * bounds[3] and up < shoulders_px:
+        return False  # only a head and shoulders are in the picture, and it has squeezed a body into them
     return bool(np.ptp(pose.joints[inside], axis=0).max() > 0.5 * longer_side(box))
 
 

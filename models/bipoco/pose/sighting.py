@@ -13,7 +13,7 @@ class Sighting:
     leg: counts up each time that the person was lost and found again
     travelled: (2,), their own motion so far in this leg, free of camera shake and of the detector's jitter
     certain: the box was checked to hold the person
-    detections: how many confident ones the person has had so far
+    detections: how many confident ones this leg has had so far
     riding: the confidence of a bicycle under them; NaN between detections
     pose: (17, 3), x, y and confidence
     hidden: mostly behind someone nearer, or otherwise out of sight
