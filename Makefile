@@ -3,14 +3,14 @@ BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(TOOLS)/bin
 
-.PHONY: serve test lint constraints
+.PHONY: serve test lint
 
 serve: .venv/serve-installed
 	@scripts/get-programs redis-server
 	@exec $(BIN)/bipoco serve
 
 test: lint
-	@scripts/get-programs redis-server chromium openssl weed docker-compose
+	@scripts/get-programs redis-server chromium openssl ps weed docker-compose
 	$(BIN)/bipoco models pull
 	$(BIN)/pytest
 
@@ -19,10 +19,6 @@ lint: .venv/test-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy models worker service cli
 	$(BIN)/lint-imports
-
-# Pins what is installed in .venv, after an upgrade has passed the tests.
-constraints: .venv/test-installed
-	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//; s/^onnxruntime-gpu\(.*\)/onnxruntime\1\n&/' > constraints.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

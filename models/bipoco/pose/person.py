@@ -98,7 +98,7 @@ class Person:
         return bool(np.abs(snapshot.colours(box) - self._colours).mean() < SAME_COLOUR_LEVELS)
 
     def miss(self) -> None:
-        """Keep only as much as was followed. Someone unchanged where they were surely found is still there."""
+        """Keep only what was followed. Someone unchanged where they were surely found is still there."""
         if self._surely_found and not self.lost and self.follower.is_unchanged:
             return
         self.misses += 1
