@@ -115,7 +115,7 @@ class Profile(BaseModel):
         margin = np.maximum(self.motion_only.score(tracks.raw_error) - 0.5, tracks.score - SURE_SCORE)
         # Motion alone fades out quickly below its threshold, and leaves the ranking there to `in_place`.
         by_motion = 0.5 + np.minimum(margin, 2 * margin)
-        return np.maximum(self.in_place.score(error), by_motion).astype(np.float32)
+        return np.asarray(np.maximum(self.in_place.score(error), by_motion), np.float32)
 
     @cached_property
     def _habits(self) -> Habits:
