@@ -11,8 +11,8 @@ from pathlib import Path
 import bipoco.prototypes
 from benchmarks.prototypes import measurements
 
-REPORTED_SEEDS = [201, 202, 203]
-"""Settings were chosen on seeds under 200."""
+REPORTED_SEEDS = [301, 302, 303]
+"""Settings were chosen on seeds under 300."""
 
 
 def parts(capture: Path | None, seeds: list[int]) -> dict[str, Callable[[], measurements.Figures]]:

@@ -46,9 +46,17 @@ def test_the_cycle_is_found(mechanism, cycle_s, rate_hz):
     assert find_cycle_s(recording.trajectories, recording.times_s) == pytest.approx(cycle_s, rel=0.04)
 
 
-def test_a_cascade_repeats_after_two_throws_whichever_ball_is_where():
-    recording = simulate(0, duration_s=5).recording()
+@pytest.mark.parametrize("seed", [0, 1, 48])
+def test_a_cascade_repeats_after_two_throws_though_people_pace_behind(seed):
+    recording = simulate(seed).recording()
     assert 0.64 < find_cycle_s(recording.trajectories, recording.times_s) < 0.8
+
+
+def test_a_part_that_repeats_sooner_does_not_set_the_cycle():
+    time_s = np.arange(400) / 50
+    slow, fast = (pendulum(2 * np.pi * hz * time_s, np.ones(400)) for hz in (0.5, 1.5))
+    recording = as_recording(time_s, np.concatenate([slow, fast + 3], axis=1))
+    assert find_cycle_s(recording.trajectories, time_s) == pytest.approx(2, rel=0.03)
 
 
 def test_growth_has_no_cycle():

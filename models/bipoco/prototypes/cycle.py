@@ -12,8 +12,9 @@ _PROBES = 500
 _LAG_RATIO = 1.025
 _MIN_LAG_STEPS = 4
 _LONGEST_SHARE = 0.65
-_MIN_PROMINENCE = 0.12
+_MIN_RISE = 0.12
 _NEARLY_AS_GOOD = 0.75
+_LARGEST_MULTIPLE = 4.3
 
 
 def find_cycle_s(trajectories: Trajectories, frame_times_s: Floats) -> float | None:
@@ -36,14 +37,26 @@ def _cycle_s(trajectories: Trajectories, frame_times_s: Floats) -> float | None:
     longest = _LONGEST_SHARE * motion.steps
     lags = np.unique(np.rint(_LAG_RATIO ** np.arange(np.log(longest) / np.log(_LAG_RATIO))))
     likeness = _likeness(motion, lags)
-    peaks, found = find_peaks(likeness, prominence=_MIN_PROMINENCE / 2, height=_MIN_PROMINENCE)
-    rise = likeness[peaks] - likeness[found["left_bases"]]
-    peaks = peaks[(lags[peaks] >= _MIN_LAG_STEPS) & (rise >= _MIN_PROMINENCE)]
-    if len(peaks) == 0:
+    peak = _first_strong_peak(lags, likeness)
+    if peak is None:
         return None
-    peak = peaks[likeness[peaks] >= _NEARLY_AS_GOOD * likeness[peaks].max()][0]
     curve, slope, _ = np.polyfit(lags[peak - 1 : peak + 2], likeness[peak - 1 : peak + 2], 2)
     return float((-slope / (2 * curve) if curve < -1e-12 else lags[peak]) * step_s)
+
+
+def _first_strong_peak(lags: Floats, likeness: Floats) -> int | None:
+    """A peak gives way to a much stronger one at a small multiple: it was only a part that repeats sooner.
+
+    Peaks are measured from the valley before them, since someone pacing about lifts all the long lags.
+    """
+    peaks, _ = find_peaks(likeness, prominence=_MIN_RISE / 2)
+    valleys = [likeness[np.searchsorted(lags, lags[peak] / 3) : peak + 1].min() for peak in peaks]
+    rise = likeness[peaks] - valleys
+    strong = (lags[peaks] >= _MIN_LAG_STEPS) & (rise >= _MIN_RISE)
+    for peak, own in zip(peaks[strong], rise[strong], strict=True):
+        if own >= _NEARLY_AS_GOOD * rise[lags[peaks] <= _LARGEST_MULTIPLE * lags[peak]].max():
+            return int(peak)
+    return None
 
 
 def _likeness(motion: Motion, lags: Floats) -> Floats:
