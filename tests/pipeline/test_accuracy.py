@@ -67,6 +67,11 @@ def test_the_cyclist_keeps_his_event(alter, fps, cyclist, video_scorer, tmp_path
     assert (event.start_s, event.end_s) == pytest.approx((expected.start_s, expected.end_s), abs=0.5)
 
 
+def test_a_cyclist_at_a_walkers_pace_is_an_event(cyclist, video_scorer, tmp_path):
+    pictures, _ = cyclist
+    assert video_scorer.score(write_clip(tmp_path / "clip", pictures[72:102], fps=25 / 4.5)).events
+
+
 def test_a_fall_in_dim_light_is_followed_though_the_detector_loses_it(videos, video_scorer, tmp_path):
     dim = [
         cv2.subtract(picture[:, ::-1], (40, 40, 40, 0))

@@ -76,4 +76,9 @@ class Predictor:
         self.device: Device = self._session.device
 
     def run(self, windows: Windows) -> list[Floats]:
-        return self._session.run({"points": windows.points, "confidence": windows.confidence})
+        inputs, count = {"points": windows.points, "confidence": windows.confidence}, len(windows.points)
+        if self.device is Device.CUDA:
+            # Every new input shape is slow once on a GPU, so repeat windows up to a power of two.
+            rows = np.arange(1 << (count - 1).bit_length()) % count
+            inputs = {name: values[rows] for name, values in inputs.items()}
+        return [output[:count] for output in self._session.run(inputs)]
