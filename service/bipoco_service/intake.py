@@ -19,7 +19,7 @@ from bipoco_worker.store.job import Idempotency, Job, Kind, Playable, Playback
 
 log = logging.getLogger(__name__)
 
-MAX_EXAMPLES = 64
+MAX_EXAMPLES = 50
 
 Name = Annotated[str | None, Query(max_length=MAX_NAME_LENGTH, description="By default, the file's name.")]
 IdempotencyKey = Annotated[

@@ -23,7 +23,6 @@ def main(lane: Lane) -> None:
             work = partial(run_lane, backend, lane, perform_media)
         else:
             from bipoco.pipeline import VideoScorer
-
             from bipoco_worker.work.scoring import perform_scoring
 
             scorer = VideoScorer()

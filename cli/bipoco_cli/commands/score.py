@@ -30,7 +30,6 @@ def score(
 ) -> None:
     """Score videos on this machine, and list their events."""
     from bipoco.pipeline import VideoScorer
-
     from bipoco.profiles import Profile
     from bipoco.results.result import Result
     from bipoco.video.reader import probe_video
