@@ -1,6 +1,7 @@
 """The optimisation loop that both recipes share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -21,12 +22,22 @@ _MAX_GRADIENT_NORM = 10.0
 def training_device(settings: ModelSettings) -> torch.device:
     """Also sets torch's threads."""
     torch.set_num_threads(thread_count(settings))
-    torch.set_flush_denormal(True)  # Adam's averages decay into denormals, which are slow.
     if settings.device is Device.CUDA and not torch.cuda.is_available():
         raise DeviceError("BIPOCO_DEVICE is cuda, but this build of PyTorch finds no GPU.")
     return torch.device("cuda" if settings.device is not Device.CPU and torch.cuda.is_available() else "cpu")
 
 
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Adam's averages decay into denormals, which are slow. Left on, this crashes SciPy's KDTree."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_flushing_denormals()
 def optimise(
     model: nn.Module, next_loss: Callable[[], Tensor], recipe: Recipe, on_progress: ProgressCallback
 ) -> list[float]:
