@@ -10,7 +10,7 @@ from tests.video.clips import moving_square, write_clip
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     if CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
