@@ -18,13 +18,12 @@ from bipoco.pose.legs import group_legs
 from bipoco.pose.stage import PoseStage, Stretch
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.frames import FrameScores
-from bipoco.results.result import ModelInfo, Result
+from bipoco.results.result import Result
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import TracksWriter
 from bipoco.runtime.cpus import thread_count
 from bipoco.scoring.track_scorer import TrackScorer
 from bipoco.settings import ModelSettings
-from bipoco.tracks.track import Track
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 from bipoco.video.reader import VideoReader
 
@@ -42,8 +41,8 @@ class VideoScorer:
         track_scorer = TrackScorer(settings)
         self.figure_scorer = FigureScorer(track_scorer)
         self.pose_stage = PoseStage.load(settings)
-        self.device = str(track_scorer.device)
-        self.model = ModelInfo(track_scorer.name, track_scorer.version, self.device)
+        self.model = track_scorer.model
+        self.device = self.model.device
         self._threads = thread_count(settings)
 
     def score(
@@ -95,13 +94,6 @@ class VideoScorer:
         legs = group_legs(sightings, picture_size(reader.width, reader.height))
         frame_times_s = np.array([time_s for stretch in whole for time_s in stretch.frame_times_s])
         return [build_figure(leg, reader.width, reader.height) for leg in legs], frame_times_s
-
-    def find_tracks(
-        self, path: str | Path, *, fps: float | None = None, on_progress: ProgressCallback = ignore_progress
-    ) -> list[Track]:
-        """The tracks that `score` would give the predictor: one for each time that a person is in view."""
-        figures, _ = self.find_figures(path, fps=fps, on_progress=on_progress)
-        return [figure.track[rows] for figure in figures for rows in figure.in_view]
 
     @contextmanager
     def _follow(

@@ -8,3 +8,8 @@ ProgressCallback = Callable[[float], None]
 
 def ignore_progress(fraction: float) -> None:
     """The callback of a caller that isn't watching."""
+
+
+def share(on_progress: ProgressCallback, start: float, size: float) -> ProgressCallback:
+    """The callback for a stage that takes up part of the whole."""
+    return lambda fraction: on_progress(min(start + size * fraction, 1.0))

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 import torch
 
-from bipoco.analysis.figure_scorer import FigureScorer
 from bipoco.calibration import SHIPPED_CALIBRATION
 from bipoco.errors import ModelError
 from bipoco.predictor.checkpoint import Checkpoint
@@ -65,7 +64,7 @@ def test_own_tracks_fine_tune_the_shipped_weights_and_bring_their_calibration(bi
     )
     assert 0 < (tuned - shipped).abs().max() < 0.01
     scorer = TrackScorer(ModelSettings(predictor=model))
-    calibration = FigureScorer(scorer).calibration
+    calibration = scorer.calibration
     walking, falling = (
         np.nanmax(calibration.score(e.raw_error)) for e in scorer.score([walker(seed=50), faller()])
     )

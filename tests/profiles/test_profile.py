@@ -22,7 +22,7 @@ SIZE = (640, 360)
 @pytest.fixture(scope="module")
 def rows_of():
     scorer = TrackScorer(ModelSettings(predictor=None))
-    return lambda *tracks: score_ready_tracks(scorer, SHIPPED_CALIBRATION, tracks, 25)
+    return lambda *tracks: score_ready_tracks(scorer, tracks, 25)
 
 
 @pytest.fixture(scope="module")

@@ -64,9 +64,8 @@ def score(
     timeline: options.Timeline = None,
 ) -> None:
     """Score tracks without their video, and list the events."""
-    from bipoco.analysis.figure_scorer import FigureScorer
     from bipoco.profiles import Profile
-    from bipoco.results.result import ModelInfo, Result
+    from bipoco.results.result import Result
     from bipoco.scoring.ready_tracks import result_of, score_ready_tracks
     from bipoco.scoring.track_scorer import TrackScorer
     from bipoco.settings import ModelSettings
@@ -95,11 +94,10 @@ def score(
     warnings = [f"Track files give no frame rate; {rate} fps was assumed. Set it with --fps."] * (fps is None)
 
     def run(file: Path, tracks_path: Path | None, on_progress: ProgressCallback) -> Result:
-        rows = score_ready_tracks(scorer, FigureScorer(scorer).calibration, read_alphapose(file, rate), rate)
+        rows = score_ready_tracks(scorer, read_alphapose(file, rate), rate)
         if camera and picture:
             rows = replace(rows, score=camera.score(rows, picture))
-        model = ModelInfo(scorer.name, scorer.version, str(scorer.device))
-        return replace(result_of(rows, model, rate, picture), warnings=warnings)
+        return replace(result_of(rows, scorer.model, rate, picture), warnings=warnings)
 
     outputs.score_each(run)
 

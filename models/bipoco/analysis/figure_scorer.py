@@ -4,7 +4,6 @@ import numpy as np
 
 from bipoco.analysis.cues import tracker_cues
 from bipoco.arrays import Floats, interpolate_rows
-from bipoco.calibration import SHIPPED_CALIBRATION, Calibration
 from bipoco.pose.figures import Figure
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.scoring.track_scorer import TrackScorer
@@ -18,8 +17,6 @@ CARRY_FADE_S = 2.0
 class FigureScorer:
     def __init__(self, track_scorer: TrackScorer) -> None:
         self.track_scorer = track_scorer
-        own = track_scorer.spec.calibration
-        self.calibration = Calibration(**own) if own else SHIPPED_CALIBRATION
 
     def score(self, figure: Figure, frame_times_s: Floats, first_frame: int) -> ScoredTracks:
         track = figure.track
@@ -49,7 +46,7 @@ class FigureScorer:
             joint_error=at_frames(joint_error),
             height_px=at_frames(track.height_px),
             raw_error=frame_errors,
-            score=self.calibration.score(frame_errors),
+            score=self.track_scorer.calibration.score(frame_errors),
         )
 
     def _errors(self, track: Track) -> tuple[Floats, Floats, Floats]:

@@ -8,7 +8,7 @@ from bipoco.errors import InputError
 from bipoco.evaluation.auc import auc_protocols, roc_auc
 from bipoco.evaluation.clip_list import Clip, Role, read_clip_list
 from bipoco.pipeline import VideoScorer
-from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.progress import ProgressCallback, ignore_progress, share
 from bipoco.results.events import find_events
 from bipoco.results.frames import FrameScores
 from bipoco.settings import ModelSettings
@@ -22,10 +22,7 @@ def evaluate_clips(
         raise InputError(f"{clip_list} names videos that are not beside it: {', '.join(missing)}.")
     scorer, scores = VideoScorer(settings), {}
     for done, clip in enumerate(clips):
-
-        def report(fraction: float, done: int = done) -> None:
-            on_progress((done + fraction) / len(clips))
-
+        report = share(on_progress, done / len(clips), 1 / len(clips))
         scores[clip] = scorer.score(clip.path, on_progress=report).frames
     return {"model": vars(scorer.model), **measure_clips(scores)}
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from bipoco.analysis.figure_scorer import FigureScorer
 from bipoco.errors import InputError
 from bipoco.evaluation.datasets import LabelledClip, Split, TrackSet
 from bipoco.evaluation.frames import counted_frames, worst_per_frame
@@ -23,10 +22,10 @@ def evaluate_with_profile(
 ) -> dict[str, Any]:
     if len({clip.name.split("_")[0] for clip in clips}) > 1:
         raise InputError(f"A profile is for one camera, and {track_set.name} has several scenes.")
-    size, calibration = track_set.frame_size, FigureScorer(scorer).calibration
+    size = track_set.frame_size
 
     def rows_of(tracks: Sequence[Track]) -> ScoredTracks:
-        return score_ready_tracks(scorer, calibration, tracks, RATE_HZ)
+        return score_ready_tracks(scorer, tracks, RATE_HZ)
 
     normal = [
         Samples.from_pieces([rows_of(tracks)], size[1]) for tracks in track_set.clips(Split.TRAINING).values()

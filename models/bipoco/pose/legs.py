@@ -23,40 +23,32 @@ MOMENTUM_SPEED = 1.4
 
 def group_legs(sightings: Iterable[Sighting], picture_size: tuple[int, int]) -> list[list[Sighting]]:
     bounds = np.array([0.0, 0.0, *picture_size])
-    legs = defaultdict(list)
+    people: defaultdict[int, defaultdict[int, list[Sighting]]] = defaultdict(lambda: defaultdict(list))
     for sighting in sightings:
-        legs[sighting.track_id, sighting.leg].append(sighting)
+        people[sighting.track_id][sighting.leg].append(sighting)
+    return [leg for _, legs in sorted(people.items()) for leg in _tidy_legs(legs.values(), bounds)]
+
+
+def _tidy_legs(legs: Iterable[list[Sighting]], bounds: Floats) -> list[list[Sighting]]:
+    """One person's legs, in time order. They must not come to overlap."""
     joined: list[list[Sighting]] = []
-    for _, leg in sorted(legs.items()):
-        part = _trusted_part(leg)
-        if part and joined and _carries_on(joined[-1], part):
+    for part in filter(None, map(_trusted_part, legs)):
+        if joined and _carries_on(joined[-1], part):
             joined[-1] += _bridged(joined[-1][-1], part)
-        elif part:
+        else:
             joined.append(part)
-    extended: list[list[Sighting]] = []
     for index, leg in enumerate(joined):
-        # A person's legs must not overlap in time.
-        earliest_s = max(
-            (other[-1].time_s for other in extended[-1:] if other[0].track_id == leg[0].track_id),
-            default=-np.inf,
-        )
-        later = joined[index + 1 : index + 2]
-        latest_s = min(
-            (other[0].time_s for other in later if other[0].track_id == leg[0].track_id), default=np.inf
-        )
-        extended.append(_with_momentum(leg, bounds, earliest_s, latest_s))
-    return extended
+        earliest_s = joined[index - 1][-1].time_s if index else -np.inf
+        latest_s = joined[index + 1][0].time_s if index + 1 < len(joined) else np.inf
+        joined[index] = _with_momentum(leg, bounds, earliest_s, latest_s)
+    return joined
 
 
 def _carries_on(before: list[Sighting], after: list[Sighting]) -> bool:
     """Whether someone came out from behind a pillar just where their motion on both sides says they would."""
     last, first = before[-1], after[0]
     gap_s = first.time_s - last.time_s
-    if (
-        last.track_id != first.track_id
-        or min(len(before), len(after)) < 3
-        or not 0 < gap_s < LONGEST_BRIDGE_S
-    ):
+    if min(len(before), len(after)) < 3 or not 0 < gap_s < LONGEST_BRIDGE_S:
         return False
     across = (centre(first.box) - centre(last.box)) / gap_s
     sides = _velocity(before[-6:][0], last), _velocity(first, after[:6][-1])

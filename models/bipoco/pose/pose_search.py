@@ -71,7 +71,7 @@ def _fits(pose: Pose, box: Floats, bounds: Floats) -> bool:
 
 
 def run_searches(
-    network: KeypointNetwork, searches: Sequence[PoseSearch], on_alive: Callable[[], None] = lambda: None
+    network: KeypointNetwork, searches: Sequence[PoseSearch], on_alive: Callable[[], None]
 ) -> None:
     """Each round tries the next crop of many searches in one batch."""
     while asking := [search for search in searches if search.crops][:CROPS_AT_ONCE]:

@@ -54,9 +54,7 @@ class PoseStage:
             keypoints = BatchRunner(open_session(blazepose, settings, threads=1), [1], thread_count(settings))
         return cls(DetrDetector(detector), BlazePose(keypoints))
 
-    def run(
-        self, reader: VideoReader, on_alive: Callable[[], None] = lambda: None
-    ) -> Generator[Stretch, None, None]:
+    def run(self, reader: VideoReader, on_alive: Callable[[], None]) -> Generator[Stretch, None, None]:
         """Close the generator before the reader, to stop the threads that read from it.
 
         `on_alive` is called often, on the caller's thread, and may raise to stop the work.

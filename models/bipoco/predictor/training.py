@@ -11,7 +11,7 @@ from bipoco.predictor.body_model import BodyModel, is_seen
 from bipoco.predictor.checkpoint import Checkpoint
 from bipoco.predictor.export import export_onnx
 from bipoco.predictor.optimise import optimise, training_device
-from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.progress import ProgressCallback, ignore_progress, share
 from bipoco.scoring.measurements import log_error, measure
 from bipoco.scoring.model_file import Predictor, PredictorSpec, TermScale
 from bipoco.settings import ModelSettings
@@ -45,10 +45,10 @@ def train_model(
         points, confidence = to_tensors(windows, device)
         return model.motion.loss(points, is_seen(confidence), torch.from_numpy(labels).to(device))
 
-    optimise(model.timescales, prediction_loss, recipe, lambda done: on_progress(done / 2))
+    optimise(model.timescales, prediction_loss, recipe, share(on_progress, 0, 0.5))
     # The motion network is far smaller: twice the steps, at twice the rate, take no longer.
     longer = recipe.model_copy(update={"steps": 2 * recipe.steps, "learning_rate": 2 * recipe.learning_rate})
-    optimise(model.motion, motion_loss, longer, lambda done: on_progress((1 + done) / 2))
+    optimise(model.motion, motion_loss, longer, share(on_progress, 0.5, 0.5))
     return fit_scales(Checkpoint(model.cpu(), spec), tracks, settings)
 
 

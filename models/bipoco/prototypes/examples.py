@@ -5,11 +5,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from bipoco.errors import InputError, LimitError
-from bipoco.progress import ProgressCallback
+from bipoco.progress import ProgressCallback, share
 from bipoco.prototypes.grid import Grid
 from bipoco.prototypes.motion import Motion
 from bipoco.prototypes.recording import Input, Recording, input_name, load_recording
-from bipoco.prototypes.stages import share
 from bipoco.prototypes.trajectories import check_point_count
 from bipoco.video.limits import VideoLimits
 

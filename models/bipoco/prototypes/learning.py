@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bipoco.errors import InputError
-from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.progress import ProgressCallback, ignore_progress, share
 from bipoco.prototypes.anomalies import Evidence, gather_evidence
 from bipoco.prototypes.calibration import Thresholds
 from bipoco.prototypes.examples import examples_on_grid, load_examples
@@ -18,7 +18,6 @@ from bipoco.prototypes.recording import Input, Recording
 from bipoco.prototypes.refinement import ANY_STYLE, refine
 from bipoco.prototypes.residuals import ResidualModel, Residuals, measure_residuals
 from bipoco.prototypes.selection import Selection, first_prototype
-from bipoco.prototypes.stages import share
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 
 DEFAULT_TOLERANCE = 0.2

@@ -8,7 +8,7 @@ import numpy as np
 
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
-from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.progress import ProgressCallback, ignore_progress, share
 from bipoco.prototypes.calibration import to_score
 from bipoco.prototypes.grid import Grid, on_steps
 from bipoco.prototypes.model import PrototypeModel
@@ -16,7 +16,6 @@ from bipoco.prototypes.motion import Motion, typical_speed
 from bipoco.prototypes.points import in_frames, score_points
 from bipoco.prototypes.reconstruction import reconstruct
 from bipoco.prototypes.recording import Input, Recording, Source, load_recording
-from bipoco.prototypes.stages import share
 from bipoco.prototypes.view import view_of
 from bipoco.results.frames import FrameScores
 from bipoco.results.result import ModelInfo, Result

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bipoco.calibration import Calibration
 from bipoco.results.frames import FrameScores
 from bipoco.results.result import ModelInfo, Result, VideoInfo
 from bipoco.results.scored_tracks import ScoredTracks
@@ -12,9 +11,7 @@ from bipoco.scoring.track_scorer import TrackScorer
 from bipoco.tracks.track import Track
 
 
-def score_ready_tracks(
-    scorer: TrackScorer, calibration: Calibration, tracks: Sequence[Track], fps: float
-) -> ScoredTracks:
+def score_ready_tracks(scorer: TrackScorer, tracks: Sequence[Track], fps: float) -> ScoredTracks:
     """One row for each sample. The samples must lie on frames of that rate, counted from time 0."""
     return ScoredTracks.concatenate(
         [
@@ -28,7 +25,7 @@ def score_ready_tracks(
                 joint_error=errors.joint_error,
                 height_px=track.height_px,
                 raw_error=errors.raw_error,
-                score=calibration.score(errors.raw_error),
+                score=scorer.calibration.score(errors.raw_error),
             )
             for track, errors in zip(tracks, scorer.score(tracks), strict=True)
         ]

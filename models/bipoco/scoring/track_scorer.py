@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bipoco.arrays import Floats, check_shapes
+from bipoco.calibration import SHIPPED_CALIBRATION, Calibration
 from bipoco.errors import ModelError
+from bipoco.results.result import ModelInfo
 from bipoco.scoring.measurements import measure
 from bipoco.scoring.model_file import Predictor
 from bipoco.scoring.recipe import RecipeName
@@ -51,6 +53,9 @@ class TrackScorer:
             )
         self.version = self._predictor.version
         self.device = self._predictor.device
+        self.model = ModelInfo(self.name, self.version, str(self.device))
+        own = self.spec.calibration
+        self.calibration = Calibration(**own) if own else SHIPPED_CALIBRATION
         # How much track, on either side, can change a sample's result.
         self.context_s = MAX_GAP_S + (self.spec.recipe.reach + 1) / RATE_HZ + SMOOTHING_REACH_S
 
