@@ -32,7 +32,7 @@ def parts(capture: Path | None, seeds: list[int]) -> dict[str, Callable[[], meas
 def code_fingerprint() -> str:
     """Figures that were measured on other code are not carried over."""
     folders = Path(bipoco.prototypes.__file__).parent, Path(__file__).parent
-    files = sorted(file for folder in folders for file in folder.glob("*.py"))
+    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 

@@ -7,8 +7,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from bipoco.arrays import Floats, Ints
-from bipoco.prototypes.motion import resample
-from bipoco.prototypes.recording import Recording
+from bipoco.prototypes.input.motion import resample
+from bipoco.prototypes.input.recording import Recording
 
 _SMOOTHING_FRAMES = 4
 

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.prototypes.common import as_recording
 from bipoco.arrays import Bools, Floats
-from bipoco.prototypes.recording import Recording, load_recording
+from bipoco.prototypes.input.recording import Recording, load_recording
 
 TRAINING_S = [(0.0, 2.5), (2.5, 5.0), (5.0, 7.5)]
 HIGH_THROWS_S = (8.5, 9.8)

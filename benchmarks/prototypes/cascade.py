@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.prototypes.common import as_recording
 from bipoco.arrays import Bools, Floats
-from bipoco.prototypes.recording import Recording
+from bipoco.prototypes.input.recording import Recording
 
 FPS = 30
 BALLS, JUGGLER_TRACKS = 3, 5

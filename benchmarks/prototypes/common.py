@@ -6,8 +6,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from bipoco.arrays import Bools, Floats
-from bipoco.prototypes.recording import Recording
-from bipoco.prototypes.trajectories import Trajectories
+from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.trajectories import Trajectories
 
 
 def as_recording(time_s: Floats, points: Floats, name: str = "simulated") -> Recording:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from benchmarks.prototypes.common import as_recording
-from bipoco.prototypes.recording import Recording
+from bipoco.prototypes.input.recording import Recording
 
 ALTERATIONS = ("weak gathering", "one side stalls", "drift", "slow")
 SLOWDOWN = 1.5

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.prototypes.common import as_recording
 from bipoco.arrays import Floats
-from bipoco.prototypes.recording import Recording
+from bipoco.prototypes.input.recording import Recording
 
 Mechanism = Callable[[Floats, Floats], Floats]
 """From phase in radians and strength, 1 when healthy, both (frames,), to points (frames, tracks, D)."""

@@ -16,7 +16,7 @@ from benchmarks.prototypes.common import auc, write_csv
 from benchmarks.prototypes.rendering import render
 from bipoco.arrays import Bools
 from bipoco.prototypes import PrototypeModel, Source, learn_prototype, score_recording
-from bipoco.prototypes.recording import Recording, load_recording
+from bipoco.prototypes.input.recording import Recording, load_recording
 from bipoco.results.result import Result
 
 Figures = dict[str, Any]

@@ -10,7 +10,7 @@ from benchmarks.prototypes.common import auc
 from benchmarks.prototypes.rendering import render
 from bipoco.errors import InputError
 from bipoco.prototypes import Intrinsics, Source, learn_prototype, score_recording
-from bipoco.prototypes.recording import load_recording
+from bipoco.prototypes.input.recording import load_recording
 from bipoco.results.tracks_file import read_tracks
 from tests.video.clips import write_clip
 

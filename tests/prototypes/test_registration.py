@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from bipoco.prototypes.assignment import SWITCH_COST, Window, assign, cheapest_paths
-from bipoco.prototypes.elastic import ElasticEnergy, register_elastic
-from bipoco.prototypes.hashing import detect
-from bipoco.prototypes.motion import STEPS_PER_RADIAN, Motion
-from bipoco.prototypes.prototype import UNMATCHED, Pose, Prototype
-from bipoco.prototypes.rigid import procrustes, register_rigid
+from bipoco.prototypes.input.motion import STEPS_PER_RADIAN, Motion
+from bipoco.prototypes.registration.assignment import SWITCH_COST, Window, assign, cheapest_paths
+from bipoco.prototypes.registration.elastic import ElasticEnergy, register_elastic
+from bipoco.prototypes.registration.hashing import detect
+from bipoco.prototypes.registration.prototype import UNMATCHED, Pose, Prototype
+from bipoco.prototypes.registration.rigid import procrustes, register_rigid
 
 STEPS, MIDDLE, PARTS = 27, 30.3, 4
 

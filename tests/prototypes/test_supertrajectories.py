@@ -5,9 +5,9 @@ from benchmarks.prototypes.cascade import simulate
 from benchmarks.prototypes.common import as_recording
 from benchmarks.prototypes.growth import grow
 from benchmarks.prototypes.machines import crank, pendulum, presses, run
-from bipoco.prototypes.cycle import find_cycle_s
-from bipoco.prototypes.motion import resample
-from bipoco.prototypes.supertrajectories import supertrajectories
+from bipoco.prototypes.input.motion import resample
+from bipoco.prototypes.input.supertrajectories import supertrajectories
+from bipoco.prototypes.learning.cycle import find_cycle_s
 
 TIME = np.arange(20.0)
 LINE = np.column_stack([TIME, 0 * TIME])

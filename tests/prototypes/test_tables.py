@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from bipoco.errors import InputError, LimitError
-from bipoco.prototypes import is_trajectory_file, trajectories
-from bipoco.prototypes.tables import read_table
+from bipoco.prototypes import is_trajectory_file
+from bipoco.prototypes.input import trajectories
+from bipoco.prototypes.input.tables import read_table
 from tests.video.clips import write_clip
 
 CLEAN = "track,time_s,x,y\n7,0.0,1.5,-2\n7,0.5,1234.5,3\n7,1.0,4,5\n"

@@ -57,7 +57,7 @@ def learn(
 ) -> None:
     """Learn a motion prototype from normal examples; three are enough."""
     from bipoco.prototypes import Intrinsics, Source, learn_prototype
-    from bipoco.prototypes.learning import DEFAULT_TOLERANCE
+    from bipoco.prototypes.learning.learn import DEFAULT_TOLERANCE
     from bipoco_cli.destinations import Destination, check_destinations
 
     if depth and len(depth) != len(inputs):

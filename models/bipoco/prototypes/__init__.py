@@ -1,11 +1,11 @@
 """Deformable motion prototypes (Bensch, Brox and Ronneberger, 2015), for any repeated motion in 2D or 3D."""
 
-from bipoco.prototypes.depth import Intrinsics
-from bipoco.prototypes.learning import learn_prototype
-from bipoco.prototypes.model import PrototypeModel
-from bipoco.prototypes.recording import Source
-from bipoco.prototypes.scoring import score_recording
-from bipoco.prototypes.tables import is_trajectory_file
+from bipoco.prototypes.input.depth import Intrinsics
+from bipoco.prototypes.input.recording import Source
+from bipoco.prototypes.input.tables import is_trajectory_file
+from bipoco.prototypes.learning.learn import learn_prototype
+from bipoco.prototypes.model.learned import PrototypeModel
+from bipoco.prototypes.scoring.score import score_recording
 
 __all__ = [
     "Intrinsics",

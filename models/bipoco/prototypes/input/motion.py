@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from scipy.spatial import KDTree
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.prototypes.trajectories import Trajectories, check_point_count, run_starts
+from bipoco.prototypes.input.trajectories import Trajectories, check_point_count, run_starts
 
 STEPS_PER_CYCLE = 20
 STEPS_PER_RADIAN = STEPS_PER_CYCLE / (2 * np.pi)

@@ -9,8 +9,8 @@ import numpy as np
 
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
-from bipoco.prototypes.cells import NumberReader, Rows, plain_name
-from bipoco.prototypes.trajectories import Trajectories, check_point_count
+from bipoco.prototypes.input.cells import NumberReader, Rows, plain_name
+from bipoco.prototypes.input.trajectories import Trajectories, check_point_count
 
 QUALISYS_MARK = "no_of_markers"
 

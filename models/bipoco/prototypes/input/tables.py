@@ -13,9 +13,9 @@ import numpy as np
 from bipoco.arrays import Floats, Ints
 from bipoco.errors import InputError, LimitError
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.prototypes.cells import NumberReader, Rows, is_units_row, plain_name
-from bipoco.prototypes.qualisys import QUALISYS_MARK, read_qualisys
-from bipoco.prototypes.trajectories import MAX_POINTS, Trajectories, check_point_count
+from bipoco.prototypes.input.cells import NumberReader, Rows, is_units_row, plain_name
+from bipoco.prototypes.input.qualisys import QUALISYS_MARK, read_qualisys
+from bipoco.prototypes.input.trajectories import MAX_POINTS, Trajectories, check_point_count
 
 MAX_TABLE_BYTES = 500_000_000
 

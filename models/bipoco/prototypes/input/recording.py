@@ -9,10 +9,10 @@ import numpy as np
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.prototypes.depth import DepthFrames, Intrinsics
-from bipoco.prototypes.footage import track_video
-from bipoco.prototypes.tables import is_trajectory_file, read_table
-from bipoco.prototypes.trajectories import Trajectories
+from bipoco.prototypes.input.depth import DepthFrames, Intrinsics
+from bipoco.prototypes.input.footage import track_video
+from bipoco.prototypes.input.tables import is_trajectory_file, read_table
+from bipoco.prototypes.input.trajectories import Trajectories
 from bipoco.results.result import Gap, VideoInfo
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 from bipoco.video.reader import VideoReader

@@ -10,10 +10,10 @@ from itertools import product
 import numpy as np
 
 from bipoco.arrays import Floats, Ints
-from bipoco.prototypes.assignment import UNMATCHED_COST
-from bipoco.prototypes.motion import STEPS_PER_CYCLE, Motion, StepIndex
-from bipoco.prototypes.prototype import Pose, Prototype
-from bipoco.prototypes.rigid import MAX_STRETCH, procrustes
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, StepIndex
+from bipoco.prototypes.registration.assignment import UNMATCHED_COST
+from bipoco.prototypes.registration.prototype import Pose, Prototype
+from bipoco.prototypes.registration.rigid import MAX_STRETCH, procrustes
 
 _LAGS = np.array([0, STEPS_PER_CYCLE // 4])
 """Steps between a pair's points. With the second, one trajectory alone makes pairs too."""

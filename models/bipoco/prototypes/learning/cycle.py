@@ -4,8 +4,8 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from bipoco.arrays import Floats
-from bipoco.prototypes.motion import Motion, StepIndex, resample
-from bipoco.prototypes.trajectories import Trajectories, track_extents
+from bipoco.prototypes.input.motion import Motion, StepIndex, resample
+from bipoco.prototypes.input.trajectories import Trajectories, track_extents
 
 _MAX_STEPS = 20_000
 _PROBES = 500

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bipoco.arrays import Floats, Ints
-from bipoco.prototypes.assignment import UNMATCHED_COST, Window, match
-from bipoco.prototypes.prototype import Placement, Pose, Prototype
+from bipoco.prototypes.registration.assignment import UNMATCHED_COST, Window, match
+from bipoco.prototypes.registration.prototype import Placement, Pose, Prototype
 
 MAX_STRETCH = 1.5
 """Registration follows size and tempo this far either way; the learned bounds judge them afterwards."""

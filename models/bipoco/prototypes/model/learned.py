@@ -10,11 +10,11 @@ import numpy as np
 
 from bipoco.arrays import Floats, check_shapes
 from bipoco.errors import InputError
-from bipoco.prototypes.calibration import Thresholds
-from bipoco.prototypes.grid import Grid
-from bipoco.prototypes.prototype import Prototype
-from bipoco.prototypes.reconstruction import Bounds
-from bipoco.prototypes.residuals import ResidualModel
+from bipoco.prototypes.input.grid import Grid
+from bipoco.prototypes.model.calibration import Thresholds
+from bipoco.prototypes.model.residuals import ResidualModel
+from bipoco.prototypes.registration.prototype import Prototype
+from bipoco.prototypes.registration.reconstruction import Bounds
 
 MODEL_FORMAT = 1
 _KIND = "bipoco-prototype"

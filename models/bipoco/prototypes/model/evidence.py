@@ -8,11 +8,11 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.prototypes.missing import missing_parts, run_lengths
-from bipoco.prototypes.motion import STEPS_PER_CYCLE, Motion, StepIndex, group_means
-from bipoco.prototypes.prototype import UNMATCHED, Prototype
-from bipoco.prototypes.reconstruction import Instance
-from bipoco.prototypes.residuals import ResidualModel, Residuals
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, StepIndex, group_means
+from bipoco.prototypes.model.missing import missing_parts, run_lengths
+from bipoco.prototypes.model.residuals import ResidualModel, Residuals
+from bipoco.prototypes.registration.prototype import UNMATCHED, Prototype
+from bipoco.prototypes.registration.reconstruction import Instance
 
 FARTHEST_STRAY = 3.0
 

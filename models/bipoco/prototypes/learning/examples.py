@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from bipoco.errors import InputError, LimitError
 from bipoco.progress import ProgressCallback, share
-from bipoco.prototypes.grid import Grid
-from bipoco.prototypes.motion import Motion
-from bipoco.prototypes.recording import Input, Recording, input_name, load_recording
-from bipoco.prototypes.trajectories import check_point_count
+from bipoco.prototypes.input.grid import Grid
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.recording import Input, Recording, input_name, load_recording
+from bipoco.prototypes.input.trajectories import check_point_count
 from bipoco.video.limits import VideoLimits
 
 MAX_EXAMPLES = 50

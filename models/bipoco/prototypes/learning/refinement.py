@@ -7,12 +7,12 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
-from bipoco.prototypes.motion import Motion
-from bipoco.prototypes.prototype import Prototype
-from bipoco.prototypes.reconstruction import Bounds, reconstruct
-from bipoco.prototypes.residuals import Residuals, measure_residuals
-from bipoco.prototypes.rigid import MAX_STRETCH
-from bipoco.prototypes.selection import MIN_POINTS
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.learning.selection import MIN_POINTS
+from bipoco.prototypes.model.residuals import Residuals, measure_residuals
+from bipoco.prototypes.registration.prototype import Prototype
+from bipoco.prototypes.registration.reconstruction import Bounds, reconstruct
+from bipoco.prototypes.registration.rigid import MAX_STRETCH
 
 ANY_STYLE = np.full(2, np.log(MAX_STRETCH))
 

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from bipoco.arrays import Bools, Floats
-from bipoco.prototypes.motion import STEPS_PER_RADIAN
-from bipoco.prototypes.prototype import Placement, Prototype
-from bipoco.prototypes.reconstruction import Instance
-from bipoco.prototypes.rigid import procrustes
-from bipoco.prototypes.scattered import field_residual
+from bipoco.prototypes.input.motion import STEPS_PER_RADIAN
+from bipoco.prototypes.model.scattered import field_residual
+from bipoco.prototypes.registration.prototype import Placement, Prototype
+from bipoco.prototypes.registration.reconstruction import Instance
+from bipoco.prototypes.registration.rigid import procrustes
 
 _STYLE_PEERS = 17
 _POOLED_STEPS = 2.5

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bipoco.arrays import Floats, Ints
-from bipoco.prototypes.motion import Motion, StepIndex, group_means
-from bipoco.prototypes.trajectories import run_starts
+from bipoco.prototypes.input.motion import Motion, StepIndex, group_means
+from bipoco.prototypes.input.trajectories import run_starts
 
 _NEIGHBOURS = 4
 _PROBE_EVERY_STEPS = 8

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bipoco.errors import LimitError
-from bipoco.prototypes.motion import STEPS_PER_CYCLE, Motion, resample
-from bipoco.prototypes.recording import Recording
-from bipoco.prototypes.supertrajectories import supertrajectories
-from bipoco.prototypes.trajectories import track_extents
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, resample
+from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.supertrajectories import supertrajectories
+from bipoco.prototypes.input.trajectories import track_extents
 
 MAX_CYCLES = 10_000
 

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.prototypes.prototype import Placement, Prototype
+from bipoco.prototypes.registration.prototype import Placement, Prototype
 
 _POSE_PRIOR = 2e-3
 """Keeps the corrections to the pose about as small as its own error, so that they don't hide a change."""

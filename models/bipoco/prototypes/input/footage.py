@@ -9,11 +9,11 @@ import numpy as np
 from bipoco.arrays import Floats, Image, Ints
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
-from bipoco.prototypes.depth import DepthFrames, Intrinsics
-from bipoco.prototypes.flow import WORKING_SIDE, PointTracker, foreground, median_background
-from bipoco.prototypes.motion import Motion
-from bipoco.prototypes.supertrajectories import supertrajectories
-from bipoco.prototypes.trajectories import Trajectories, check_point_count
+from bipoco.prototypes.input.depth import DepthFrames, Intrinsics
+from bipoco.prototypes.input.flow import WORKING_SIDE, PointTracker, foreground, median_background
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.supertrajectories import supertrajectories
+from bipoco.prototypes.input.trajectories import Trajectories, check_point_count
 from bipoco.video.reader import VideoReader
 
 _CLUSTER_FRAMES = 900

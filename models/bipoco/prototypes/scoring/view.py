@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.prototypes.recording import Recording
+from bipoco.prototypes.input.recording import Recording
 from bipoco.results.result import VideoInfo
 
 _CANVAS = np.array([960, 720])

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.prototypes.anomalies import Evidence
-from bipoco.prototypes.motion import Motion
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.model.evidence import Evidence
 
 _MARGIN = 1.3
 _QUANTILE = 0.98

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from bipoco.arrays import Floats, Ints
-from bipoco.prototypes.anomalies import gather_evidence
-from bipoco.prototypes.calibration import PointErrors, to_score
-from bipoco.prototypes.grid import Grid
-from bipoco.prototypes.model import PrototypeModel
-from bipoco.prototypes.motion import Motion
-from bipoco.prototypes.reconstruction import Instance
-from bipoco.prototypes.recording import Recording
-from bipoco.prototypes.residuals import measure_residuals
-from bipoco.prototypes.view import Projection
+from bipoco.prototypes.input.grid import Grid
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.model.calibration import PointErrors, to_score
+from bipoco.prototypes.model.evidence import gather_evidence
+from bipoco.prototypes.model.learned import PrototypeModel
+from bipoco.prototypes.model.residuals import measure_residuals
+from bipoco.prototypes.registration.reconstruction import Instance
+from bipoco.prototypes.scoring.view import Projection
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import FRAMES_PER_PIECE
 

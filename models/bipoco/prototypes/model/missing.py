@@ -6,10 +6,10 @@ import numpy as np
 from scipy.ndimage import label
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.prototypes.motion import Motion
-from bipoco.prototypes.prototype import Prototype
-from bipoco.prototypes.reconstruction import Instance
-from bipoco.prototypes.residuals import ResidualModel, Residuals
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.model.residuals import ResidualModel, Residuals
+from bipoco.prototypes.registration.prototype import Prototype
+from bipoco.prototypes.registration.reconstruction import Instance
 
 _RELIABLE = 0.6
 _SMALLEST_REGION = 3.0

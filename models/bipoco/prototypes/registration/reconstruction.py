@@ -8,12 +8,12 @@ import numpy as np
 
 from bipoco.arrays import Ints
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.prototypes.assignment import Window
-from bipoco.prototypes.elastic import register_elastic
-from bipoco.prototypes.hashing import batch_count, detect
-from bipoco.prototypes.motion import Motion
-from bipoco.prototypes.prototype import Placement, Pose, Prototype
-from bipoco.prototypes.rigid import register_rigid
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.registration.assignment import Window
+from bipoco.prototypes.registration.elastic import register_elastic
+from bipoco.prototypes.registration.hashing import batch_count, detect
+from bipoco.prototypes.registration.prototype import Placement, Pose, Prototype
+from bipoco.prototypes.registration.rigid import register_rigid
 
 SEAM_STEPS = 2
 """A gap this short between two placements is not worth a third."""

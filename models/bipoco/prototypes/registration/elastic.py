@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.prototypes.assignment import UNMATCHED_COST, Window, match
-from bipoco.prototypes.motion import STEPS_PER_RADIAN
-from bipoco.prototypes.prototype import Placement, Pose, Prototype
+from bipoco.prototypes.input.motion import STEPS_PER_RADIAN
+from bipoco.prototypes.registration.assignment import UNMATCHED_COST, Window, match
+from bipoco.prototypes.registration.prototype import Placement, Pose, Prototype
 
 _STEPS_PER_KNOT = 5
 _SPATIAL_SMOOTHNESS = 1.0

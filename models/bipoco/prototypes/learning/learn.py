@@ -7,17 +7,17 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress, share
-from bipoco.prototypes.anomalies import Evidence, gather_evidence
-from bipoco.prototypes.calibration import Thresholds
-from bipoco.prototypes.examples import examples_on_grid, load_examples
-from bipoco.prototypes.model import Origin, PrototypeModel
-from bipoco.prototypes.motion import Motion
-from bipoco.prototypes.prototype import Prototype
-from bipoco.prototypes.reconstruction import SEAM_STEPS, Bounds, Instance, reconstruct
-from bipoco.prototypes.recording import Input, Recording
-from bipoco.prototypes.refinement import ANY_STYLE, refine
-from bipoco.prototypes.residuals import ResidualModel, Residuals, measure_residuals
-from bipoco.prototypes.selection import Selection, first_prototype
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.recording import Input, Recording
+from bipoco.prototypes.learning.examples import examples_on_grid, load_examples
+from bipoco.prototypes.learning.refinement import ANY_STYLE, refine
+from bipoco.prototypes.learning.selection import Selection, first_prototype
+from bipoco.prototypes.model.calibration import Thresholds
+from bipoco.prototypes.model.evidence import Evidence, gather_evidence
+from bipoco.prototypes.model.learned import Origin, PrototypeModel
+from bipoco.prototypes.model.residuals import ResidualModel, Residuals, measure_residuals
+from bipoco.prototypes.registration.prototype import Prototype
+from bipoco.prototypes.registration.reconstruction import SEAM_STEPS, Bounds, Instance, reconstruct
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 
 DEFAULT_TOLERANCE = 0.2

@@ -8,12 +8,12 @@ from scipy.ndimage import uniform_filter1d
 
 from bipoco.arrays import Bools, Floats
 from bipoco.errors import InputError
-from bipoco.prototypes.cycle import find_cycle_s
-from bipoco.prototypes.grid import Grid, on_steps
-from bipoco.prototypes.motion import STEPS_PER_CYCLE, Motion, StepIndex, group_means, typical_speed
-from bipoco.prototypes.prototype import Prototype
-from bipoco.prototypes.recording import Recording
-from bipoco.prototypes.trajectories import track_extents
+from bipoco.prototypes.input.grid import Grid, on_steps
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, StepIndex, group_means, typical_speed
+from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.trajectories import track_extents
+from bipoco.prototypes.learning.cycle import find_cycle_s
+from bipoco.prototypes.registration.prototype import Prototype
 
 MAX_TRAJECTORIES = 48
 MIN_POINTS = 5

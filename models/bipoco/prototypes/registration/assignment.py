@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.prototypes.motion import Motion
-from bipoco.prototypes.prototype import UNMATCHED, Placement, Pose, Prototype
+from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.registration.prototype import UNMATCHED, Placement, Pose, Prototype
 
 UNMATCHED_COST = 4.0
 """Squared errors are truncated here, and a point without a partner costs as much."""

@@ -9,14 +9,14 @@ import numpy as np
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress, share
-from bipoco.prototypes.calibration import to_score
-from bipoco.prototypes.grid import Grid, on_steps
-from bipoco.prototypes.model import PrototypeModel
-from bipoco.prototypes.motion import Motion, typical_speed
-from bipoco.prototypes.points import in_frames, score_points
-from bipoco.prototypes.reconstruction import reconstruct
-from bipoco.prototypes.recording import Input, Recording, Source, load_recording
-from bipoco.prototypes.view import view_of
+from bipoco.prototypes.input.grid import Grid, on_steps
+from bipoco.prototypes.input.motion import Motion, typical_speed
+from bipoco.prototypes.input.recording import Input, Recording, Source, load_recording
+from bipoco.prototypes.model.calibration import to_score
+from bipoco.prototypes.model.learned import PrototypeModel
+from bipoco.prototypes.registration.reconstruction import reconstruct
+from bipoco.prototypes.scoring.points import in_frames, score_points
+from bipoco.prototypes.scoring.view import view_of
 from bipoco.results.frames import FrameScores
 from bipoco.results.result import ModelInfo, Result
 from bipoco.results.tracks_file import TracksWriter

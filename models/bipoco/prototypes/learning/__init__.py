@@ -1,0 +1,1 @@
+"""Normal examples to a model."""
