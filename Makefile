@@ -17,7 +17,7 @@ test: lint
 lint: .venv/test-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy models worker service cli
+	$(BIN)/mypy models store worker service cli
 	$(BIN)/lint-imports
 
 $(BIN)/pip:

@@ -12,11 +12,11 @@ from bipoco.runtime.cpus import thread_count
 from bipoco.runtime.model_store import model_files
 from bipoco.runtime.sessions import choose_device, cuda_problem
 from bipoco.settings import Device, ModelSettings
-from bipoco_worker.files import open_file_store
-from bipoco_worker.processes.local_redis import DURABLE_CONFIG, find_redis_server
-from bipoco_worker.settings import ServiceSettings
-from bipoco_worker.store.connection import connect
-from bipoco_worker.store.presence import warm_workers
+from bipoco_store.connection import connect
+from bipoco_store.files import open_file_store
+from bipoco_store.presence import warm_workers
+from bipoco_store.processes.local_redis import DURABLE_CONFIG, find_redis_server
+from bipoco_store.settings import ServiceSettings
 
 
 class Finding(NamedTuple):

@@ -8,8 +8,8 @@ import uvicorn
 from bipoco.errors import BipocoError
 from bipoco_service.app import create_app
 from bipoco_service.settings import GatewaySettings
-from bipoco_worker.logs import configure_logs
-from bipoco_worker.processes.supervisor import give_up_on_setup_errors
+from bipoco_store.logs import configure_logs
+from bipoco_store.processes.supervisor import give_up_on_setup_errors
 
 SHUTDOWN_PATIENCE_S = 2
 

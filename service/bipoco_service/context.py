@@ -12,8 +12,8 @@ from bipoco_service.isolation import Isolation
 from bipoco_service.pacing import Pacer
 from bipoco_service.problems import not_found
 from bipoco_service.settings import GatewaySettings
-from bipoco_worker.backend import Backend
-from bipoco_worker.store.job import Job, Kind, Status
+from bipoco_store.backend import Backend
+from bipoco_store.jobs.job import Job, Kind, Status
 
 MAX_FRAME = 2**31 - 1
 

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from fastapi import HTTPException, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
-from bipoco_worker.files import FileStore
-from bipoco_worker.files.folder import FolderStore
+from bipoco_store.files import FileStore
+from bipoco_store.files.folder import FolderStore
 
 _ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 
@@ -31,7 +31,7 @@ def stored_file(
     if isinstance(files, FolderStore):
         path = files.path(key)
         return FileResponse(path, media_type=media_type, headers=headers, stat_result=path.stat())
-    from bipoco_worker.files.s3 import S3Store
+    from bipoco_store.files.s3 import S3Store
 
     assert isinstance(files, S3Store)
     size = files.size(key)

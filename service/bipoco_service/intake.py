@@ -14,8 +14,8 @@ from bipoco_service import isolated_calls
 from bipoco_service.context import Gateway
 from bipoco_service.isolation import HelperLostError
 from bipoco_service.uploads import MAX_NAME_LENGTH, Upload, receive_files
-from bipoco_worker.errors import QueueFullError
-from bipoco_worker.store.job import Idempotency, Job, Kind, Playable, Playback
+from bipoco_store.errors import QueueFullError
+from bipoco_store.jobs.job import Idempotency, Job, Kind, Playable, Playback
 
 log = logging.getLogger(__name__)
 

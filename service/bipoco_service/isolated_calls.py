@@ -6,8 +6,8 @@ from typing import Any
 
 from bipoco.results.result import Result
 from bipoco.video.limits import VideoLimits
-from bipoco_worker.files import FileStore, open_file_store
-from bipoco_worker.settings import ServiceSettings
+from bipoco_store.files import FileStore, open_file_store
+from bipoco_store.settings import ServiceSettings
 
 
 @cache

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from anyio import CapacityLimiter, to_thread
 
 from bipoco.errors import BipocoError
-from bipoco_worker.processes.supervisor import python_program
+from bipoco_store.processes.supervisor import python_program
 
 Answer = TypeVar("Answer")
 

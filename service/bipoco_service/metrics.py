@@ -7,12 +7,12 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from redis.utils import str_if_bytes
 
-from bipoco_worker.backend import Backend
-from bipoco_worker.store import keys
-from bipoco_worker.store.connection import redis_time
-from bipoco_worker.store.job import Kind, Lane, Status
-from bipoco_worker.store.presence import warm_workers
-from bipoco_worker.store.transaction import lane_queue
+from bipoco_store import keys
+from bipoco_store.backend import Backend
+from bipoco_store.connection import redis_time
+from bipoco_store.jobs.job import Kind, Lane, Status
+from bipoco_store.jobs.transaction import lane_queue
+from bipoco_store.presence import warm_workers
 
 _STORED: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str, str, list[str]]] = {
     "ended": (CounterMetricFamily, "jobs_ended", "Jobs that have ended.", ["kind", "status"]),

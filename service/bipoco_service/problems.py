@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException as AnyHttpException
 from starlette.requests import ClientDisconnect
 
 from bipoco.errors import BipocoError, InputError, LimitError
-from bipoco_worker.errors import DiskFullError, QueueFullError
+from bipoco_store.errors import DiskFullError, QueueFullError
 
 log = logging.getLogger(__name__)
 

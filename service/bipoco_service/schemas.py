@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from bipoco.results.events import Event
 from bipoco.results.result import Gap, ModelInfo, VideoInfo
-from bipoco_worker.store.job import Job, Kind, Playback, Status
+from bipoco_store.jobs.job import Job, Kind, Playback, Status
 
 _LINKS = {
     Kind.SCORE: ("progress", "scores", "events", "tracks", "result", "video", "thumbnail"),

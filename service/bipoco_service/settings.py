@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
-from bipoco_worker.settings import ServiceSettings
+from bipoco_store.settings import ServiceSettings
 
 DEFAULT_OWNER = "default"
 """Owns what is made with `BIPOCO_API_KEY` or with no key, so that setting or changing it keeps the jobs."""

@@ -14,8 +14,8 @@ import redis
 
 from bipoco.settings import ModelSettings
 from bipoco_service.settings import GatewaySettings
-from bipoco_worker.settings import ServiceSettings
-from bipoco_worker.store.connection import connect
+from bipoco_store.connection import connect
+from bipoco_store.settings import ServiceSettings
 
 ROOT = Path(__file__).resolve().parents[2]
 BASE, CPU, TLS, S3 = "docker-compose.yml", *(f"docker/compose.{name}.yml" for name in ("cpu", "tls", "s3"))

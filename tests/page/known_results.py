@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bipoco_worker.backend import Backend
-from bipoco_worker.settings import ServiceSettings
+from bipoco_store.backend import Backend
+from bipoco_store.settings import ServiceSettings
 from tests.video.results import write_tracks
 
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from bipoco.results.frames import FrameScores
 from bipoco.results.result import ModelInfo, Result, VideoInfo
-from bipoco_worker.backend import Backend
-from bipoco_worker.logs import configure_logs
-from bipoco_worker.processes.supervisor import Program, Supervisor
-from bipoco_worker.settings import ServiceSettings
-from bipoco_worker.store.job import Lane
+from bipoco_store.backend import Backend
+from bipoco_store.jobs.job import Lane
+from bipoco_store.logs import configure_logs
+from bipoco_store.processes.supervisor import Program, Supervisor
+from bipoco_store.settings import ServiceSettings
 from bipoco_worker.work.lane import run_lane
 
 COMMAND = [sys.executable, __file__]

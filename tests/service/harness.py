@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 from redis import Redis, RedisError
 
-from bipoco_worker.processes.local_redis import DURABLE_CONFIG, find_redis_server
+from bipoco_store.processes.local_redis import DURABLE_CONFIG, find_redis_server
 
 PATIENCE_S = 300
 ENDED = ("succeeded", "failed", "canceled")

@@ -1,8 +1,8 @@
 from bipoco_service.context import Gateway
 from bipoco_service.settings import GatewaySettings
 from bipoco_service.upkeep.removal import apply_retention, remove_litter
-from bipoco_worker.store import keys
-from bipoco_worker.store.job import Job, Kind
+from bipoco_store import keys
+from bipoco_store.jobs.job import Job, Kind
 from tests.service.harness import eventually
 
 

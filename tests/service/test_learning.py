@@ -10,11 +10,11 @@ from benchmarks.prototypes.common import write_csv
 from benchmarks.prototypes.machines import crank, run
 from bipoco.profiles import Profile
 from bipoco.prototypes import PrototypeModel, score_recording
-from bipoco_worker.backend import Backend
-from bipoco_worker.settings import ServiceSettings
-from bipoco_worker.store import keys
-from bipoco_worker.store.record import new_id
-from bipoco_worker.store.transaction import transact
+from bipoco_store import keys
+from bipoco_store.backend import Backend
+from bipoco_store.jobs.transaction import transact
+from bipoco_store.record import new_id
+from bipoco_store.settings import ServiceSettings
 from tests.video.clips import read_pictures, write_clip
 
 

@@ -1,1 +1,1 @@
-"""The job store, file storage and the RQ worker."""
+"""The worker: takes jobs from the store and does them."""

@@ -4,11 +4,11 @@ import logging
 import sys
 from functools import partial
 
-from bipoco_worker.backend import Backend
-from bipoco_worker.logs import configure_logs
-from bipoco_worker.processes.supervisor import give_up_on_setup_errors
-from bipoco_worker.settings import ServiceSettings
-from bipoco_worker.store.job import Lane
+from bipoco_store.backend import Backend
+from bipoco_store.jobs.job import Lane
+from bipoco_store.logs import configure_logs
+from bipoco_store.processes.supervisor import give_up_on_setup_errors
+from bipoco_store.settings import ServiceSettings
 from bipoco_worker.work.lane import run_lane
 
 

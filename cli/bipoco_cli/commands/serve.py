@@ -57,10 +57,10 @@ def doctor() -> None:
 def _supervise(*, gateway: bool = False, worker: bool = False, own_redis: bool = False) -> None:
     from bipoco.settings import ModelSettings
     from bipoco_service.settings import GatewaySettings
-    from bipoco_worker.logs import configure_logs
-    from bipoco_worker.processes.local_redis import local_redis
-    from bipoco_worker.processes.supervisor import WORKER_PROGRAMS, Supervisor, python_program
-    from bipoco_worker.settings import ServiceSettings
+    from bipoco_store.logs import configure_logs
+    from bipoco_store.processes.local_redis import local_redis
+    from bipoco_store.processes.supervisor import WORKER_PROGRAMS, Supervisor, python_program
+    from bipoco_store.settings import ServiceSettings
 
     # Read here as well as in the programs, so that a wrong setting gets one plain message.
     settings = GatewaySettings() if gateway else ServiceSettings()
@@ -82,9 +82,9 @@ def _supervise(*, gateway: bool = False, worker: bool = False, own_redis: bool =
 def _check_worker() -> None:
     from redis import RedisError
 
-    from bipoco_worker.settings import ServiceSettings
-    from bipoco_worker.store.connection import connect
-    from bipoco_worker.store.presence import warm_workers
+    from bipoco_store.connection import connect
+    from bipoco_store.presence import warm_workers
+    from bipoco_store.settings import ServiceSettings
 
     try:
         hosts = [each.host for each in warm_workers(connect(ServiceSettings()))]

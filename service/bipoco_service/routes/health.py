@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from bipoco_service.context import TheGateway
 from bipoco_service.downloads import answers_with
 from bipoco_service.metrics import ServiceMetrics
-from bipoco_worker.store.presence import warm_workers
+from bipoco_store.presence import warm_workers
 
 router = APIRouter(tags=["Health"])
 metrics_router = APIRouter(tags=["Health"])

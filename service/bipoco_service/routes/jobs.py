@@ -18,7 +18,7 @@ from bipoco_service.problems import not_found
 from bipoco_service.schemas import JobPage, JobView
 from bipoco_service.upkeep.removal import erase_job
 from bipoco_service.uploads import upload_body_schema
-from bipoco_worker.store.job import Job, Kind, Order, Status
+from bipoco_store.jobs.job import Job, Kind, Order, Status
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])

@@ -19,7 +19,7 @@ from bipoco_service.context import (
 from bipoco_service.downloads import answers_with, attachment, stored_file
 from bipoco_service.routes.jobs import accepted
 from bipoco_service.schemas import JobView, ResultSummary
-from bipoco_worker.store.job import Job, Kind, Playback
+from bipoco_store.jobs.job import Job, Kind, Playback
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Video"])
 

@@ -13,8 +13,8 @@ from bipoco_service.problems import not_found
 from bipoco_service.schemas import ProfileView
 from bipoco_service.upkeep.removal import ERASE_PATIENCE_S
 from bipoco_service.uploads import MAX_NAME_LENGTH
-from bipoco_worker.store.erasure import erase_deleted
-from bipoco_worker.store.profiles import StoredProfile
+from bipoco_store.erasure import erase_deleted
+from bipoco_store.profiles import StoredProfile
 
 router = APIRouter(prefix="/v1/profiles", tags=["Camera profiles"])
 

@@ -13,7 +13,7 @@ from bipoco_service.routes.jobs import accepted
 from bipoco_service.schemas import JobView, PrototypeView
 from bipoco_service.upkeep.removal import erase_job
 from bipoco_service.uploads import upload_body_schema
-from bipoco_worker.store.job import Job, Kind, LearnOptions
+from bipoco_store.jobs.job import Job, Kind, LearnOptions
 
 router = APIRouter(prefix="/v1/prototypes", tags=["Motion prototypes"])
 

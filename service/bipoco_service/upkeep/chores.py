@@ -11,8 +11,8 @@ from redis import RedisError
 from bipoco_service.context import Gateway
 from bipoco_service.upkeep.removal import ERASE_PATIENCE_S, apply_retention, remove_litter
 from bipoco_service.upkeep.webhook import deliver_webhooks
-from bipoco_worker.errors import StorageError
-from bipoco_worker.store.erasure import erase_deleted
+from bipoco_store.erasure import erase_deleted
+from bipoco_store.errors import StorageError
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import cast
 
 from bipoco_service.context import Gateway
-from bipoco_worker.errors import StorageError
-from bipoco_worker.store import keys
-from bipoco_worker.store.connection import redis_time
-from bipoco_worker.store.erasure import erase_deleted
+from bipoco_store import keys
+from bipoco_store.connection import redis_time
+from bipoco_store.erasure import erase_deleted
+from bipoco_store.errors import StorageError
 
 log = logging.getLogger(__name__)
 

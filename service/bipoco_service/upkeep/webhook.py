@@ -11,9 +11,9 @@ import httpx
 from bipoco_service.context import Gateway
 from bipoco_service.schemas import JobView
 from bipoco_service.upkeep.removal import due
-from bipoco_worker.store import keys
-from bipoco_worker.store.job import Job
-from bipoco_worker.store.transaction import Transaction, transact
+from bipoco_store import keys
+from bipoco_store.jobs.job import Job
+from bipoco_store.jobs.transaction import Transaction, transact
 
 log = logging.getLogger(__name__)
 

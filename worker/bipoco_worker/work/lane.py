@@ -13,11 +13,11 @@ from rq.job import Job as Ticket
 from rq.serializers import JSONSerializer
 from rq.worker_registration import clean_worker_registry
 
-from bipoco_worker.backend import Backend
-from bipoco_worker.store import presence
-from bipoco_worker.store.connection import connect
-from bipoco_worker.store.job import Lane
-from bipoco_worker.store.transaction import lane_queue
+from bipoco_store import presence
+from bipoco_store.backend import Backend
+from bipoco_store.connection import connect
+from bipoco_store.jobs.job import Lane
+from bipoco_store.jobs.transaction import lane_queue
 from bipoco_worker.work.runner import Runner
 from bipoco_worker.work.task import Perform
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bipoco.errors import InputError
 from bipoco.video.annotate import write_annotated
 from bipoco.video.preview import write_preview
-from bipoco_worker.store.job import Kind, Playback
+from bipoco_store.jobs.job import Kind, Playback
 from bipoco_worker.work.task import Task
 
 

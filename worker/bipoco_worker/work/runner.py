@@ -12,9 +12,9 @@ from typing import TypeVar
 from redis import RedisError
 
 from bipoco.errors import InputError
-from bipoco_worker.backend import Backend
-from bipoco_worker.errors import DiskFullError, StorageError
-from bipoco_worker.store.job import Job
+from bipoco_store.backend import Backend
+from bipoco_store.errors import DiskFullError, StorageError
+from bipoco_store.jobs.job import Job
 from bipoco_worker.work.task import Perform, Task
 
 log = logging.getLogger(__name__)

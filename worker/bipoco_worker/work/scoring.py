@@ -5,7 +5,7 @@ from bipoco.pipeline import VideoScorer
 from bipoco.profiles import Profile
 from bipoco.prototypes import PrototypeModel, Source, learn_prototype, score_recording
 from bipoco.results.result import Result
-from bipoco_worker.store.job import Kind
+from bipoco_store.jobs.job import Kind
 from bipoco_worker.work.task import Task
 
 

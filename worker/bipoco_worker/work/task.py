@@ -6,8 +6,8 @@ from pathlib import Path
 
 from bipoco.progress import ProgressCallback
 from bipoco.results.result import Result
-from bipoco_worker.backend import Backend
-from bipoco_worker.store.job import Job
+from bipoco_store.backend import Backend
+from bipoco_store.jobs.job import Job
 
 
 @dataclass(frozen=True)

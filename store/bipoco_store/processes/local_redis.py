@@ -13,8 +13,8 @@ from urllib.parse import quote
 from redis import Redis, RedisError
 
 from bipoco.errors import BipocoError
-from bipoco_worker.processes.supervisor import Program, Supervisor
-from bipoco_worker.settings import ServiceSettings
+from bipoco_store.processes.supervisor import Program, Supervisor
+from bipoco_store.settings import ServiceSettings
 
 MAX_SOCKET_PATH_BYTES = 100
 """Linux allows 107 and macOS 103."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco_worker.errors import StorageError
+from bipoco_store.errors import StorageError
 
 
 class FolderStore:

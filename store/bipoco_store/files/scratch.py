@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bipoco_worker.errors import DiskFullError
+from bipoco_store.errors import DiskFullError
 
 _LOCK = "in-use"
 _TIME_TO_LOCK_S = 5

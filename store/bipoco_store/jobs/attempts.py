@@ -8,11 +8,11 @@ from redis import Redis
 from redis.utils import str_if_bytes
 
 from bipoco.results.result import Result
-from bipoco_worker.settings import MAX_TRIES
-from bipoco_worker.store import keys
-from bipoco_worker.store.job import Job, Kind, Lane, Playable, Playback, Status
-from bipoco_worker.store.record import new_id
-from bipoco_worker.store.transaction import Transaction, lane_queue, transact
+from bipoco_store import keys
+from bipoco_store.jobs.job import Job, Kind, Lane, Playable, Playback, Status
+from bipoco_store.jobs.transaction import Transaction, lane_queue, transact
+from bipoco_store.record import new_id
+from bipoco_store.settings import MAX_TRIES
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from pydantic import Field
 from redis import Redis
 from redis.utils import str_if_bytes
 
-from bipoco_worker.store import keys
-from bipoco_worker.store.record import Record, new_id
+from bipoco_store import keys
+from bipoco_store.record import Record, new_id
 
 
 class WarmWorker(Record):

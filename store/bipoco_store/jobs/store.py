@@ -7,11 +7,11 @@ from redis.utils import str_if_bytes
 
 from bipoco.results.frames import PACKED_FRAME, FrameScores
 from bipoco.results.result import Result
-from bipoco_worker.errors import QueueFullError, StorageError
-from bipoco_worker.store import keys
-from bipoco_worker.store.connection import redis_time
-from bipoco_worker.store.job import Job, Lane, Order, Playback, Status
-from bipoco_worker.store.transaction import LITTER_DELAY_S, Transaction, lane_queue, transact
+from bipoco_store import keys
+from bipoco_store.connection import redis_time
+from bipoco_store.errors import QueueFullError, StorageError
+from bipoco_store.jobs.job import Job, Lane, Order, Playback, Status
+from bipoco_store.jobs.transaction import LITTER_DELAY_S, Transaction, lane_queue, transact
 
 SLOWEST_STORE_BYTES_PER_S = 250_000
 

@@ -1,7 +1,7 @@
 import pytest
 
-from bipoco_worker.backend import Backend
-from bipoco_worker.settings import ServiceSettings
+from bipoco_store.backend import Backend
+from bipoco_store.settings import ServiceSettings
 from tests.service.harness import RedisServer
 
 

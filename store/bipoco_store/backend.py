@@ -1,12 +1,12 @@
 """The stores that a gateway or a worker is connected to."""
 
-from bipoco_worker.files import open_file_store
-from bipoco_worker.files.scratch import Scratch
-from bipoco_worker.settings import ServiceSettings
-from bipoco_worker.store.attempts import Attempts
-from bipoco_worker.store.connection import connect
-from bipoco_worker.store.jobs import JobStore
-from bipoco_worker.store.profiles import ProfileStore
+from bipoco_store.connection import connect
+from bipoco_store.files import open_file_store
+from bipoco_store.files.scratch import Scratch
+from bipoco_store.jobs.attempts import Attempts
+from bipoco_store.jobs.store import JobStore
+from bipoco_store.profiles import ProfileStore
+from bipoco_store.settings import ServiceSettings
 
 
 class Backend:

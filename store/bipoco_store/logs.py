@@ -6,7 +6,7 @@ import sys
 from datetime import UTC, datetime
 from typing import Any
 
-from bipoco_worker.settings import ServiceSettings
+from bipoco_store.settings import ServiceSettings
 
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
 
@@ -43,5 +43,5 @@ def configure_logs(settings: ServiceSettings) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(TextFormatter() if log_format == "text" else JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    for package in ("bipoco", "bipoco_worker", "bipoco_service"):
+    for package in ("bipoco", "bipoco_store", "bipoco_worker", "bipoco_service"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -8,11 +8,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bipoco.results.result import Gap
-from bipoco_worker.errors import QueueFullError, StorageError
-from bipoco_worker.store import keys
-from bipoco_worker.store.job import Idempotency, Job, Kind, Lane, Order, Playback, Status
-from bipoco_worker.store.record import NewerFormatError
-from bipoco_worker.store.transaction import lane_queue
+from bipoco_store import keys
+from bipoco_store.errors import QueueFullError, StorageError
+from bipoco_store.jobs.job import Idempotency, Job, Kind, Lane, Order, Playback, Status
+from bipoco_store.jobs.transaction import lane_queue
+from bipoco_store.record import NewerFormatError
 from tests.service.faulty_worker import result_with
 from tests.service.harness import eventually
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import IO, Protocol
 
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco_worker.files.folder import FolderStore
-from bipoco_worker.settings import ServiceSettings
+from bipoco_store.files.folder import FolderStore
+from bipoco_store.settings import ServiceSettings
 
 
 class FileStore(Protocol):
@@ -30,6 +30,6 @@ class FileStore(Protocol):
 def open_file_store(settings: ServiceSettings) -> FileStore:
     if settings.s3_url is None:
         return FolderStore(settings.data_dir / "files")
-    from bipoco_worker.files.s3 import S3Store  # boto3 is slow to import
+    from bipoco_store.files.s3 import S3Store  # boto3 is slow to import
 
     return S3Store(settings.s3_url, settings.s3_endpoint)

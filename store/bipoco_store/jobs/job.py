@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from bipoco_worker.store.record import Record, new_id
+from bipoco_store.record import Record, new_id
 
 
 class Status(StrEnum):

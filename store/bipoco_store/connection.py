@@ -7,7 +7,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from bipoco.errors import BipocoError
-from bipoco_worker.settings import ServiceSettings
+from bipoco_store.settings import ServiceSettings
 
 TIMEOUT_S = 10
 

@@ -5,7 +5,7 @@ import time
 
 from redis import Redis, ResponseError
 
-from bipoco_worker.store import keys
+from bipoco_store import keys
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from redis.utils import str_if_bytes
 from rq import Queue
 from rq.serializers import JSONSerializer
 
-from bipoco_worker.store import keys
-from bipoco_worker.store.connection import redis_time
-from bipoco_worker.store.job import Job, Kind, Lane, Order, Playback, Status
-from bipoco_worker.store.record import new_id
+from bipoco_store import keys
+from bipoco_store.connection import redis_time
+from bipoco_store.jobs.job import Job, Kind, Lane, Order, Playback, Status
+from bipoco_store.record import new_id
 
 Outcome = TypeVar("Outcome")
 

@@ -13,7 +13,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco_worker.errors import StorageError
+from bipoco_store.errors import StorageError
 
 READ_AHEAD_BYTES = 2**20
 

@@ -1,0 +1,1 @@
+"""Jobs in Redis. A job's record is the truth; RQ carries a ticket for each queued job."""
