@@ -20,13 +20,13 @@ from paper_tables import CONSTRAINTS, render_tables
 
 from bipoco.evaluation.datasets import LabelledClip, Split, TrackSet
 from bipoco.evaluation.paper_sets import evaluate_paper_model
-from bipoco.predictor.export import export_onnx
-from bipoco.predictor.optimise import training_device
-from bipoco.predictor.paper_training import train_paper_model
 from bipoco.scoring.model_file import Predictor, PredictorSpec
 from bipoco.scoring.recipe import Recipe
 from bipoco.settings import ModelSettings
 from bipoco.tracks.windows import PoseTable
+from bipoco.training.export import export_onnx
+from bipoco.training.optimise import training_device
+from bipoco.training.paper_training import train_paper_model
 
 DATASETS = ("HR-Avenue", "HR-ShanghaiTech")
 

@@ -7,10 +7,10 @@ import torch
 
 from bipoco.calibration import SHIPPED_CALIBRATION
 from bipoco.errors import ModelError
-from bipoco.predictor.checkpoint import Checkpoint
 from bipoco.scoring.model_file import SHIPPED_PREDICTOR
 from bipoco.scoring.track_scorer import TrackScorer
 from bipoco.settings import ModelSettings
+from bipoco.training.checkpoint import Checkpoint
 from tests.cli.running import run_in_process
 from tests.tracks.people import as_alphapose, crowd, faller, running_clip, walker, write_track_set
 

@@ -13,7 +13,7 @@ from bipoco_cli.console import console, progress_bar
 from bipoco_cli.inputs import printable
 
 if TYPE_CHECKING:
-    from bipoco.predictor.checkpoint import Checkpoint
+    from bipoco.training.checkpoint import Checkpoint
 
 app = typer.Typer()
 
@@ -59,14 +59,14 @@ def train(
     """Train a predictor on normal footage. Use the result by setting BIPOCO_PREDICTOR."""
     _require_torch()
     from bipoco.evaluation.datasets import Split, TrackSet
-    from bipoco.predictor.checkpoint import Checkpoint
-    from bipoco.predictor.optimise import training_device
-    from bipoco.predictor.own_footage import train_on_figures
-    from bipoco.predictor.paper_training import train_paper_model
-    from bipoco.predictor.training import train_model
     from bipoco.scoring.model_file import SHIPPED_PREDICTOR, PredictorSpec
     from bipoco.settings import ModelSettings
     from bipoco.tracks.windows import PoseTable
+    from bipoco.training.body_training import train_model
+    from bipoco.training.checkpoint import Checkpoint
+    from bipoco.training.optimise import training_device
+    from bipoco.training.own_footage import train_on_figures
+    from bipoco.training.paper_training import train_paper_model
     from bipoco_cli.footage import read_figures
 
     settings = ModelSettings()
@@ -121,7 +121,7 @@ def export(
 ) -> None:
     """Write a trained predictor as one ONNX file."""
     _require_torch()
-    from bipoco.predictor.checkpoint import Checkpoint
+    from bipoco.training.checkpoint import Checkpoint
 
     path = checkpoint / CHECKPOINT_NAME if checkpoint.is_dir() else checkpoint
     if out and out.suffix.lower() != ".onnx":
@@ -152,7 +152,7 @@ def _recipe(name: RecipeName, start: "Checkpoint | None", changes: dict[str, Any
 
 
 def _write_onnx(checkpoint: "Checkpoint", path: Path) -> None:
-    from bipoco.predictor.export import export_onnx
+    from bipoco.training.export import export_onnx
 
     path.parent.mkdir(parents=True, exist_ok=True)
     # A worker may be loading the older file.

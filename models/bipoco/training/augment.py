@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bipoco.predictor.clips import Clips, Dice, turn
 from bipoco.tracks.skeleton import JOINT_COUNT, MIRRORED, TORSO
+from bipoco.training.clips import Clips, Dice, turn
 
 _JOINTS = np.arange(JOINT_COUNT)
 _SWAPS = np.array([MIRRORED, np.where(_JOINTS >= 13, MIRRORED, _JOINTS)])

@@ -4,14 +4,14 @@ import numpy as np
 import torch
 
 from bipoco.errors import InputError
-from bipoco.predictor.batches import to_tensors
-from bipoco.predictor.checkpoint import Checkpoint
-from bipoco.predictor.optimise import optimise
-from bipoco.predictor.paper_model import PaperModel
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.scoring.model_file import PredictorSpec
 from bipoco.scoring.paper_errors import frame_windows, whole_window_anchors
 from bipoco.tracks.windows import PoseTable
+from bipoco.training.batches import to_tensors
+from bipoco.training.checkpoint import Checkpoint
+from bipoco.training.optimise import optimise
+from bipoco.training.paper_model import PaperModel
 
 
 def train_paper_model(

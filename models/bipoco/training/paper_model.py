@@ -2,10 +2,10 @@
 
 from torch import Tensor, nn
 
-from bipoco.predictor.bones import bones_seen, to_bones, to_points
-from bipoco.predictor.losses import pose_loss
-from bipoco.predictor.network import POSE_SIZE, Bipoco
 from bipoco.scoring.recipe import Recipe
+from bipoco.training.bones import bones_seen, to_bones, to_points
+from bipoco.training.losses import pose_loss
+from bipoco.training.network import POSE_SIZE, Bipoco
 
 
 class PaperModel(nn.Module):

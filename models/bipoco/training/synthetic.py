@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from bipoco.arrays import Bools, Floats
-from bipoco.predictor.clips import Clips, Dice, Points, turn
 from bipoco.scoring.recipe import Motion
 from bipoco.tracks.body import BELOW_ROOT
 from bipoco.tracks.resample import RATE_HZ
 from bipoco.tracks.skeleton import ANKLES, HIPS, KNEES, TORSO
+from bipoco.training.clips import Clips, Dice, Points, turn
 
 _UPPER_BODY = list(range(HIPS[0]))
 _LEGS = KNEES + ANKLES

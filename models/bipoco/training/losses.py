@@ -8,10 +8,10 @@ from collections.abc import Collection
 import torch
 from torch import Tensor
 
-from bipoco.predictor.bones import LIMBS, PARENT_OR_SELF, bones_seen, to_bones, to_points
-from bipoco.predictor.network import Prediction
 from bipoco.scoring.recipe import Constraint
 from bipoco.tracks.skeleton import ROOT
+from bipoco.training.bones import LIMBS, PARENT_OR_SELF, bones_seen, to_bones, to_points
+from bipoco.training.network import Prediction
 
 _LIMBS = torch.tensor(LIMBS)
 

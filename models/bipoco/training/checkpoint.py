@@ -12,10 +12,10 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from safetensors import SafetensorError
 
 from bipoco.errors import ModelError
-from bipoco.predictor.body_model import BodyModel
-from bipoco.predictor.paper_model import PaperModel
 from bipoco.scoring.model_file import CHECKPOINT_KEY, SPEC_KEY, PredictorSpec
 from bipoco.scoring.recipe import Recipe, RecipeName
+from bipoco.training.body_model import BodyModel
+from bipoco.training.paper_model import PaperModel
 
 Model = BodyModel | PaperModel
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from bipoco.errors import InputError
-from bipoco.predictor.batches import Batches
 from bipoco.scoring.recipe import Motion
 from bipoco.tracks.skeleton import ROOT
 from bipoco.tracks.windows import PoseTable
+from bipoco.training.batches import Batches
 from tests.tracks.people import crowd, walker
 
 

@@ -1,11 +1,11 @@
 import pytest
 import torch
 
-from bipoco.predictor import losses
-from bipoco.predictor.bones import LIMBS, to_bones, to_points
-from bipoco.predictor.network import Bipoco, Prediction
 from bipoco.scoring.recipe import Constraint
 from bipoco.tracks.skeleton import PARENTS, ROOT
+from bipoco.training import losses
+from bipoco.training.bones import LIMBS, to_bones, to_points
+from bipoco.training.network import Bipoco, Prediction
 
 POINTS = torch.rand(2, 4, 18, 2, generator=torch.Generator().manual_seed(0))
 LAST, FUTURE, SEEN = POINTS[:, :1], POINTS[:, 1:], torch.ones(2, 3, 18)

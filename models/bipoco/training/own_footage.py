@@ -6,13 +6,13 @@ from dataclasses import asdict
 from bipoco.analysis.figure_scorer import FigureScorer
 from bipoco.calibration import Calibration
 from bipoco.pose.figures import Figure
-from bipoco.predictor.checkpoint import Checkpoint
-from bipoco.predictor.export import export_onnx
-from bipoco.predictor.training import train_model
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.scoring.model_file import Predictor, PredictorSpec
 from bipoco.scoring.track_scorer import TrackScorer
 from bipoco.settings import ModelSettings
+from bipoco.training.body_training import train_model
+from bipoco.training.checkpoint import Checkpoint
+from bipoco.training.export import export_onnx
 
 HELD_OUT_SHARE = 0.25
 """A model scores the tracks it was trained on too low, so the calibration uses others."""

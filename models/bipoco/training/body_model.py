@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from bipoco.predictor.bones import bones_seen, to_bones, to_points
-from bipoco.predictor.losses import pose_loss
-from bipoco.predictor.motion_network import MotionNetwork
-from bipoco.predictor.network import POSE_SIZE, Bipoco, Prediction
 from bipoco.scoring.recipe import MIN_CONFIDENCE, MOTION_OFFSETS, STEPS_PER_TIMESCALE, Recipe
 from bipoco.tracks.windows import POINT_COUNT
+from bipoco.training.bones import bones_seen, to_bones, to_points
+from bipoco.training.losses import pose_loss
+from bipoco.training.motion_network import MotionNetwork
+from bipoco.training.network import POSE_SIZE, Bipoco, Prediction
 
 # Typical sizes in body heights, which bring the network's inputs and outputs near 1.
 _BONE_SIZE = 0.2

@@ -7,9 +7,9 @@ import warnings
 import onnx
 import torch
 
-from bipoco.predictor.checkpoint import Checkpoint
 from bipoco.scoring.model_file import CHECKPOINT_KEY, SPEC_KEY
 from bipoco.tracks.windows import POINT_COUNT
+from bipoco.training.checkpoint import Checkpoint
 
 _INPUT_NAMES = ("points", "confidence")
 

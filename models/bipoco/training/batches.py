@@ -6,13 +6,13 @@ from torch import Tensor
 
 from bipoco.arrays import Ints
 from bipoco.errors import InputError
-from bipoco.predictor.augment import augment
-from bipoco.predictor.clips import Clips, Dice
-from bipoco.predictor.synthetic import SYNTHESISERS, visibility
 from bipoco.scoring.recipe import MOTION_OFFSETS, Motion
 from bipoco.tracks.resample import RATE_HZ
 from bipoco.tracks.skeleton import ROOT
 from bipoco.tracks.windows import PoseTable, Windows
+from bipoco.training.augment import augment
+from bipoco.training.clips import Clips, Dice
+from bipoco.training.synthetic import SYNTHESISERS, visibility
 
 MIN_WALKING_S = 10
 _WALKING_SPEED = 0.2

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 import torch
 
-from bipoco.predictor.batches import Batches
-from bipoco.predictor.checkpoint import Checkpoint, build_model
-from bipoco.predictor.export import export_onnx
 from bipoco.scoring.model_file import SHIPPED_PREDICTOR, Predictor, PredictorSpec
 from bipoco.scoring.recipe import Recipe
 from bipoco.settings import Device, ModelSettings
 from bipoco.tracks.windows import PoseTable
+from bipoco.training.batches import Batches
+from bipoco.training.checkpoint import Checkpoint, build_model
+from bipoco.training.export import export_onnx
 from tests.tracks.people import crowd
 
 SETTINGS = ModelSettings(device=Device.CPU, predictor=None)

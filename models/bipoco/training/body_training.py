@@ -6,17 +6,17 @@ import numpy as np
 import torch
 
 from bipoco.arrays import Floats
-from bipoco.predictor.batches import Batches, to_tensors
-from bipoco.predictor.body_model import BodyModel, is_seen
-from bipoco.predictor.checkpoint import Checkpoint
-from bipoco.predictor.export import export_onnx
-from bipoco.predictor.optimise import optimise, training_device
 from bipoco.progress import ProgressCallback, ignore_progress, share
 from bipoco.scoring.measurements import log_error, measure
 from bipoco.scoring.model_file import Predictor, PredictorSpec, TermScale
 from bipoco.settings import ModelSettings
 from bipoco.tracks.track import Track
 from bipoco.tracks.windows import PoseTable
+from bipoco.training.batches import Batches, to_tensors
+from bipoco.training.body_model import BodyModel, is_seen
+from bipoco.training.checkpoint import Checkpoint
+from bipoco.training.export import export_onnx
+from bipoco.training.optimise import optimise, training_device
 
 _SCALE_SAMPLES = 150_000
 
