@@ -1,6 +1,5 @@
 """`bipoco prototype learn` and `score`: the second method, for any repeated motion."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +15,6 @@ app = typer.Typer(help="Learn a repeated motion from a few normal examples, and 
 _INPUT_HELP = (
     "A video, a CSV (track,time_s,x,y and, in 3D, z) or a Qualisys TSV. FILE@2.5-5 is a stretch, in seconds."
 )
-_SPAN = re.compile(r"(-?\d*\.?\d+)?-(-?\d*\.?\d+)?")
 
 Camera = Annotated[
     str | None,
@@ -158,10 +156,10 @@ def _stretch(text: str) -> tuple[Path, float | None, float | None]:
 
 
 def _span(text: str) -> tuple[float | None, float | None]:
-    found = _SPAN.fullmatch(text)
-    if not found:
-        raise InputError(f"{text!r} is not a stretch of time; write START-END in seconds, such as 2.5-5.")
-    return None if found[1] is None else float(found[1]), None if found[2] is None else float(found[2])
+    from bipoco.prototypes import Stretch
+
+    stretch = Stretch.parse(text)
+    return stretch.start_s, stretch.end_s
 
 
 def _closed_span(text: str) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 from bipoco.prototypes.input.depth import Intrinsics
 from bipoco.prototypes.input.recording import Source
+from bipoco.prototypes.input.stretches import Stretch, cut
 from bipoco.prototypes.input.tables import is_trajectory_file
 from bipoco.prototypes.learning.learn import learn_prototype
 from bipoco.prototypes.model.learned import PrototypeModel
@@ -11,6 +12,8 @@ __all__ = [
     "Intrinsics",
     "PrototypeModel",
     "Source",
+    "Stretch",
+    "cut",
     "is_trajectory_file",
     "learn_prototype",
     "score_recording",
