@@ -57,7 +57,7 @@ class VideoScorer:
     ) -> Result:
         """`fps` overrides the file's timing. `tracks_path` receives every person's poses and scores."""
         context_s = self.figure_scorer.track_scorer.context_s + HEIGHT_REACH_S
-        packed = bytearray()
+        pieces = []
         with (
             self._follow(path, fps, limits, on_progress) as (reader, stretches),
             TracksWriter(tracks_path) if tracks_path else nullcontext() as writer,
@@ -72,17 +72,15 @@ class VideoScorer:
                 if writer:
                     writer.write(tracks)
                 in_block = tracks.frame - block.first_frame
-                packed += FrameScores.from_people(
-                    block.frame_times_s, in_block, tracks.track_id, tracks.score
-                ).to_bytes()
+                pieces.append(
+                    FrameScores.from_people(block.frame_times_s, in_block, tracks.track_id, tracks.score)
+                )
             video, warnings = reader.info(), list(reader.warnings)
         if video.frames > 1 and video.fps < LOWEST_GOOD_FPS:
             warnings.append(
                 f"At {video.fps:.3g} frames a second people are hard to follow, and events may be missed."
             )
-        return Result(
-            video, self.model, FrameScores.from_bytes(bytes(packed)), warnings=warnings, gaps=reader.gaps
-        )
+        return Result(video, self.model, FrameScores.concatenate(pieces), warnings=warnings, gaps=reader.gaps)
 
     def find_figures(
         self, path: str | Path, *, fps: float | None = None, on_progress: ProgressCallback = ignore_progress

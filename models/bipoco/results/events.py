@@ -1,20 +1,29 @@
-"""Merge frames over the threshold into events."""
+"""Merge people's scores over the threshold into events, as the frames arrive."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from bipoco.results.frames import FrameScores
+from bipoco.arrays import Floats, Ints
+from bipoco.results.frames import NOBODY, RAISED_SCORE, FrameScores, Raised, raised_records
+from bipoco.results.kinds import KINDS, Kind
 
 DEFAULT_THRESHOLD = 0.5
 
 MERGE_GAP_S = 1.0
 """A dip shorter than this, as when a runner passes behind someone, doesn't split an event."""
 
+PAUSE_S = 10.0
+"""Neighbouring frames further apart than this lie on two sides of a pause in the recording."""
+
 
 @dataclass(frozen=True)
 class Event:
-    """Both ends are inclusive. `track_ids` are the people over the threshold, worst first."""
+    """Both ends are inclusive. `track_ids` are the people over the threshold, worst first.
+
+    `box` is x0, y0, x1, y1 in pixels around those people at the peak, if that is known.
+    """
 
     start_frame: int
     end_frame: int
@@ -23,28 +32,128 @@ class Event:
     peak_frame: int
     peak_score: float
     track_ids: list[int]
+    kind: Kind = Kind.UNUSUAL
+    box: list[int] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", Kind(self.kind))  # A document gives it as text.
+
+
+@dataclass(frozen=True)
+class EventChange:
+    """An event as it now stands. `number` counts from 0 in the order of starting, and stays with it."""
+
+    number: int
+    event: Event
+    ended: bool
+
+
+@dataclass
+class _Open:
+    number: int
+    kind: Kind
+    start: tuple[int, float]
+    end: tuple[int, float]
+    peak_frame: int = 0
+    peak_score: float = -np.inf
+    box: list[int] | None = None
+    worst: dict[int, float] = field(default_factory=dict)
+
+    def extend(self, rows: Raised, time_s: Floats) -> None:
+        self.end = int(rows["frame"][-1]), float(time_s[-1])
+        peak = rows[rows["score"].argmax()]
+        if peak["score"] > self.peak_score:
+            self.peak_frame, self.peak_score = int(peak["frame"]), float(peak["score"])
+            self.box = _around(rows["box"][rows["frame"] == peak["frame"]])
+        for track_id in np.unique(rows["track_id"]).tolist():
+            score = float(rows["score"][rows["track_id"] == track_id].max())
+            self.worst[track_id] = max(score, self.worst.get(track_id, score))
+
+    def change(self, *, ended: bool) -> EventChange:
+        event = Event(
+            start_frame=self.start[0],
+            end_frame=self.end[0],
+            start_s=round(self.start[1], 6),
+            end_s=round(self.end[1], 6),
+            peak_frame=self.peak_frame,
+            peak_score=self.peak_score,
+            track_ids=sorted(self.worst, key=lambda track_id: (-self.worst[track_id], track_id)),
+            kind=self.kind,
+            box=self.box,
+        )
+        return EventChange(self.number, event, ended)
+
+
+class EventFinder:
+    """Everyone who does one kind of thing at one time shares an event, but each fall has its own."""
+
+    def __init__(self, threshold: float = DEFAULT_THRESHOLD) -> None:
+        self._threshold = threshold
+        self._frames_seen = 0
+        self._started = 0
+        self._open: dict[tuple[Kind, int], _Open] = {}
+
+    def push(self, frames: FrameScores) -> list[EventChange]:
+        """Take the next frames. Gives one change for each event that they start, extend or end."""
+        if len(frames) == 0:
+            return []
+        changes: dict[int, EventChange] = {}
+        runs = sorted(self._runs(frames), key=lambda run: (run[1]["frame"][0], run[0][0].column, run[0][1]))
+        for key, rows, time_s in runs:
+            start = int(rows["frame"][0]), float(time_s[0])
+            event = self._open.get(key)
+            if event and _apart(start[0] - event.end[0], start[1] - event.end[1]):
+                changes[event.number], event = event.change(ended=True), None
+            if event is None:
+                event = self._open[key] = _Open(self._started, key[0], start, start)
+                self._started += 1
+            event.extend(rows, time_s)
+            changes[event.number] = event.change(ended=False)
+        self._frames_seen += len(frames)
+        for key, event in list(self._open.items()):
+            if frames.time_s[-1] - event.end[1] > MERGE_GAP_S:
+                changes[event.number] = self._open.pop(key).change(ended=True)
+        return [changes[number] for number in sorted(changes)]
+
+    def finish(self) -> list[EventChange]:
+        """End whatever is still open."""
+        still_open, self._open = self._open.values(), {}
+        return [event.change(ended=True) for event in sorted(still_open, key=lambda event: event.number)]
+
+    def _runs(self, frames: FrameScores) -> Iterator[tuple[tuple[Kind, int], Raised, Floats]]:
+        rows = _over(frames, self._threshold)
+        time_s = frames.time_s[rows["frame"]]
+        rows["frame"] += self._frames_seen
+        owner = np.where(rows["kind"] == Kind.FALL.column, rows["track_id"], NOBODY)
+        for column, track_id in set(zip(rows["kind"].tolist(), owner.tolist(), strict=True)):
+            own = np.flatnonzero((rows["kind"] == column) & (owner == track_id))
+            splits = np.flatnonzero(_apart(np.diff(rows["frame"][own]), np.diff(time_s[own]))) + 1
+            for run in np.split(own, splits):
+                yield (KINDS[column], track_id), rows[run], time_s[run]
 
 
 def find_events(frames: FrameScores, threshold: float = DEFAULT_THRESHOLD) -> list[Event]:
-    over = np.flatnonzero(frames.score.astype(np.float64) > threshold)
-    if len(over) == 0:
-        return []
-    splits = (np.diff(frames.time_s[over]) > MERGE_GAP_S) & (np.diff(over) > 1)
-    runs = np.split(over, np.flatnonzero(splits) + 1)
-    return [_describe(frames, int(run[0]), int(run[-1]), threshold) for run in runs]
+    finder = EventFinder(threshold)
+    latest = {change.number: change.event for change in [*finder.push(frames), *finder.finish()]}
+    return [latest[number] for number in sorted(latest)]
 
 
-def _describe(frames: FrameScores, first: int, last: int, threshold: float) -> Event:
-    scores = frames.scores[first : last + 1].astype(np.float64)
-    over = scores > threshold
-    worst_first = frames.track_ids[first : last + 1][over][np.argsort(-scores[over], kind="stable")]
-    peak = first + int(np.nanargmax(scores[:, 0]))
-    return Event(
-        start_frame=first,
-        end_frame=last,
-        start_s=round(float(frames.time_s[first]), 6),
-        end_s=round(float(frames.time_s[last]), 6),
-        peak_frame=peak,
-        peak_score=float(frames.score[peak]),
-        track_ids=list(dict.fromkeys(worst_first.tolist())),
-    )
+def _over(frames: FrameScores, threshold: float) -> Raised:
+    rows, score = frames.raised, frames.score
+    low = np.flatnonzero((score <= RAISED_SCORE) & (score.astype(np.float64) > threshold))
+    if len(low):
+        worst = raised_records(low, frames.track_id[low], frames.worst_column[low], score[low], None)
+        rows = np.concatenate([rows, worst])
+        rows = rows[np.argsort(rows["frame"], kind="stable")]
+    return rows[rows["score"].astype(np.float64) > threshold]
+
+
+def _apart(frames: Ints | int, seconds: Floats | float) -> np.bool_:
+    return np.greater(seconds, np.where(np.greater(frames, 1), MERGE_GAP_S, PAUSE_S))
+
+
+def _around(boxes: Floats) -> list[int] | None:
+    boxes = boxes[~np.isnan(boxes).any(axis=1)]
+    if len(boxes) == 0:
+        return None
+    return [round(float(edge)) for edge in (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0))]

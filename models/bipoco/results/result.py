@@ -7,7 +7,7 @@ from bipoco.errors import InputError
 from bipoco.results.events import DEFAULT_THRESHOLD, Event, find_events
 from bipoco.results.frames import FrameScores
 
-RESULT_FORMAT = 1
+RESULT_FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,15 @@ class VideoInfo:
 
 @dataclass(frozen=True)
 class ModelInfo:
+    """`version` is the predictor's or prototype's. The rest are None where that part played no role."""
+
     name: str
     version: str
     device: str
+    networks: str | None = None
+    tracker: str | None = None
+    scorer: str | None = None
+    profile: str | None = None
 
 
 @dataclass(frozen=True)

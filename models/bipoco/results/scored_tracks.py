@@ -1,12 +1,14 @@
 """Who was where in each frame, what was predicted for them, and their score."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Self
 
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Ints, check_shapes
+from bipoco.results.frames import unnamed
+from bipoco.results.kinds import KINDS
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 
@@ -21,7 +23,9 @@ class ScoredTracks:
     joint_error: (N, J), distance from the prediction in body heights; NaN without one
     height_px: (N,), the person's standing height
     raw_error: (N,), before calibration and before any camera profile; NaN if unscored
-    score: (N,), 0 to 1; NaN if unscored
+    score: (N,), 0 to 1, the highest of any kind; NaN if unscored
+    by_kind: (N, kinds), the score for each; if it isn't given, `score` counts as `unusual`
+    box: (N, 4), x0, y0, x1, y1 in pixels; NaN where it isn't known
     """
 
     frame: Ints
@@ -34,9 +38,16 @@ class ScoredTracks:
     height_px: Floats
     raw_error: Floats
     score: Floats
+    by_kind: Floats = field(default_factory=lambda: np.empty(0))
+    box: Floats = field(default_factory=lambda: np.empty(0))
 
     def __post_init__(self) -> None:
         rows = (len(self.frame),)
+        if self.by_kind.ndim == 1:
+            object.__setattr__(self, "by_kind", unnamed(self.score))
+        if self.box.ndim == 1:
+            object.__setattr__(self, "box", np.full((*rows, 4), np.nan, np.float32))
+        check_shapes(self, by_kind=(*rows, len(KINDS)), box=(*rows, 4))
         joints = (*rows, self.observed.shape[1])
         check_shapes(self, track_id=rows, time_s=rows, height_px=rows, raw_error=rows, score=rows)
         check_shapes(

@@ -12,7 +12,7 @@ import numpy as np
 from bipoco.errors import InputError
 from bipoco.results.scored_tracks import ScoredTracks
 
-TRACKS_FORMAT = 1
+TRACKS_FORMAT = 2
 FRAMES_PER_PIECE = 250
 _FORMAT_MEMBER = "format"
 
