@@ -1,6 +1,8 @@
 """Assemble the commands, and turn expected errors into one line."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 from pydantic import ValidationError
@@ -20,6 +22,21 @@ for group in (score, serve, submit, calibrate, train, evaluate):
 app.add_typer(models.app, name="models", no_args_is_help=True)
 app.add_typer(tracks.app, name="tracks", no_args_is_help=True)
 app.add_typer(prototype.app, name="prototype", no_args_is_help=True)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"bipoco {version('bipoco')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
