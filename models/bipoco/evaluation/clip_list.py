@@ -1,6 +1,5 @@
 """Read a `clips.csv`: videos beside it, each with a role and its anomalous frames."""
 
-import csv
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +8,9 @@ import numpy as np
 
 from bipoco.arrays import Bools
 from bipoco.errors import InputError
+from bipoco.evaluation.tables import Row, read_table
+
+COLUMNS = ("file", "role", "anomalous_frames")
 
 
 class Role(StrEnum):
@@ -34,29 +36,22 @@ class Clip:
 
 
 def read_clip_list(path: Path) -> list[Clip]:
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    columns = {"file", "role", "anomalous_frames"}
-    for delimiter in ",;\t":
-        rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
-        for number, row in enumerate(rows, 1):
-            header = [cell.lower() for cell in row]
-            if columns <= set(header):
-                return [
-                    _parse_clip(path, line, dict(zip(header, cells, strict=False)))
-                    for line, cells in enumerate(rows[number:], number + 1)
-                    if any(cells)
-                ]
-    raise InputError(f"{path} needs a UTF-8 header row with the columns file, role and anomalous_frames.")
+    rows = read_table(path, COLUMNS)
+    if rows is None:
+        raise InputError(f"{path} needs a header row with the columns file, role and anomalous_frames.")
+    return [_parse_clip(row) for row in rows]
 
 
-def _parse_clip(path: Path, line: int, row: dict[str, str]) -> Clip:
-    role, ranges = row.get("role", "").lower(), row.get("anomalous_frames", "")
+def _parse_clip(row: Row) -> Clip:
+    role, ranges = row["role"].lower(), row["anomalous_frames"]
     if role not in list(Role):
-        raise InputError(f"{path}, line {line}: the role is {role!r}, not one of {', '.join(Role)}.")
+        raise row.error(f"the role is {role!r}, not one of {', '.join(Role)}.")
     try:
         anomalies = tuple(
             (int(first), int(last)) for first, last in (part.split("-") for part in ranges.split())
         )
     except ValueError:
-        raise InputError(f"{path}, line {line}: write frames like 10-25 80-95, not {ranges!r}.") from None
-    return Clip(path.parent / row.get("file", ""), Role(role), anomalies)
+        raise row.error(f"write frames like 10-25 80-95, not {ranges!r}.") from None
+    if any(last < first for first, last in anomalies):
+        raise row.error(f"a range of {ranges!r} ends before it starts.")
+    return Clip(row.table.parent / row["file"], Role(role), anomalies)

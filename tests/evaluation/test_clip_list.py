@@ -22,8 +22,9 @@ def test_a_list_as_spreadsheets_save_it(tmp_path, text):
     ("text", "cause"),
     [
         ("", "header row"),
-        ("file,role,anomalous_frames\na.mp4,test,\n", "line 2: the role"),
-        ("file,role,anomalous_frames\na.mp4,auc,Jan-02\n", "line 2: write frames like"),
+        ("file,role,anomalous_frames\na.mp4,auc,9-3\n", "row 2: a range"),
+        ("file,role,anomalous_frames\na.mp4,test,\n", "row 2: the role"),
+        ("file,role,anomalous_frames\na.mp4,auc,Jan-02\n", "row 2: write frames like"),
     ],
 )
 def test_a_bad_list_names_the_cause(tmp_path, text, cause):
