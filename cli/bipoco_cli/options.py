@@ -9,6 +9,13 @@ _PANEL = "Output"
 
 Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO", help="Video files, or folders of them.")]
 Fps = Annotated[float | None, typer.Option("--fps", help="The true frame rate, in place of the file's own.")]
+Aspect = Annotated[
+    str | None,
+    typer.Option("--aspect", metavar="W:H", help="The picture's true shape, such as 16:9, before any turn."),
+]
+Rotate = Annotated[
+    int, typer.Option("--rotate", metavar="DEGREES", help="Turn the picture clockwise by 90, 180 or 270.")
+]
 Threshold = Annotated[
     float | None, typer.Option("--threshold", help="Events are scores over this, 0 to 1. Default: 0.5.")
 ]

@@ -9,7 +9,7 @@ from bipoco.results.result import Result
 def frames_csv(result: Result) -> Iterator[str]:
     frames = result.frames
     yield _line(("index", "time_s", "score", "people", "track_id"))
-    columns = zip(frames.time_s, frames.score, frames.people, frames.track_ids[:, 0], strict=True)
+    columns = zip(frames.time_s, frames.score, frames.people, frames.track_id, strict=True)
     for index, (time_s, score, people, track_id) in enumerate(columns):
         score_cell, track_cell = ("", "") if track_id == NOBODY else (float(score), track_id)
         yield _line((index, round(float(time_s), 6), score_cell, people, track_cell))

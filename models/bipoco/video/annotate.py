@@ -1,7 +1,8 @@
 """The video with its tracks and scores drawn in, to hand to a colleague."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -48,11 +49,14 @@ def write_annotated(
     start_frame: int = 0,
     end_frame: int | None = None,
     fps: float | None = None,
+    aspect: str | None = None,
+    rotate: int = 0,
     on_progress: ProgressCallback = ignore_progress,
 ) -> None:
     """Write frames `start_frame` to `end_frame`, inclusive, as H.264 MP4.
 
-    `fps` is the override that the video was scored with. Without a video, the picture is blank.
+    `fps`, `aspect` and `rotate` are those that the video was scored with.
+    Without a video, the picture is blank.
     """
     count = len(result.frames)
     first, last = start_frame, count - 1 if end_frame is None else min(end_frame, count - 1)
@@ -75,7 +79,9 @@ def write_annotated(
     pictures = (
         _blanks(result, first, last, size)
         if video is None
-        else _frames(video, fps, result, first, last, size)
+        else _frames(
+            partial(VideoReader, video, fps=fps, aspect=aspect, rotate=rotate), result, first, last, size
+        )
     )
     with closing(pictures):
         write_mp4(
@@ -84,12 +90,12 @@ def write_annotated(
 
 
 def _frames(
-    video: VideoFile, fps: float | None, result: Result, first: int, last: int, size: tuple[int, int]
+    open_video: Callable[..., VideoReader], result: Result, first: int, last: int, size: tuple[int, int]
 ) -> Generator[tuple[int, Image], None, None]:
     """After a skip the reader doesn't know the indexes, so frames are matched by their times."""
     time_s = result.frames.time_s
     latest = first - 1
-    with VideoReader(video, fps=fps, limits=NO_LIMITS, start_s=float(time_s[first])) as reader:
+    with open_video(limits=NO_LIMITS, start_s=float(time_s[first])) as reader:
         for frame in reader:
             index = int(np.searchsorted(time_s, frame.time_s + _SAME_TIME_S)) - 1
             if index > last:

@@ -1,6 +1,6 @@
 """How a stored picture is stretched, turned and mirrored for display."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
 
@@ -10,6 +10,7 @@ from av.sidedata.sidedata import Type as SideDataType
 from av.video.frame import VideoFrame
 
 from bipoco.arrays import Image
+from bipoco.video.shape import check_rotate, parse_aspect, recorder_aspect, stretched
 
 MAX_PIXEL_ASPECT = 4
 """CCTV's field modes reach about 2.2. Anything past this is a mistake in the header."""
@@ -24,9 +25,27 @@ class Geometry:
     transposed: bool = False
     flip_x: bool = False
     flip_y: bool = False
+    assumed_aspect: Fraction | None = None
 
     @classmethod
-    def of(cls, picture: VideoFrame, pixel_aspect: Fraction | None) -> Self:
+    def of(
+        cls, picture: VideoFrame, pixel_aspect: Fraction | None, aspect: str | None = None, rotate: int = 0
+    ) -> Self:
+        """`aspect` replaces the shape that a player shows; that picture is then turned by `rotate`."""
+        geometry = cls._as_flagged(picture, pixel_aspect)
+        stored = picture.width, picture.height
+        if aspect is not None:
+            width, height = stretched(*geometry.stored_size(*stored), parse_aspect(aspect))
+            geometry = replace(geometry, width=width, height=height)
+        # Recorders flag their squeezed pixels as square. Only phones flag a turn, and they don't squeeze.
+        elif geometry == cls(*stored) and (assumed := recorder_aspect(*stored)):
+            geometry = cls(*stretched(*stored, assumed), assumed_aspect=assumed)
+        for _ in range(check_rotate(rotate) // 90):
+            geometry = geometry._turned_clockwise()
+        return geometry
+
+    @classmethod
+    def _as_flagged(cls, picture: VideoFrame, pixel_aspect: Fraction | None) -> Self:
         width, height = picture.width, picture.height
         if pixel_aspect and 1 / MAX_PIXEL_ASPECT <= pixel_aspect <= MAX_PIXEL_ASPECT:
             width = max(1, round(width * pixel_aspect))
@@ -38,6 +57,26 @@ class Geometry:
         if abs(b) > abs(a):
             return cls(height, width, transposed=True, flip_x=c < 0, flip_y=b < 0)
         return cls(width, height, flip_x=a < 0, flip_y=d < 0)
+
+    def _turned_clockwise(self) -> Self:
+        return replace(
+            self,
+            width=self.height,
+            height=self.width,
+            transposed=not self.transposed,
+            flip_x=not self.flip_y,
+            flip_y=self.flip_x,
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.assumed_aspect is None:
+            return []
+        return [
+            "Recorders squeeze pictures into this size, so a shape of "
+            f"{self.assumed_aspect.numerator}:{self.assumed_aspect.denominator} was assumed. A wrong shape "
+            "makes people seem faster or slower: give the true one as aspect, such as 16:9 or 4:3."
+        ]
 
     @property
     def is_mirrored(self) -> bool:

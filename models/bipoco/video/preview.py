@@ -19,10 +19,12 @@ def write_preview(
     out: str | Path,
     *,
     fps: float | None = None,
+    aspect: str | None = None,
+    rotate: int = 0,
     on_progress: ProgressCallback = ignore_progress,
 ) -> None:
     """Write a silent MP4 of a video that has been scored. Each frame plays at its `time_s`."""
-    with VideoReader(video, fps=fps, limits=NO_LIMITS) as reader:
+    with VideoReader(video, fps=fps, aspect=aspect, rotate=rotate, limits=NO_LIMITS) as reader:
         size = even_size(reader.width, reader.height, min(1, LONGEST_SIDE / max(reader.width, reader.height)))
 
         def images() -> Iterator[tuple[float, Image]]:

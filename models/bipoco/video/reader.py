@@ -51,18 +51,24 @@ class VideoHeader:
 
 
 def probe_video(
-    path: VideoFile, limits: VideoLimits = DEFAULT_LIMITS, *, fps: float | None = None
+    path: VideoFile,
+    limits: VideoLimits = DEFAULT_LIMITS,
+    *,
+    fps: float | None = None,
+    aspect: str | None = None,
+    rotate: int = 0,
 ) -> VideoHeader:
     """Decode one frame. Raises InputError, or LimitError, with the reason why the file can't be scored."""
-    with VideoReader(path, fps=fps, limits=limits, threads=1) as reader:
+    with VideoReader(path, fps=fps, aspect=aspect, rotate=rotate, limits=limits, threads=1) as reader:
         return reader.header
 
 
 class VideoReader:
     """Iterate once; `warnings` and `gaps` are complete at the end.
 
-    `fps` replaces the file's timestamps. `start_s` skips, undecoded, to a key frame before that time:
-    frames keep their times, but their indexes count from there.
+    `fps` replaces the file's timestamps. `aspect`, such as "16:9", replaces the picture's shape, and `rotate`
+    then turns it clockwise. `start_s` skips, undecoded, to a key frame before that time: frames keep their
+    times, but their indexes count from there.
     """
 
     def __init__(
@@ -70,6 +76,8 @@ class VideoReader:
         path: VideoFile,
         *,
         fps: float | None = None,
+        aspect: str | None = None,
+        rotate: int = 0,
         limits: VideoLimits = DEFAULT_LIMITS,
         threads: int = DECODER_THREADS,
         start_s: float = 0.0,
@@ -85,20 +93,20 @@ class VideoReader:
             self._decoded = decoder.decode(self._until_hopeless(self._packets))
             self._first = first = self._first_picture()
             self._origin_s = first.stamp_s or 0.0
+            self._geometry = Geometry.of(first.picture, source.pixel_aspect, aspect, rotate)
             if start_s > _SKIP_MARGIN_S:
                 skipping = stack.enter_context(Source(path))
                 packets = packets_from(skipping, fps, self._origin_s + start_s - _SKIP_MARGIN_S)
                 self._first, self._decoded = None, Decoder(skipping.stream, limits, threads).decode(packets)
             self._close = stack.pop_all().close
-        aspect = source.stream.sample_aspect_ratio or source.stream.codec_context.sample_aspect_ratio
-        self._geometry = Geometry.of(first.picture, aspect)
         self.width, self.height = self._geometry.width, self._geometry.height
         lost_start_s = self._origin_s - self._packets.shown_from_s
-        playable = fps is None and lost_start_s <= 0 and plays_in_browsers(source, first, self._geometry)
+        as_stored = fps is None and not rotate and lost_start_s <= 0
+        playable = as_stored and plays_in_browsers(source, first, self._geometry)
         self.header = VideoHeader(
             self.width, self.height, playable, "video/mp4" if source.format == "mov" else "video/webm"
         )
-        self.warnings = _opening_warnings(source, fps, lost_start_s)
+        self.warnings = _opening_warnings(source, fps, lost_start_s) + self._geometry.warnings
         self._limits = limits
         self.nominal_fps = self._packets.counted_fps or source.declared_fps or DEFAULT_FPS
         self._clock = FrameClock(self.nominal_fps)

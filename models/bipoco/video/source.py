@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack
+from fractions import Fraction
 from typing import Self
 
 import av
@@ -70,6 +71,11 @@ class Source:
         self.close()
 
     @property
+    def pixel_aspect(self) -> Fraction | None:
+        """Some codecs tell only once a frame is decoded."""
+        return self.stream.sample_aspect_ratio or self.stream.codec_context.sample_aspect_ratio
+
+    @property
     def claimed_duration_s(self) -> float | None:
         """What the header says, which may be far off."""
         # For a cut AVI, FFmpeg shortens the duration by guesswork but leaves the frame count.
@@ -80,6 +86,12 @@ class Source:
         if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", self.stream.metadata.get("DURATION", "")):
             return float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3])
         return self.container.duration / av.time_base if self.container.duration else None
+
+
+def has_timestamps(video: VideoFile) -> bool:
+    """False for a raw stream. Raises InputError for what is no video."""
+    with Source(video) as source:
+        return source.has_timestamps
 
 
 def _open_container(file: FileView) -> InputContainer:

@@ -11,9 +11,19 @@ _JPEG_QUALITY = 85
 _SAME_TIME_S = 1e-3
 
 
-def thumbnail_jpeg(video: VideoFile, time_s: float, *, fps: float | None = None, width: int = 320) -> bytes:
+def thumbnail_jpeg(
+    video: VideoFile,
+    time_s: float,
+    *,
+    fps: float | None = None,
+    aspect: str | None = None,
+    rotate: int = 0,
+    width: int = 320,
+) -> bytes:
     """The frame that a player shows at `time_s`, of a video that has been scored. It is never enlarged."""
-    with VideoReader(video, fps=fps, limits=NO_LIMITS, threads=1, start_s=time_s) as reader:
+    with VideoReader(
+        video, fps=fps, aspect=aspect, rotate=rotate, limits=NO_LIMITS, threads=1, start_s=time_s
+    ) as reader:
         shown: Frame | None = None
         for frame in reader:
             if shown is not None and frame.time_s > time_s + _SAME_TIME_S:
