@@ -14,12 +14,12 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from bipoco.evaluation.clip_list import Role, read_clip_list
-from bipoco.pose.detector import input_size
-from bipoco.runtime.detr_graph import IMAGE_SHAPE, add_detr
-from bipoco.runtime.downloads import DETR_WEIGHTS
-from bipoco.runtime.graph import Graph
-from bipoco.runtime.model_store import DETR_RANGES
-from bipoco.runtime.sessions import open_session
+from bipoco.networks.adapters.detr import input_size
+from bipoco.networks.downloads import DETR_WEIGHTS
+from bipoco.networks.graphs.detr import IMAGE_SHAPE, add_detr
+from bipoco.networks.graphs.graph import Graph
+from bipoco.networks.model_store import DETR_RANGES
+from bipoco.networks.sessions import open_session
 from bipoco.settings import ModelSettings
 from bipoco.video.reader import VideoReader
 

@@ -19,18 +19,19 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from bipoco import VideoScorer
+from bipoco.boxes import centre, longer_side
 from bipoco.evaluation.clip_list import Role, read_clip_list
 from bipoco.evaluation.clips import measure_clips
-from bipoco.pose.boxes import centre, longer_side
-from bipoco.pose.detector import read_detections
-from bipoco.pose.keypoints import BlazePose, Crop
+from bipoco.networks.adapters.blazepose import BlazePose
+from bipoco.networks.adapters.detr import read_detections
+from bipoco.networks.batching import BatchRunner
+from bipoco.networks.cpus import thread_count
+from bipoco.networks.model_store import Network, ensure_model
+from bipoco.networks.poses import Crop
+from bipoco.networks.precision import Precision
+from bipoco.networks.sessions import open_session
 from bipoco.pose.scene import NO_MOTION
 from bipoco.pose.snapshot import Snapshot
-from bipoco.runtime.batching import BatchRunner
-from bipoco.runtime.cpus import thread_count
-from bipoco.runtime.model_store import Network, ensure_model
-from bipoco.runtime.precision import Precision
-from bipoco.runtime.sessions import open_session
 from bipoco.settings import ModelSettings
 from bipoco.video.reader import VideoReader
 

@@ -1,6 +1,7 @@
 # Build from the repository's root. Targets: gateway, worker (GPU) and worker-cpu.
 
 FROM python:3.11-slim-bookworm AS build
+ENV ORT_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_TELEMETRY=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE NOTICE ./
 COPY models models
@@ -22,6 +23,7 @@ FROM python:3.11-slim-bookworm AS runtime
 RUN useradd --uid 10001 --create-home bipoco && install -d -o bipoco -g bipoco -m 700 /data
 ENV PATH=/opt/bipoco/venv/bin:$PATH \
     PYTHONUNBUFFERED=1 \
+    ORT_DISABLE_TELEMETRY=1 \
     BIPOCO_DATA_DIR=/data \
     BIPOCO_MODEL_DIR=/opt/bipoco/models
 USER 10001

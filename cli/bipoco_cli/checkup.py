@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 from redis import Redis, RedisError, ResponseError
 
 from bipoco.errors import BipocoError
-from bipoco.runtime.cpus import thread_count
-from bipoco.runtime.model_store import model_files
-from bipoco.runtime.sessions import choose_device, cuda_problem
+from bipoco.networks.cpus import thread_count
+from bipoco.networks.model_store import model_files
+from bipoco.networks.sessions import choose_device, cuda_problem
 from bipoco.settings import Device, ModelSettings
 from bipoco_store.connection import connect
 from bipoco_store.files import open_file_store

@@ -12,6 +12,7 @@ import numpy as np
 from bipoco.analysis.blocks import Block, cut_blocks
 from bipoco.analysis.figure_scorer import FigureScorer
 from bipoco.arrays import Floats
+from bipoco.networks.cpus import thread_count
 from bipoco.pose.figures import HEIGHT_REACH_S, Figure, build_figure
 from bipoco.pose.intervals import picture_size
 from bipoco.pose.legs import group_legs
@@ -21,7 +22,6 @@ from bipoco.results.frames import FrameScores
 from bipoco.results.result import Result
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import TracksWriter
-from bipoco.runtime.cpus import thread_count
 from bipoco.scoring.track_scorer import TrackScorer
 from bipoco.settings import ModelSettings
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits

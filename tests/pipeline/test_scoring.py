@@ -8,13 +8,13 @@ import pytest
 
 import bipoco
 from bipoco.analysis.blocks import cut_blocks
-from bipoco.pose.detector import DetrDetector
-from bipoco.pose.keypoints import BlazePose
+from bipoco.networks.adapters.blazepose import BlazePose
+from bipoco.networks.adapters.detr import DetrDetector
+from bipoco.networks.batching import BatchRunner
+from bipoco.networks.model_store import model_files
+from bipoco.networks.sessions import open_session
 from bipoco.pose.stage import PoseStage
 from bipoco.results.tracks_file import read_tracks
-from bipoco.runtime.batching import BatchRunner
-from bipoco.runtime.model_store import model_files
-from bipoco.runtime.sessions import open_session
 from bipoco.settings import ModelSettings
 from tests.video.clips import read_pictures, write_clip
 

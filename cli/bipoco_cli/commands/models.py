@@ -16,8 +16,8 @@ def pull(
     ] = False,
 ) -> None:
     """Fetch and build the pose networks now, so that BIPOCO_MODEL_DIR works offline."""
-    from bipoco.runtime.model_store import PRECISIONS, ensure_model
-    from bipoco.runtime.sessions import choose_device
+    from bipoco.networks.model_store import PRECISIONS, ensure_model
+    from bipoco.networks.sessions import choose_device
     from bipoco.settings import ModelSettings
 
     settings = ModelSettings()

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Floats, Image
-from bipoco.pose.boxes import longer_side
+from bipoco.boxes import longer_side
 from bipoco.pose.person import Person
 from bipoco.pose.snapshot import Snapshot
 

@@ -6,9 +6,9 @@ This is for people who fall or bend: the detector loses them, and their look cha
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import centre, extent, longer_side, overlap
+from bipoco.boxes import centre, extent, longer_side, overlap
+from bipoco.networks.poses import Crop, Pose, PoseNetwork
 from bipoco.pose.follower import Step
-from bipoco.pose.keypoints import Crop, KeypointNetwork, Pose
 from bipoco.pose.pose_search import CROP_MARGIN, LEAST_PRESENT
 from bipoco.pose.snapshot import Snapshot
 from bipoco.tracks.skeleton import TORSO
@@ -20,7 +20,7 @@ FASTEST_SPEED = 4.0
 """In body sizes a second. A pose that moves faster has jumped to someone else."""
 
 
-def chase(network: KeypointNetwork, start: Step, snapshots: list[Snapshot]) -> list[Step] | None:
+def chase(network: PoseNetwork, start: Step, snapshots: list[Snapshot]) -> list[Step] | None:
     """A step for each snapshot after `start`, or None if the pose doesn't hold to the end."""
     if longer_side(start.box) < SMALLEST_PX or (pose := start.pose or _first_pose(network, start)) is None:
         return None
@@ -45,7 +45,7 @@ def chase(network: KeypointNetwork, start: Step, snapshots: list[Snapshot]) -> l
     return steps if in_picture and any(step.pose for step in steps[-2:]) else None
 
 
-def _first_pose(network: KeypointNetwork, step: Step) -> Pose | None:
+def _first_pose(network: PoseNetwork, step: Step) -> Pose | None:
     """The person may already be leaning, so this asks less of a pose than one that stands alone."""
     for tilt in np.radians([0, 45, -45]):
         crop = Crop(centre(step.box), CROP_MARGIN * longer_side(step.box), tilt)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import find_objects, gaussian_filter1d, label
 
 from bipoco.arrays import Bools, Floats, interpolate_rows
-from bipoco.pose.boxes import centre, extent, longer_side
+from bipoco.boxes import centre, extent, longer_side
 from bipoco.pose.intervals import picture_size
 from bipoco.pose.sighting import Sighting
 from bipoco.tracks.body import BELOW_ROOT

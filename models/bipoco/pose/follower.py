@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Floats, Image
-from bipoco.pose.boxes import centre, extent, longer_side, moved, share_inside
-from bipoco.pose.keypoints import Pose
+from bipoco.boxes import centre, extent, longer_side, moved, share_inside
+from bipoco.networks.poses import Pose
 from bipoco.pose.snapshot import Snapshot
 
 BODY_PX = 48

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import centre, longer_side, moved, share_inside
+from bipoco.boxes import centre, longer_side, moved, share_inside
 from bipoco.pose.sighting import Sighting
 
 LONGEST_TAIL_S = 0.6

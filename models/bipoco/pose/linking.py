@@ -10,11 +10,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import distance, extent, longer_side, overlap, share_inside
+from bipoco.boxes import distance, extent, longer_side, overlap, share_inside
+from bipoco.networks.detections import Detections
+from bipoco.networks.poses import PoseNetwork
 from bipoco.pose.chase import chase
-from bipoco.pose.detector import Detections
 from bipoco.pose.follower import Follower, Step
-from bipoco.pose.keypoints import KeypointNetwork
 from bipoco.pose.person import Person, followed_part
 from bipoco.pose.snapshot import Snapshot
 
@@ -45,7 +45,7 @@ class Linker:
         settled: Snapshot | None,
         snapshots: list[Snapshot],
         found: Detections,
-        keypoints: KeypointNetwork,
+        keypoints: PoseNetwork,
     ) -> None:
         self._people, self._settled, self._snapshots = people, settled, snapshots
         self._found, self._keypoints = found, keypoints

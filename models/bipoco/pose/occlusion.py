@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bipoco.pose.boxes import extent, share_inside
+from bipoco.boxes import extent, share_inside
 from bipoco.pose.sighting import Sighting
 
 HIDDEN_SHARE = 0.6

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import body_shift, longer_side
+from bipoco.boxes import body_shift, longer_side
 from bipoco.pose.follower import Follower, Step
 from bipoco.pose.sighting import Sighting
 from bipoco.pose.snapshot import Snapshot

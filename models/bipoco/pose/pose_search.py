@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.boxes import centre, extent, longer_side
-from bipoco.pose.keypoints import Crop, KeypointNetwork, Pose
+from bipoco.boxes import centre, extent, longer_side
+from bipoco.networks.poses import Crop, Pose, PoseNetwork
 from bipoco.pose.snapshot import Snapshot
 from bipoco.tracks.skeleton import HIPS, SHOULDERS, TORSO
 
@@ -70,9 +70,7 @@ def _fits(pose: Pose, box: Floats, bounds: Floats) -> bool:
     return bool(np.ptp(pose.joints[inside], axis=0).max() > 0.5 * longer_side(box))
 
 
-def run_searches(
-    network: KeypointNetwork, searches: Sequence[PoseSearch], on_alive: Callable[[], None]
-) -> None:
+def run_searches(network: PoseNetwork, searches: Sequence[PoseSearch], on_alive: Callable[[], None]) -> None:
     """Each round tries the next crop of many searches in one batch."""
     while asking := [search for search in searches if search.crops][:CROPS_AT_ONCE]:
         on_alive()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.pose.keypoints import KeypointNetwork
+from bipoco.networks.poses import PoseNetwork
 from bipoco.pose.pose_search import PoseSearch, run_searches
 from bipoco.pose.sighting import Sighting
 
@@ -31,7 +31,7 @@ class _History:
 
 
 class Poser:
-    def __init__(self, network: KeypointNetwork, on_alive: Callable[[], None]) -> None:
+    def __init__(self, network: PoseNetwork, on_alive: Callable[[], None]) -> None:
         self._network = network
         self._on_alive = on_alive
         self._histories: dict[tuple[int, int], _History] = {}

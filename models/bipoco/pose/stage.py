@@ -6,24 +6,18 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Self
 
-from bipoco.pose.detector import Detections, DetrDetector, PersonDetector
+from bipoco.networks.detections import Detections, Detector
+from bipoco.networks.loading import Networks
+from bipoco.networks.poses import PoseNetwork
+from bipoco.networks.threads import run_ahead
 from bipoco.pose.intervals import Interval, read_intervals
-from bipoco.pose.keypoints import BlazePose, KeypointNetwork
 from bipoco.pose.occlusion import mark_hidden
 from bipoco.pose.posing import Poser
 from bipoco.pose.sighting import Sighting
 from bipoco.pose.snapshot import Snapshot
 from bipoco.pose.tracker import Tracker
-from bipoco.runtime.batching import BatchRunner
-from bipoco.runtime.cpus import thread_count
-from bipoco.runtime.model_store import PRECISIONS, Network, ensure_model
-from bipoco.runtime.sessions import choose_device, open_session
-from bipoco.runtime.threads import run_ahead
-from bipoco.settings import Device, ModelSettings
+from bipoco.settings import ModelSettings
 from bipoco.video.reader import VideoReader
-
-GPU_DETECTOR_BATCHES = (1, 8)
-GPU_KEYPOINT_BATCHES = (8, 64)
 
 
 @dataclass(frozen=True)
@@ -36,23 +30,14 @@ class Stretch:
 
 @dataclass(frozen=True)
 class PoseStage:
-    detector: PersonDetector
-    keypoints: KeypointNetwork
+    detector: Detector
+    keypoints: PoseNetwork
 
     @classmethod
     def load(cls, settings: ModelSettings) -> Self:
-        device = choose_device(settings.device)
-        detr, blazepose = (
-            ensure_model(name, PRECISIONS[device][name], settings.model_dir) for name in Network
-        )
-        if device is Device.CUDA:
-            detector = BatchRunner(open_session(detr, settings), GPU_DETECTOR_BATCHES)
-            keypoints = BatchRunner(open_session(blazepose, settings), GPU_KEYPOINT_BATCHES)
-        else:
-            detector = BatchRunner(open_session(detr, settings), [1])
-            # The keypoint network is too small to share between cores, so each core takes its own crops.
-            keypoints = BatchRunner(open_session(blazepose, settings, threads=1), [1], thread_count(settings))
-        return cls(DetrDetector(detector), BlazePose(keypoints))
+        networks = Networks.load(settings)
+        assert networks.pose
+        return cls(networks.detector, networks.pose)
 
     def run(self, reader: VideoReader, on_alive: Callable[[], None]) -> Generator[Stretch, None, None]:
         """Close the generator before the reader, to stop the threads that read from it.
@@ -95,7 +80,7 @@ class _DetectionsAhead:
     The tracker sees only those that it does ask for, so the batch size can't change the result.
     """
 
-    def __init__(self, detector: PersonDetector) -> None:
+    def __init__(self, detector: Detector) -> None:
         self._detector = detector
         self._expected: list[Snapshot] = []
         self._found: dict[Snapshot, Detections] = {}

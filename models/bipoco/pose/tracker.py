@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from itertools import count
 
+from bipoco.networks.detections import Detections
+from bipoco.networks.poses import PoseNetwork
 from bipoco.pose.attention import Attention
-from bipoco.pose.detector import Detections
 from bipoco.pose.intervals import Interval
-from bipoco.pose.keypoints import KeypointNetwork
 from bipoco.pose.linking import Linker
 from bipoco.pose.person import Person
 from bipoco.pose.sighting import Sighting
@@ -17,7 +17,7 @@ LOST_FOR_S = 2.5
 
 
 class Tracker:
-    def __init__(self, detect: Callable[[Snapshot], Detections], keypoints: KeypointNetwork) -> None:
+    def __init__(self, detect: Callable[[Snapshot], Detections], keypoints: PoseNetwork) -> None:
         self._keypoints = keypoints
         self._detect = detect
         self._people: list[Person] = []

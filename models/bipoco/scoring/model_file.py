@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from bipoco.arrays import Floats
 from bipoco.errors import ModelError
-from bipoco.runtime.sessions import open_session
+from bipoco.networks.sessions import open_session
 from bipoco.scoring.recipe import Recipe
 from bipoco.settings import Device, ModelSettings
 from bipoco.tracks.windows import Windows

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.optim.lr_scheduler import OneCycleLR, ReduceLROnPlateau
 
 from bipoco.errors import DeviceError, ModelError
+from bipoco.networks.cpus import thread_count
 from bipoco.progress import ProgressCallback
-from bipoco.runtime.cpus import thread_count
 from bipoco.scoring.recipe import Recipe, RecipeName
 from bipoco.settings import Device, ModelSettings
 

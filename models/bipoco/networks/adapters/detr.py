@@ -1,50 +1,22 @@
-"""Find people in a picture, and what they ride."""
+"""DETR: find people in a picture, and what they ride."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
 
 import cv2
 import numpy as np
 
-from bipoco.arrays import Floats, Image, check_shapes
-from bipoco.pose.boxes import centre, extent, overlap, share_inside
-from bipoco.runtime.batching import BatchRunner
+from bipoco.arrays import Floats, Image
+from bipoco.boxes import centre, extent, overlap, share_inside
+from bipoco.networks.batching import BatchRunner
+from bipoco.networks.detections import Detections, Thresholds
 
 INPUT_AREA_PX = 640 * 360
 """Every picture is scaled to this area, so that a clip's resolution doesn't change who is found."""
 
 BACKBONE_STRIDE_PX = 32
-LOWEST_CONFIDENCE = 0.25
+THRESHOLDS = Thresholds(weak=0.25, likely=0.6, start=0.95, sure=0.98)
 PERSON_CLASS = 1
 RIDDEN_CLASSES = [2, 4]  # COCO's bicycle and motorcycle; its skateboard is found under many a walker's shadow
-
-
-@dataclass(frozen=True)
-class Detections:
-    """People in one picture, most certain first.
-
-    boxes: (N, 4), pixels
-    confidence: (N,)
-    riding: (N,), the confidence of a bicycle or motorcycle under the person
-    """
-
-    boxes: Floats
-    confidence: Floats
-    riding: Floats
-
-    def __post_init__(self) -> None:
-        check_shapes(self, boxes=(len(self), 4), riding=(len(self),))
-
-    def __len__(self) -> int:
-        return len(self.confidence)
-
-
-class PersonDetector(Protocol):
-    batch_size: int
-
-    def detect(self, pictures: Sequence[Image]) -> list[Detections]:
-        """The pictures are RGB and have one size."""
 
 
 def input_size(width: int, height: int) -> tuple[int, int]:
@@ -56,6 +28,8 @@ def input_size(width: int, height: int) -> tuple[int, int]:
 
 
 class DetrDetector:
+    thresholds = THRESHOLDS
+
     def __init__(self, runner: BatchRunner) -> None:
         self._runner = runner
         self.batch_size = runner.largest
@@ -76,7 +50,7 @@ def read_detections(classes: Floats, centred: Floats, width: int, height: int) -
     boxes = corners.clip(0, 1).astype(np.float64) * [width, height, width, height]
     confidence = classes[:, PERSON_CLASS]
     kept: list[int] = []
-    for query in np.argsort(-confidence)[: np.count_nonzero(confidence > LOWEST_CONFIDENCE)]:
+    for query in np.argsort(-confidence)[: np.count_nonzero(confidence > THRESHOLDS.weak)]:
         if extent(boxes[query]).min() >= 2 and not _repeats(boxes[query], boxes[kept]):
             kept.append(query)
     ridden = classes[:, RIDDEN_CLASSES].sum(axis=1)

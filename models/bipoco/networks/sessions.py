@@ -12,7 +12,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from bipoco.errors import DeviceError, ModelError
-from bipoco.runtime.cpus import thread_count
+from bipoco.networks.cpus import thread_count
 from bipoco.settings import Device, ModelSettings
 
 CUDA = "CUDAExecutionProvider"
@@ -21,7 +21,7 @@ CPU = "CPUExecutionProvider"
 # The exhaustive search costs hundreds of milliseconds for each new input shape.
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "arena_extend_strategy": "kSameAsRequested"}
 
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # Windows' builds don't read the variable that the package sets
 
 
 class Session(Protocol):
@@ -85,7 +85,7 @@ def cuda_problem() -> str | None:
     except OSError:
         return "no NVIDIA driver was found."
 
-    from bipoco.runtime.graph import convolution_probe
+    from bipoco.networks.graphs.graph import convolution_probe
 
     model, inputs = convolution_probe()
     try:

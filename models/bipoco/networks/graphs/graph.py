@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from bipoco.arrays import Floats
-from bipoco.runtime.precision import Precision
+from bipoco.networks.precision import Precision
 
 OPSET = 18
 IR_VERSION = 9

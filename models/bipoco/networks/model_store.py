@@ -6,15 +6,15 @@ import tempfile
 from enum import StrEnum
 from pathlib import Path
 
-from bipoco.runtime.downloads import BLAZEPOSE_WEIGHTS, DETR_WEIGHTS
-from bipoco.runtime.precision import Precision
-from bipoco.runtime.sessions import choose_device
+from bipoco.networks.downloads import BLAZEPOSE_WEIGHTS, DETR_WEIGHTS
+from bipoco.networks.precision import Precision
+from bipoco.networks.sessions import choose_device
 from bipoco.settings import Device, ModelSettings
 
 BUILD_VERSION = 1
 """Part of each file's name. Raise it when a graph or the ranges change, so that old files are rebuilt."""
 
-DETR_RANGES = Path(__file__).with_name("detr_ranges.json")
+DETR_RANGES = Path(__file__).parent / "graphs" / "detr_ranges.json"
 
 
 class Network(StrEnum):
@@ -57,13 +57,13 @@ def _build(network: Network, precision: Precision, model_dir: Path) -> bytes:
     # Imported here, because a warm model folder needs none of them.
     from safetensors.numpy import load_file
 
-    from bipoco.runtime import blazepose_graph, detr_graph
-    from bipoco.runtime.graph import Graph
+    from bipoco.networks.graphs import blazepose, detr
+    from bipoco.networks.graphs.graph import Graph
 
     if network is Network.DETECTOR:
         graph = Graph(precision, json.loads(DETR_RANGES.read_text()))
-        outputs = detr_graph.add_detr(graph, load_file(DETR_WEIGHTS.ensure(model_dir)))
-        return graph.model(detr_graph.IMAGE_SHAPE, outputs)
+        outputs = detr.add_detr(graph, load_file(DETR_WEIGHTS.ensure(model_dir)))
+        return graph.model(detr.IMAGE_SHAPE, outputs)
     graph = Graph(precision)
-    outputs = blazepose_graph.add_blazepose(graph, BLAZEPOSE_WEIGHTS.ensure(model_dir).read_bytes())
-    return graph.model(blazepose_graph.IMAGE_SHAPE, outputs)
+    outputs = blazepose.add_blazepose(graph, BLAZEPOSE_WEIGHTS.ensure(model_dir).read_bytes())
+    return graph.model(blazepose.IMAGE_SHAPE, outputs)

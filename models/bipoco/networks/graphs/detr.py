@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.runtime.graph import Graph
+from bipoco.networks.graphs.graph import Graph
 
 IMAGE_SHAPE = ("batch", "height", "width", 3)
 PIXEL_MEAN = 255 * np.array([0.485, 0.456, 0.406])[:, None, None]

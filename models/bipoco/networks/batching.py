@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from bipoco.arrays import Floats, Image
-from bipoco.runtime.sessions import Session
+from bipoco.networks.sessions import Session
 
 
 class BatchRunner:

@@ -7,7 +7,7 @@ import tflite
 
 from bipoco.arrays import Floats
 from bipoco.errors import ModelError
-from bipoco.runtime.graph import Graph
+from bipoco.networks.graphs.graph import Graph
 
 CROP_PX = 256
 IMAGE_SHAPE = ("batch", CROP_PX, CROP_PX, 3)

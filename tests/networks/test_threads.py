@@ -1,6 +1,6 @@
 import pytest
 
-from bipoco.runtime.threads import run_ahead
+from bipoco.networks.threads import run_ahead
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 20])

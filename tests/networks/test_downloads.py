@@ -3,9 +3,9 @@ import hashlib
 import pytest
 
 from bipoco.errors import ModelError
-from bipoco.runtime.downloads import Download
-from bipoco.runtime.model_store import Network, ensure_model, model_files
-from bipoco.runtime.precision import Precision
+from bipoco.networks.downloads import Download
+from bipoco.networks.model_store import Network, ensure_model, model_files
+from bipoco.networks.precision import Precision
 from bipoco.settings import ModelSettings
 
 WEIGHTS_SHA256 = hashlib.sha256(b"weights").hexdigest()

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from bipoco.runtime.model_store import Network, ensure_model
-from bipoco.runtime.precision import Precision
-from bipoco.runtime.sessions import open_session
+from bipoco.networks.model_store import Network, ensure_model
+from bipoco.networks.precision import Precision
+from bipoco.networks.sessions import open_session
 from bipoco.settings import ModelSettings
-from tests.runtime.reference import RECORDING, drawn_figure
+from tests.networks.reference import RECORDING, drawn_figure
 
 ORIGINAL = np.load(RECORDING)
 

@@ -60,7 +60,8 @@ def _fetch_detr(scratch: Path) -> Path:
 def _fetch_blazepose(scratch: Path) -> Path:
     """Google publishes the network inside a wheel, which pip can fetch on any system."""
     any_system = ["--only-binary=:all:", "--python-version=3.11", "--platform=manylinux_2_28_x86_64"]
-    download = [sys.executable, "-m", "pip", "download", "--no-deps", *any_system, "--dest", str(scratch)]
+    pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
+    download = [*pip, "download", "--no-deps", *any_system, "--dest", str(scratch)]
     subprocess.run([*download, MEDIAPIPE_WHEEL], stdout=sys.__stderr__, check=True)
     with zipfile.ZipFile(next(scratch.glob("mediapipe-*.whl"))) as wheel:
         return Path(wheel.extract(BLAZEPOSE_MEMBER, scratch))

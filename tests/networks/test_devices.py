@@ -2,8 +2,8 @@ import pytest
 
 from bipoco import VideoScorer
 from bipoco.errors import DeviceError
-from bipoco.runtime.cpus import thread_count
-from bipoco.runtime.sessions import choose_device, cuda_problem
+from bipoco.networks.cpus import thread_count
+from bipoco.networks.sessions import choose_device, cuda_problem
 from bipoco.settings import Device, ModelSettings
 
 

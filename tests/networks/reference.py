@@ -2,7 +2,7 @@
 
 To record again, in an environment with torch, torchvision, timm, transformers, ai-edge-litert and OpenCV:
 
-    python tests/runtime/reference.py MODEL_DIR/pose_landmark_full.tflite
+    python tests/networks/reference.py MODEL_DIR/pose_landmark_full.tflite
 """
 
 import sys

@@ -1,0 +1,1 @@
+"""Build the default networks' ONNX graphs from their published weights."""

@@ -1,1 +1,0 @@
-"""ONNX Runtime sessions, device choice, and fetching and building the pose models."""
