@@ -30,6 +30,6 @@ def test_a_range_reads_back_whatever_the_pieces(tmp_path, start, end):
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):
     with zipfile.ZipFile(tmp_path / "tracks", "w") as archive:
-        archive.writestr("format", "2")
+        archive.writestr("format", "99")
     with pytest.raises(InputError, match="upgrade"):
         read_tracks(tmp_path / "tracks")
