@@ -39,6 +39,8 @@ def read(tmp_path):
         CLEAN.replace("y\n", "y\n,s,mm,mm\n"),
         "note,y,x,time_s,track\nlast,5,4,1.0,7.0\n,-2,1.5,0,7\n,3,1234.5,.5,7\n",
         CLEAN.replace("y\n", "y,z\n"),
+        CLEAN + "Total,34.8,1240,6\n",
+        CLEAN.replace("y\n", "y\nMittelwert,0.4,413,2\n"),
         CLEAN + "8,0.5,,\n8,1.0,NaN,NA\n",
     ],
 )
@@ -64,6 +66,8 @@ def test_a_csv_reads_the_same_however_it_was_saved(read, text):
         (CLEAN + "7,1e9,0,0\n", "wrong time"),
         (QUALISYS.replace("3D", "6D") + MARKERS[0], "3D markers"),
         (QUALISYS + MARKERS[0] + "\n1\t2\n", "Line 7 has 2 cells"),
+        (QUALISYS + f"1\t0\t{MARKERS[0]}\nTotal\t9\t{MARKERS[0]}", "Line 7: .* 'Total'"),
+        (QUALISYS.replace("100", "EXT") + MARKERS[0], "external clock"),
     ],
 )
 def test_a_bad_table_gets_its_cause(read, text, message):
@@ -81,14 +85,26 @@ def test_frames_go_on_where_nothing_was_seen(read):
 
 
 def test_named_tracks_are_numbered_alphabetically(read):
-    points, _ = read("track,time_s,x,y\nwrist,0,1,1\nwrist,1,1,1\nelbow,0,2,2\n")
-    assert (points.track.tolist(), points.position[:, 0].tolist()) == ([0, 1, 1], [2, 1, 1])
+    points, _ = read("track,time_s,x,y\nwrist,0,1,1\nwrist,1,1,1\nelbow,0,2,2\nelbow,1,2,2\n")
+    assert (points.track.tolist(), points.position[:, 0].tolist()) == ([0, 0, 1, 1], [2, 2, 1, 1])
 
 
-@pytest.mark.parametrize("timed", [False, True])
-def test_qualisys_with_and_without_a_time_column(read, timed):
+@pytest.mark.parametrize("name", ["left\xa0arm", "left  arm", "left\tarm", "left arm\0", "\u200bleft arm"])
+def test_names_that_look_the_same_are_one_track(read, name):
+    points, _ = read(f"track,time_s,x,y\n{name},0,1,1\nleft arm,1,1,1\nleft arm,2,1,1\n")
+    assert points.track.tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize("name", ["points-total-row.csv", "points-no-break-space.csv"])
+def test_tables_from_spreadsheets(shared_data, name):
+    points, frames = read_table(shared_data / "faults" / name)
+    assert (len(frames), np.bincount(points.track).tolist()) == (30, [30, 30])
+
+
+@pytest.mark.parametrize(("timed", "frequency"), [(False, "100"), (True, "100"), (True, "EXT")])
+def test_qualisys_with_and_without_a_time_column(read, timed, frequency):
     rows = [f"{at + 1}\t{at / 100}\t{row}" if timed else row for at, row in enumerate(MARKERS)]
-    points, frames = read(QUALISYS + "\n".join(rows))
+    points, frames = read(QUALISYS.replace("100", frequency) + "\n".join(rows))
     np.testing.assert_allclose(frames, [0, 0.01, 0.02])
     assert points.track.tolist() == [1, 1, 1, 2]
     assert points.position[-1].tolist() == [0, 7, 8]

@@ -22,6 +22,14 @@ def plain_name(cell: str) -> str:
     return re.sub(r"^([xyz])_(?:[cmu]?m|px)$", r"\1", name)
 
 
+def track_name(cell: str) -> str:
+    """Names that look the same are the same, whatever spaces and invisible characters they hold."""
+    if cell.isascii() and cell.isalnum():
+        return cell
+    words = unicodedata.normalize("NFKC", cell).split()
+    return " ".join("".join(filter(str.isprintable, word)) for word in words).strip()
+
+
 def is_units_row(cells: list[str]) -> bool:
     """A row such as `,s,mm,mm` under the header. Times in any other unit than seconds are not let through."""
     names = set(map(plain_name, cells)) - {""}

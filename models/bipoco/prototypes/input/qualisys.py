@@ -28,8 +28,15 @@ def read_qualisys(rows: Rows) -> tuple[Trajectories, Floats]:
             break
     else:
         raise InputError("The Qualisys export has a header but no frames.")
-    markers, frequency = _qualisys_layout(header, numbers)
+    _check_3d(header)
+    markers = int(_header_number(header, QUALISYS_MARK, numbers))
     time_column, columns = _columns(names, cells, markers)
+    if time_column is None and plain_name(header.get("frequency", (0, ""))[1]).startswith("ext"):
+        raise InputError(
+            "The capture ran on an external clock (FREQUENCY EXT), and the export has no Time column. "
+            "Export it again with time data for every frame."
+        )
+    frequency = _header_number(header, "frequency", numbers) if time_column is None else math.nan
 
     values, tracks, frame_times = array("d"), array("q"), array("d")
     for number, row in chain([(line, cells)], rows):
@@ -38,6 +45,7 @@ def read_qualisys(rows: Rows) -> tuple[Trajectories, Floats]:
                 f"Line {number} has {len(row)} cells, which doesn't fit {markers} markers. "
                 "The file may be cut short, or hold more than positions and no column names."
             )
+        numbers.read(row[0], number, "the first cell")  # Not a spreadsheet's row of totals.
         time_s = (
             len(frame_times) / frequency
             if time_column is None
@@ -70,14 +78,14 @@ def _columns(
     return 1 if leading else None, [(at, at + 1, at + 2) for at in range(leading, leading + 3 * markers, 3)]
 
 
-def _qualisys_layout(header: dict[str, tuple[int, str]], numbers: NumberReader) -> tuple[int, float]:
+def _check_3d(header: dict[str, tuple[int, str]]) -> None:
     included = header.get("data_included", (0, "3D"))[1].strip()
     if included.upper() != "3D":
         raise InputError(f"This Qualisys export holds {included[:20]!r} data; export the 3D markers.")
-    found = []
-    for name in (QUALISYS_MARK, "frequency"):
-        line, cell = header.get(name, (0, ""))
-        found.append(numbers.read(cell, line, name.upper()))
-        if not found[-1] >= 1:
-            raise InputError(f"The Qualisys header needs a {name.upper()} of 1 or more.")
-    return int(found[0]), found[1]
+
+
+def _header_number(header: dict[str, tuple[int, str]], name: str, numbers: NumberReader) -> float:
+    line, cell = header.get(name, (0, ""))
+    if not (value := numbers.read(cell, line, name.upper())) >= 1:
+        raise InputError(f"The Qualisys header needs a {name.upper()} of 1 or more.")
+    return value

@@ -13,7 +13,7 @@ import numpy as np
 from bipoco.arrays import Floats, Ints
 from bipoco.errors import InputError, LimitError
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.prototypes.input.cells import NumberReader, Rows, is_units_row, plain_name
+from bipoco.prototypes.input.cells import NumberReader, Rows, is_units_row, plain_name, track_name
 from bipoco.prototypes.input.qualisys import QUALISYS_MARK, read_qualisys
 from bipoco.prototypes.input.trajectories import MAX_POINTS, Trajectories, check_point_count
 
@@ -24,6 +24,7 @@ _HEADER_LINES = 50
 _DELIMITERS = ",;\t|"
 _COLUMNS = ("track", "time_s", "x", "y")
 _PROGRESS_EVERY_LINES = 2000
+_SUMMARY = -1
 
 
 def is_trajectory_file(path: Path) -> bool:
@@ -90,7 +91,7 @@ def _read_csv(rows: Rows) -> tuple[Trajectories, Floats]:
                 "Numbers with a decimal comma need quotation marks, or semicolons between them."
             )
         cells += [""] * (len(header) - len(cells))
-        name = cells[track_column].strip()
+        name = track_name(cells[track_column])
         if plain_name(name) == "track" and plain_name(cells[columns[0]]) == "time_s":
             continue
         if not tracks and is_units_row([cells[column] for column in columns]):
@@ -102,8 +103,9 @@ def _read_csv(rows: Rows) -> tuple[Trajectories, Floats]:
         tracks.append(names.setdefault(name, len(names)))
         check_point_count(len(tracks))
 
-    table = np.array(values).reshape(-1, len(columns))
-    track, time_s, position = _track_numbers(list(names))[np.array(tracks, int)], table[:, 0], table[:, 1:]
+    track = _track_numbers(list(names), np.bincount(np.array(tracks, int)))[np.array(tracks, int)]
+    table = np.array(values).reshape(-1, len(columns))[track != _SUMMARY]
+    track, time_s, position = track[track != _SUMMARY], table[:, 0], table[:, 1:]
     if position.shape[1] == 3 and np.isnan(position[:, 2]).all():
         position = position[:, :2]
     points = Trajectories.from_rows(track, time_s, position)
@@ -111,12 +113,19 @@ def _read_csv(rows: Rows) -> tuple[Trajectories, Floats]:
     return points, _frame_times(points, time_s)
 
 
-def _track_numbers(names: list[str]) -> Ints:
-    """Whole numbers stand for themselves; other names are numbered from 0 in alphabetical order."""
+def _track_numbers(names: list[str], row_counts: Ints) -> Ints:
+    """Whole numbers stand for themselves; other names are numbered from 0 in alphabetical order.
+
+    A name on a single row shows no motion. It is a spreadsheet's total or average, in whatever language.
+    """
     whole = [re.fullmatch(r"(\d{1,9})(?:[.,]0*)?", name) for name in names]
-    if all(whole):
-        return np.array([int(found[1]) for found in whole if found], int)
-    return np.argsort(np.argsort(np.array(names, object)))
+    kept = [at for at, found in enumerate(whole) if found or row_counts[at] > 1]
+    stated = [int(found[1]) for found in whole if found]
+    numbers = np.full(len(names), _SUMMARY)
+    numbers[kept] = (
+        stated if len(stated) == len(kept) else np.argsort(np.argsort(np.array(names, object)[kept]))
+    )
+    return numbers
 
 
 def _without_repeats(points: Trajectories) -> Trajectories:

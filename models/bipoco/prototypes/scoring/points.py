@@ -19,6 +19,8 @@ from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import FRAMES_PER_PIECE
 
 _NOT_FOUND = 3.0
+_BOX_SHARE = 0.02
+"""A point's box reaches this share of the picture's longer side around it."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def score_points(
 
 
 def in_frames(
-    recording: Recording, grid: Grid, points: ScoredMotion, project: Projection
+    recording: Recording, grid: Grid, points: ScoredMotion, project: Projection, size: tuple[int, int]
 ) -> Iterator[tuple[Ints, ScoredTracks]]:
     """The recording's frames, a piece at a time, with the points interpolated to them."""
     times_s, (first_s, last_s) = recording.frame_times_s, recording.times_s[[0, -1]]
@@ -85,12 +87,20 @@ def in_frames(
         frame, ahead = np.repeat(frames, counts), np.repeat(time - step, counts)
         yield (
             frames,
-            _tracks(points, row, ahead, frame, times_s[frame], lambda place: project(place * grid.unit)),
+            _tracks(
+                points, row, ahead, frame, times_s[frame], lambda place: project(place * grid.unit), size
+            ),
         )
 
 
 def _tracks(
-    points: ScoredMotion, row: Ints, ahead: Floats, frame: Ints, time_s: Floats, project: Projection
+    points: ScoredMotion,
+    row: Ints,
+    ahead: Floats,
+    frame: Ints,
+    time_s: Floats,
+    project: Projection,
+    size: tuple[int, int],
 ) -> ScoredTracks:
     """Each `row` moved `ahead` steps, at most half of one, along its track."""
     motion = points.motion
@@ -107,15 +117,19 @@ def _tracks(
     unit_px = np.max(
         [np.linalg.norm(project(position + axis) - project(position), axis=1) for axis in axes], 0
     )
+    observed, margin = project(position), _BOX_SHARE * max(size)
     return ScoredTracks(
         frame=frame.astype(np.int32),
         track_id=motion.track[row].astype(np.int32),
         time_s=time_s,
-        observed=project(position).astype(np.float32)[:, None],
+        observed=observed.astype(np.float32)[:, None],
         confidence=points.seen[row, None].astype(np.float32),
         predicted=project(predicted).astype(np.float32)[:, None],
         joint_error=np.linalg.norm(predicted - position, axis=1).astype(np.float32)[:, None],
         height_px=unit_px.astype(np.float32),
         raw_error=error.astype(np.float32),
         score=to_score(error).astype(np.float32),
+        box=np.clip(np.hstack([observed - margin, observed + margin]), 0, np.tile(size, 2)).astype(
+            np.float32
+        ),
     )

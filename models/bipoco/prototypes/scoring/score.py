@@ -71,19 +71,19 @@ def score_recording(
     # The canvas is fitted around the motion itself, or around everything if that was not found.
     shown = points.motion.position[~np.isnan(points.error) | (not instances)]
     info, project = view_of(recording, shown * grid.unit)
-    packed = []
+    pieces = []
     with TracksWriter(tracks_path) if tracks_path else nullcontext() as writer:
-        for frames, tracks in in_frames(recording, grid, points, project):
+        for frames, tracks in in_frames(recording, grid, points, project, (info.width, info.height)):
             rows = tracks.frame - frames[0]
             times_s = recording.frame_times_s[frames]
-            packed.append(FrameScores.from_people(times_s, rows, tracks.track_id, tracks.score).to_bytes())
+            pieces.append(FrameScores.from_people(times_s, rows, tracks.track_id, tracks.score, tracks.box))
             if writer:
                 writer.write(tracks)
             share(on_progress, reading + searching, 1 - reading - searching)((frames[-1] + 1) / info.frames)
     return Result(
         video=info,
         model=ModelInfo(MODEL_NAME, model.version, "cpu"),
-        frames=FrameScores.from_bytes(b"".join(packed)),
+        frames=FrameScores.concatenate(pieces),
         warnings=warnings,
         gaps=recording.gaps,
         recording_score=float(to_score(np.array(overall))),
