@@ -1,7 +1,6 @@
 """Every provider and thread setting, and the check of which device really runs."""
 
 import contextlib
-import ctypes
 import functools
 import sys
 from collections.abc import Mapping
@@ -13,10 +12,12 @@ from numpy.typing import NDArray
 
 from bipoco.errors import DeviceError, ModelError
 from bipoco.networks.cpus import thread_count
+from bipoco.networks.nvidia import find_gpu
 from bipoco.settings import Device, ModelSettings
 
 CUDA = "CUDAExecutionProvider"
 CPU = "CPUExecutionProvider"
+NO_DRIVER = "no NVIDIA driver was found."
 
 # The exhaustive search costs hundreds of milliseconds for each new input shape.
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "arena_extend_strategy": "kSameAsRequested"}
@@ -66,24 +67,37 @@ def open_session(model: Path | bytes, settings: ModelSettings, *, threads: int |
     return session
 
 
+@functools.cache  # so that the note is given once
 def choose_device(wanted: Device) -> Device:
     if wanted is Device.CPU:
         return Device.CPU
     problem = cuda_problem()
-    if problem and wanted is Device.CUDA:
+    if problem is None:
+        return Device.CUDA
+    if wanted is Device.CUDA:
         raise DeviceError(f"BIPOCO_DEVICE is cuda, but {problem}")
-    return Device.CPU if problem else Device.CUDA
+    if problem != NO_DRIVER:
+        print(f"Running on the CPU, because {problem}", file=sys.stderr)
+    return Device.CPU
 
 
 @functools.cache
 def cuda_problem() -> str | None:
     """Why CUDA can't be used, if it can't. ONNX Runtime lists it even where there is no GPU, so try it."""
-    if CUDA not in onnxruntime.get_available_providers():
-        return "this build of ONNX Runtime has no CUDA provider."
     try:
-        ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return "no NVIDIA driver was found."
+        gpu = find_gpu()
+    except DeviceError as error:
+        return str(error)
+    if gpu is None:
+        return NO_DRIVER
+    # The trial decides, since another build of ONNX Runtime may suit other cards and drivers.
+    failure = _trial_failure()
+    return failure and (gpu.incompatibility() or failure)
+
+
+def _trial_failure() -> str | None:
+    if CUDA not in onnxruntime.get_available_providers():
+        return "this build of ONNX Runtime has no CUDA provider. Replace `onnxruntime` with the `cuda` extra."
 
     from bipoco.networks.graphs.graph import convolution_probe
 
@@ -97,5 +111,5 @@ def cuda_problem() -> str | None:
     except Exception as error:
         return f"a trial run on the GPU failed: {error}"
     if session.device is not Device.CUDA:
-        return "the CUDA provider did not start. It needs a GPU, CUDA 13 and cuDNN 9 (the `cuda` extra)."
+        return "CUDA 13 and cuDNN 9 could not be loaded. Install the `cuda` extra."
     return None
