@@ -8,7 +8,7 @@ from bipoco.errors import InputError
 from bipoco.pipeline import VideoScorer
 from bipoco.pose.figures import Figure
 from bipoco.settings import ModelSettings
-from bipoco.tracks.alphapose import read_alphapose
+from bipoco.tracks.files.reader import read_track_file
 from bipoco.video.reader import probe_video
 from bipoco_cli.console import progress_bar
 from bipoco_cli.inputs import find_videos, printable
@@ -40,7 +40,7 @@ def read_figures(paths: Sequence[Path], fps: float | None, settings: ModelSettin
         if fps is None:
             raise InputError("Track files give no frame rate. Set it with --fps.")
         with _naming(file):
-            figures += [Figure.from_track(track) for track in read_alphapose(file, fps)]
+            figures += [Figure.from_track(track) for track in read_track_file(file, fps).tracks]
     if videos:
         scorer = VideoScorer(settings.model_copy(update={"predictor": None}))
         for number, video in enumerate(videos, 1):

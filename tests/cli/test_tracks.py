@@ -30,6 +30,11 @@ def test_an_exported_fall_is_a_fall_when_read_back(bipoco, shared_data):
     assert [35 <= event["peak_frame"] <= 93 for event in result["events"]] == [True]
 
 
+def test_untracked_poses_are_refused_not_merged(bipoco, shared_data):
+    run = bipoco("tracks", "score", shared_data / "faults" / "alphapose-untracked.json")
+    assert (run.code, "untracked" in run.err) == (1, True)
+
+
 def test_a_file_without_people_gives_null_scores(bipoco, tmp_path):
     (tmp_path / "empty.json").write_text("{}")
     result = json.loads(bipoco("tracks", "score", "empty.json", "--fps", 25, "--json", "-").out)

@@ -1,7 +1,5 @@
-"""`bipoco tracks`: exchange tracks with AlphaPose's tracked JSON."""
+"""`bipoco tracks`: exchange tracks with other pose estimators."""
 
-import re
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -9,13 +7,12 @@ from typing import Annotated
 import typer
 
 from bipoco.errors import InputError
-from bipoco.progress import ProgressCallback
 from bipoco_cli import options
 from bipoco_cli.console import console, progress_bar
 from bipoco_cli.destinations import Destination, check_destinations
 from bipoco_cli.inputs import find_videos, names_one_file, printable
 
-app = typer.Typer(help="Export tracks to AlphaPose's tracked JSON, and score such files.")
+app = typer.Typer(help="Export tracks, and score those of AlphaPose, Ultralytics, MMPose or COCO.")
 
 
 @app.command()
@@ -27,7 +24,7 @@ def export(
     """Write each person's pose in every frame of a video."""
     from bipoco.pipeline import VideoScorer
     from bipoco.results.tracks_file import read_tracks
-    from bipoco.tracks.alphapose import write_alphapose
+    from bipoco.tracks.files.alphapose import write_alphapose
 
     sources = find_videos(videos)
     destination = Destination(out, ".tracks.json", sources, names_one_file(videos))
@@ -49,7 +46,12 @@ def export(
 
 @app.command()
 def score(
-    files: Annotated[list[Path], typer.Argument(metavar="JSON...", exists=True, dir_okay=False)],
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="TRACKS...", exists=True, help="Files, or folders with a file for each frame."
+        ),
+    ],
     fps: Annotated[float | None, typer.Option(help="The video's frame rate. Default: 25.")] = None,
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="The video's size; a profile needs it.")
@@ -65,17 +67,15 @@ def score(
 ) -> None:
     """Score tracks without their video, and list the events."""
     from bipoco.profiles import Profile
-    from bipoco.results.result import Result
-    from bipoco.scoring.ready_tracks import result_of, score_ready_tracks
-    from bipoco.scoring.track_scorer import TrackScorer
     from bipoco.settings import ModelSettings
-    from bipoco.tracks.alphapose import read_alphapose
-    from bipoco.tracks.resample import RATE_HZ
+    from bipoco.track_pipeline import score_recording
+    from bipoco.tracks.files.reader import read_track_file
+    from bipoco.tracks.files.recording import parse_size
     from bipoco_cli.outputs import Outputs
 
     outputs = Outputs(
         files,
-        one_file=names_one_file(files),
+        one_file=len(files) == 1,
         json_file=json_file,
         scores_csv=scores_csv,
         events_csv=events_csv,
@@ -83,27 +83,9 @@ def score(
         threshold=threshold,
         also_read=[profile],
     )
-    picture = None if size is None else _parse_size(size)
+    picture = None if size is None else parse_size(size)
     camera = Profile.from_json(profile.read_text("utf-8-sig", "replace")) if profile else None
-    scorer = TrackScorer(ModelSettings())
-    if camera:
-        if picture is None:
-            raise InputError("A profile judges places in the picture: give the video's --size too.")
-        camera.check(scorer.version, picture)
-    rate = RATE_HZ if fps is None else fps
-    warnings = [f"Track files give no frame rate; {rate} fps was assumed. Set it with --fps."] * (fps is None)
-
-    def run(file: Path, tracks_path: Path | None, on_progress: ProgressCallback) -> Result:
-        rows = score_ready_tracks(scorer, read_alphapose(file, rate), rate)
-        if camera and picture:
-            rows = replace(rows, score=camera.score(rows, picture))
-        return replace(result_of(rows, scorer.model, rate, picture), warnings=warnings)
-
-    outputs.score_each(run)
-
-
-def _parse_size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"([1-9][0-9]{0,4})x([1-9][0-9]{0,4})", text.strip().lower())
-    if not match:
-        raise InputError(f"Write --size like 856x480, not {text!r}.")
-    return int(match[1]), int(match[2])
+    settings = ModelSettings()
+    outputs.score_each(
+        lambda file, *_: score_recording(read_track_file(file, fps, picture), settings, profile=camera)
+    )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bipoco.errors import InputError, LimitError
-from bipoco.tracks.alphapose import read_alphapose
+from bipoco.tracks.files.reader import read_track_file
 from tests.tracks.people import as_alphapose, walker
 
 PERSON = walker(seconds=0.8, start_s=0.2, track_id=3)
@@ -22,7 +22,7 @@ def read(tmp_path):
     def read(document, fps=25, encoding="utf-8"):
         path = tmp_path / "tracks.json"
         path.write_text(document if isinstance(document, str) else json.dumps(document), encoding)
-        return read_alphapose(path, fps)
+        return read_track_file(path, fps).tracks
 
     return read
 
@@ -57,6 +57,14 @@ def test_every_layout_gives_the_same_track(read, document, encoding):
     np.testing.assert_allclose(track.height_px, 100, rtol=0.08)
 
 
+@pytest.mark.parametrize(("idx", "ids"), [(0, [0, 1]), (3, [3, 3])])
+def test_an_id_that_passes_to_someone_else_makes_no_leap(read, idx, ids):
+    poses = listed(idx=idx)
+    for pose in poses[10:]:
+        pose["keypoints"] = np.add(pose["keypoints"], [300, 0, 0] * 17).tolist()
+    assert [(track.id, len(track)) for track in read(poses)] == [(ids[0], 10), (ids[1], 10)]
+
+
 def test_zeros_and_nulls_are_missing_joints(read):
     (track,) = read({"1": {"0": {"keypoints": [0, 0, 0.8, None, None, None, 5, 5, 1.2, *POSE[9:]]}}})
     assert track.confidence[0, :3].tolist() == [0, 0, 1]
@@ -75,6 +83,9 @@ def test_the_rate_sets_the_times_and_an_absence_splits_the_track(read):
         ("[" * 100_000, "not valid JSON"),
         ({"frames": 3}, "not AlphaPose"),
         (listed(idx=None), "--pose_track"),
+        ([*listed(idx=[0.0]), *listed(idx=[0.0])], "untracked: everyone has the id 0"),
+        ([*listed(idx=1), *listed(idx=1)], "people in one frame share an id"),
+        (listed(idx=-1), "untracked"),
         (listed(idx="Ann"), "whole number"),
         (listed("first.jpg"), "first.jpg"),
         (listed("-{}"), "whole number"),

@@ -1,0 +1,1 @@
+"""Other programs' poses, from files or arrays, as tracks."""
