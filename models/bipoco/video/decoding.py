@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import av
 from av.packet import Packet
+from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
@@ -33,8 +34,14 @@ class Decoded:
 
 
 class Decoder:
-    def __init__(self, stream: VideoStream, limits: VideoLimits, threads: int) -> None:
-        self._context = context = stream.codec_context
+    def __init__(
+        self,
+        context: VideoCodecContext,
+        limits: VideoLimits,
+        threads: int,
+        reorder_frames: int = _H264_REORDER_FRAMES,
+    ) -> None:
+        self._context = context
         self._limits = limits
         limits.check_size(context.width, context.height)
         # FFmpeg refuses before it allocates, but it counts the padding of its buffers too.
@@ -43,7 +50,7 @@ class Decoder:
         context.thread_count = threads if context.width * context.height > THREADS_ABOVE_PIXELS else 1
         if context.name == "h264":
             # A stream need not say that it has B-frames, and the first would be lost in finding out.
-            context.reorder_depth = max(context.reorder_depth, _H264_REORDER_FRAMES)
+            context.reorder_depth = max(context.reorder_depth, reorder_frames)
         self._frames_since_damage = DAMAGE_REACH_FRAMES
 
     def decode(self, packets: Iterable[TimedPacket]) -> Iterator[Decoded]:

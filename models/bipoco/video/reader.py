@@ -86,7 +86,7 @@ class VideoReader:
             raise InputError(f"The frame rate must lie between {FPS_RANGE[0]:g} and {FPS_RANGE[1]:g}.")
         with ExitStack() as stack:
             self._source = source = stack.enter_context(Source(path))
-            decoder = Decoder(source.stream, limits, threads)
+            decoder = Decoder(source.stream.codec_context, limits, threads)
             check_duration(path, fps, limits)
             self._packets = Packets(source, fps)
             self._first: Decoded | None = None
@@ -97,7 +97,10 @@ class VideoReader:
             if start_s > _SKIP_MARGIN_S:
                 skipping = stack.enter_context(Source(path))
                 packets = packets_from(skipping, fps, self._origin_s + start_s - _SKIP_MARGIN_S)
-                self._first, self._decoded = None, Decoder(skipping.stream, limits, threads).decode(packets)
+                self._first, self._decoded = (
+                    None,
+                    Decoder(skipping.stream.codec_context, limits, threads).decode(packets),
+                )
             self._close = stack.pop_all().close
         self.width, self.height = self._geometry.width, self._geometry.height
         lost_start_s = self._origin_s - self._packets.shown_from_s
