@@ -1,31 +1,46 @@
-"""`bipoco evaluate`: accuracy on a labelled track set, or from pixels on a list of clips."""
+"""`bipoco evaluate`: event measures on labelled clips, or frame AUC on a list of clips or a track set."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
-from rich.table import Table
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
-from bipoco_cli.console import progress_bar
+from bipoco_cli import options
+from bipoco_cli.console import console, progress_bar
 from bipoco_cli.destinations import Destination, check_destinations
 from bipoco_cli.inputs import printable
+from bipoco_cli.measures import describe
 
 if TYPE_CHECKING:
+    from bipoco.evaluation.clip_scorer import ClipScorer
     from bipoco.settings import ModelSettings
 
 app = typer.Typer()
 
-_PROTOCOLS = {"all_frames": "All frames", "per_clip": "Per-clip mean", "paper_protocol": "Paper's protocol"}
-_GROUPS = {"terms": "only {}", "without": "without {}", "baselines": "no model: {}", "pooling": "{} error"}
-
 
 @app.command()
 def evaluate(
-    dataset: Annotated[Path, typer.Argument(exists=True, help="An unpacked track set, or a clips.csv.")],
+    dataset: Annotated[
+        Path, typer.Argument(exists=True, help="A labels.csv, a clips.csv, or an unpacked track set.")
+    ],
+    threshold: options.Threshold = None,
+    profile: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A profile from `bipoco calibrate`.")
+    ] = None,
+    camera: Annotated[
+        list[str] | None, typer.Option(help="Only this camera, or those like 'hall-*'. Can be repeated.")
+    ] = None,
+    skip_camera: Annotated[list[str] | None, typer.Option(help="All but this one. Can be repeated.")] = None,
+    contact_sheet: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="A PNG or JPEG of every miss and false event.")
+    ] = None,
+    fps: Annotated[float | None, typer.Option(help="The frame rate of track files. Default: 25.")] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="The picture size of track files.")] = None,
     model: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A predictor from `bipoco train`.")
     ] = None,
@@ -34,27 +49,93 @@ def evaluate(
     ] = False,
     json_file: Annotated[str | None, typer.Option("--json", metavar="FILE|-", help="Every figure.")] = None,
 ) -> None:
-    """Measure frame AUC against labels."""
+    """Measure what is caught and named, and the false events, against labels."""
+    from bipoco.evaluation import clip_list
+    from bipoco.evaluation.clips import evaluate_clips
+    from bipoco.evaluation.tables import read_table
     from bipoco.settings import ModelSettings
 
     settings = ModelSettings(predictor=model) if model else ModelSettings()
     destination = None if json_file is None else Destination(json_file, ".json", [dataset], one_file=True)
-    check_destinations([destination] if destination else [], [dataset], [model] if model else [])
+    sheet = (
+        None if contact_sheet is None else Destination(str(contact_sheet), ".png", [dataset], one_file=True)
+    )
+    check_destinations([*filter(None, (destination, sheet))], [dataset], [*filter(None, (model, profile))])
+    for_labels = {"--camera": camera, "--skip-camera": skip_camera, "--contact-sheet": contact_sheet}
+    for_clips = {"--threshold": threshold, "--profile": profile, "--fps": fps, "--size": size}
+    if fit_profile and not dataset.is_dir():
+        raise InputError("--fit-profile needs a track set with training clips.")
+
     with progress_bar("Evaluating") as on_progress:
         if dataset.is_dir():
+            _refuse({**for_labels, **for_clips}, "a track set")
             report = _evaluate_track_set(dataset, settings, fit_profile, on_progress)
-        elif fit_profile:
-            raise InputError("--fit-profile needs a track set with training clips.")
+        elif read_table(dataset, clip_list.COLUMNS) is not None:
+            _refuse(for_labels, "a clips.csv")
+            report = evaluate_clips(dataset, _scorer(settings, profile, threshold, fps, size), on_progress)
         else:
-            from bipoco.evaluation.clips import evaluate_clips
-
-            report = evaluate_clips(dataset, settings, on_progress)
+            scorer = _scorer(settings, profile, threshold, fps, size)
+            report = _evaluate_labels(dataset, scorer, camera, skip_camera, contact_sheet, on_progress)
     if destination:
         destination.write(dataset, [json.dumps(report, indent=2), "\n"])
-    screen = Console(stderr=bool(destination and destination.is_stdout), markup=False, highlight=False)
-    screen.print(_auc_table(report))
-    if "quiet_clips" in report:
-        _print_clips(screen, report)
+    screen = Console(
+        stderr=bool(destination and destination.is_stdout), markup=False, emoji=False, highlight=False
+    )
+    for number, part in enumerate(describe(report)):
+        screen.line(min(number, 1))
+        screen.print(part)
+
+
+def _refuse(given: Mapping[str, object], dataset: str) -> None:
+    if unusable := [name for name, value in given.items() if value is not None]:
+        raise InputError(f"{unusable[0]} is for a labels.csv, not for {dataset}.")
+
+
+def _scorer(
+    settings: "ModelSettings",
+    profile: Path | None,
+    threshold: float | None,
+    fps: float | None,
+    size: str | None,
+) -> "ClipScorer":
+    from bipoco.evaluation.clip_scorer import ClipScorer
+    from bipoco.profiles import Profile
+    from bipoco.results.events import DEFAULT_THRESHOLD
+    from bipoco.tracks.files.recording import parse_size
+
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError("--threshold must lie between 0 and 1.")
+    return ClipScorer(
+        settings,
+        Profile.load(profile) if profile else None,
+        DEFAULT_THRESHOLD if threshold is None else threshold,
+        fps,
+        None if size is None else parse_size(size),
+    )
+
+
+def _evaluate_labels(
+    table: Path,
+    scorer: "ClipScorer",
+    only: list[str] | None,
+    skip: list[str] | None,
+    sheet_path: Path | None,
+    on_progress: ProgressCallback,
+) -> dict[str, Any]:
+    from bipoco.evaluation.contact_sheet import ContactSheet
+    from bipoco.evaluation.labelled_clips import evaluate_labels
+    from bipoco.evaluation.labels import pick_cameras, read_labels
+
+    sheet = ContactSheet(sheet_path) if sheet_path else None
+    report = evaluate_labels(
+        pick_cameras(read_labels(table), only or (), skip or ()), scorer, sheet, on_progress
+    )
+    for clip in report["clips"]:
+        for warning in clip["warnings"]:
+            console.print(f"{printable(Path(clip['file']))}: {warning}", style="yellow")
+    for page in sheet.finish() if sheet else ():
+        console.print(f"Wrote {printable(page)}")
+    return report
 
 
 def _evaluate_track_set(
@@ -78,33 +159,3 @@ def _evaluate_track_set(
     if fit_profile:
         report["with_profile"] = evaluate_with_profile(scorer, track_set, clips)
     return report | evaluate_track_set(scorer, clips, on_progress)
-
-
-def _auc_table(report: dict[str, Any]) -> Table:
-    rows = {"score": report["auc"]}
-    if "validation" in report:
-        rows |= {"  validation clips": report["validation"], "  other clips": report["held_out"]}
-    if "with_profile" in report:
-        rows["score with a profile"] = report["with_profile"]["auc"]
-    for group, label in _GROUPS.items():
-        rows |= {label.format(name): aucs for name, aucs in report.get(group, {}).items()}
-    table = Table("Frame AUC", *_PROTOCOLS.values(), box=None)
-    for label, aucs in rows.items():
-        table.add_row(label, *(_figure(aucs[protocol]) for protocol in _PROTOCOLS))
-    return table
-
-
-def _print_clips(screen: Console, report: dict[str, Any]) -> None:
-    table = Table("Clip", "Role", "AUC", "Caught", "Events (frames)", box=None)
-    for clip in report["clips"]:
-        caught = f"{clip['caught']} of {clip['anomalies']}" if clip["anomalies"] else "-"
-        events = " ".join(f"{first}-{last}" for first, last in clip["events"])
-        table.add_row(printable(Path(clip["file"])), clip["role"], _figure(clip["auc"]), caught, events)
-    events, quiet = report["event_clips"], report["quiet_clips"]
-    screen.print("", table, sep="\n")
-    screen.print(f"\nEvent clips caught: {events['caught']} of {events['total']}")
-    screen.print(f"Events in {quiet['total']} quiet clips: {quiet['events']}")
-
-
-def _figure(auc: float | None) -> str:
-    return "-" if auc is None else f"{auc:.3f}"

@@ -84,7 +84,7 @@ def score(
         also_read=[profile],
     )
     picture = None if size is None else parse_size(size)
-    camera = Profile.from_json(profile.read_text("utf-8-sig", "replace")) if profile else None
+    camera = Profile.load(profile) if profile else None
     settings = ModelSettings()
     outputs.score_each(
         lambda file, *_: score_recording(read_track_file(file, fps, picture), settings, profile=camera)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from bipoco.evaluation.auc import roc_auc
-from bipoco.evaluation.labels import KINDS, ClipLabels, Label
+from bipoco.evaluation.labels import ClipLabels, Label
+from bipoco.results.events import Event
+from bipoco.results.kinds import KINDS
 
 CATCH_SLACK_S = 0.5
 """An event this near to a happening catches it."""
@@ -19,21 +21,12 @@ NORMAL_MARGIN_S = 1.0
 Span = tuple[float, float]
 
 
-class TimedEvent(Protocol):
-    @property
-    def kind(self) -> str: ...
-    @property
-    def start_s(self) -> float: ...
-    @property
-    def end_s(self) -> float: ...
-
-
 @dataclass(frozen=True)
 class Happening:
     """A label, and the events that caught it."""
 
     label: Label
-    events: list[TimedEvent]
+    events: list[Event]
 
     @property
     def caught(self) -> bool:
@@ -54,9 +47,9 @@ class JudgedClip:
     """`alarm_s` is the part of `normal_s` that lies under any event."""
 
     clip: ClipLabels
-    events: list[TimedEvent]
+    events: list[Event]
     happenings: list[Happening]
-    false_events: list[TimedEvent]
+    false_events: list[Event]
     normal_s: float
     alarm_s: float
     peak_score: float
@@ -68,7 +61,7 @@ class JudgedClip:
 
 def judge_clip(
     clip: ClipLabels,
-    events: Sequence[TimedEvent],
+    events: Sequence[Event],
     duration_s: float,
     peak_score: float = np.nan,
     gaps: Sequence[Span] = (),
@@ -100,8 +93,8 @@ def judge_clip(
 def measure_events(clips: Sequence[JudgedClip]) -> dict[str, Any]:
     """The measures of all the clips together. A ratio with nothing to divide by is None."""
     happenings = [happening for clip in clips for happening in clip.happenings]
-    by_kind = {kind: [each for each in happenings if each.label.kind == kind] for kind in KINDS}
-    false_kinds = [event.kind for clip in clips for event in clip.false_events]
+    by_kind = {str(kind): [each for each in happenings if each.label.kind == kind] for kind in KINDS}
+    false_kinds = [str(event.kind) for clip in clips for event in clip.false_events]
     normal_s = sum(clip.normal_s for clip in clips)
     return {
         "clips": len(clips),
@@ -151,7 +144,7 @@ def _count_catches(happenings: Sequence[Happening]) -> dict[str, Any]:
     }
 
 
-def _overlap(event: TimedEvent, label: Label, slack_s: float) -> bool:
+def _overlap(event: Event, label: Label, slack_s: float) -> bool:
     return event.start_s <= label.end_s + slack_s and event.end_s >= label.start_s - slack_s
 
 

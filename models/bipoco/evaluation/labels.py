@@ -8,9 +8,9 @@ from pathlib import Path
 
 from bipoco.errors import InputError
 from bipoco.evaluation.tables import Row, read_table
+from bipoco.results.kinds import KINDS
 
 COLUMNS = ("file", "kind", "start_s", "end_s")
-KINDS = ("fall", "run", "ride", "fight", "unusual")
 IGNORE = "ignore"
 """Marks what could be called either way: an event there is neither a catch nor false."""
 
@@ -58,7 +58,7 @@ def read_labels(path: Path) -> list[ClipLabels]:
         file = _file(row)
         if not row["file"]:
             raise row.error("it names no file.")
-        if not file.is_file():
+        if not file.exists():
             raise row.error(f"there is no file {row['file']!r} in {path.parent}.")
         rows_by_file.setdefault(file.resolve(), []).append(row)
     return [_clip(own) for own in rows_by_file.values()]

@@ -2,6 +2,7 @@
 
 import json
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -89,6 +90,10 @@ class Profile(BaseModel):
             raise InputError(
                 "This is not a camera profile from `bipoco calibrate`, or it is damaged."
             ) from error
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        return cls.from_json(Path(path).read_text("utf-8-sig", "replace"))
 
     def summary(self) -> dict[str, Any]:
         shown = {"predictor_version", "video_size", "clips", "footage_s", "false_alarms_per_hour", "warnings"}

@@ -1,0 +1,59 @@
+"""Score the clips that a table of labels names, be they videos or track files."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from bipoco.errors import InputError
+from bipoco.pipeline import VideoScorer
+from bipoco.profiles import Profile
+from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.results.events import DEFAULT_THRESHOLD
+from bipoco.results.result import Result
+from bipoco.settings import ModelSettings
+from bipoco.track_pipeline import score_recording
+from bipoco.tracks.files.poses import MAX_FRAME
+from bipoco.tracks.files.reader import is_track_file, read_track_file
+
+
+@dataclass(frozen=True)
+class ClipScorer:
+    """`fps` and `size` are those of track files. Videos keep their own."""
+
+    settings: ModelSettings
+    profile: Profile | None = None
+    threshold: float = DEFAULT_THRESHOLD
+    fps: float | None = None
+    size: tuple[int, int] | None = None
+
+    def score(
+        self,
+        path: Path,
+        tracks_path: Path | None = None,
+        on_progress: ProgressCallback = ignore_progress,
+        labelled_s: float = 0.0,
+    ) -> Result:
+        """A track file that doesn't give its length lasts at least `labelled_s`: people may be missed."""
+        try:
+            if is_track_file(path):
+                return self._score_tracks(path, tracks_path, labelled_s)
+            result = self._video_scorer.score(
+                path, profile=self.profile, tracks_path=tracks_path, on_progress=on_progress
+            )
+            return replace(result, threshold=self.threshold)
+        except InputError as error:
+            raise type(error)(f"{path.name}: {error}") from error
+
+    def _score_tracks(self, path: Path, tracks_path: Path | None, labelled_s: float) -> Result:
+        recording = read_track_file(path, self.fps, self.size)
+        if recording.frame_count is None:
+            labelled = min(math.ceil(labelled_s * recording.fps), MAX_FRAME)
+            recording = replace(recording, frame_count=max(recording.frames, labelled))
+        return score_recording(
+            recording, self.settings, profile=self.profile, threshold=self.threshold, tracks_path=tracks_path
+        )
+
+    @cached_property
+    def _video_scorer(self) -> VideoScorer:
+        return VideoScorer(self.settings)
