@@ -8,7 +8,18 @@ import typer
 from pydantic import ValidationError
 
 from bipoco.errors import BipocoError
-from bipoco_cli.commands import calibrate, evaluate, models, prototype, score, serve, submit, tracks, train
+from bipoco_cli.commands import (
+    calibrate,
+    evaluate,
+    models,
+    prototype,
+    score,
+    serve,
+    submit,
+    tracks,
+    train,
+    watch,
+)
 from bipoco_cli.console import print_error
 
 app = typer.Typer(
@@ -17,7 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (score, serve, submit, calibrate, train, evaluate):
+for group in (score, serve, submit, watch, calibrate, train, evaluate):
     app.add_typer(group.app)
 app.add_typer(models.app, name="models", no_args_is_help=True)
 app.add_typer(tracks.app, name="tracks", no_args_is_help=True)

@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -34,12 +35,14 @@ def clip(tmp_path):
     return write_clip(tmp_path / "café #1.mp4", moving_square(5))
 
 
-def test_pages_add_up_to_the_services_own_document(client, service, shared_data):
+def test_the_result_is_the_services_own_at_any_threshold(client, service, shared_data):
     job = client.wait(client.upload(shared_data / "video" / "avenue-test-21.avi").id)
-    result = client.result(job.id, threshold=0.2, page_frames=10)
+    result = client.result(job.id, threshold=0.2)
     assert result.events
     assert result.to_dict() == service.get(f"/v1/jobs/{job.id}/result", threshold=0.2)
-    assert replace(result, threshold=1).events == []
+    for threshold in (0.15, 0.4, 1):
+        served = service.get(f"/v1/jobs/{job.id}/events", threshold=threshold)["events"]
+        assert replace(result, threshold=threshold).to_dict()["events"] == served
     assert "".join(events_csv(result)).encode() == client.export(job.id, "events.csv", threshold=0.2)
     assert {row["frame"] for row in client.tracks(job.id, 30, 32)} == {30, 31, 32}
 
@@ -75,6 +78,24 @@ def test_submit_writes_outputs_and_carries_on_past_a_bad_file(service, clip, mon
     assert run.code == 1
     assert "not a video" in bad["error"]
     assert len(good["frames"]) == len(read_pictures(f"out/{clip.name}.annotated.mp4")) == 5
+
+
+@pytest.mark.parametrize(
+    ("given", "names"),
+    [
+        (["."], {"site/hall/0001.mp4", "site/yard/0001.mp4"}),
+        (["hall", "yard/0001.mp4"], {"hall/0001.mp4", "yard/0001.mp4"}),
+        (["hall/0001.mp4"], {"hall/0001.mp4"}),
+    ],
+)
+def test_submit_keeps_the_folder_in_the_name(service, client, tmp_path, monkeypatch, capsys, given, names):
+    for camera in ("hall", "yard"):
+        (tmp_path / "site" / camera).mkdir(parents=True)
+        write_clip(tmp_path / "site" / camera / "0001.mp4", moving_square(2))
+    monkeypatch.chdir(tmp_path / "site")
+    options = ("--url", service.url, "--api-key", KEY)
+    assert run_in_process(monkeypatch, capsys, "submit", *given, *options).code == 0
+    assert {job.name for job in islice(client.jobs(), len(names))} == names
 
 
 def test_an_upload_outlasts_a_restart_of_the_service(client, service, clip):

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -16,6 +18,10 @@ _BAD_INPUT = (413, 415, 422)
 
 class ServiceError(BipocoError):
     """The service can't be reached, or refuses for a reason other than the input."""
+
+
+class ServiceAwayError(ServiceError):
+    """The service can't be reached or is busy, so the same request may work later."""
 
 
 class Connection:
@@ -40,6 +46,17 @@ class Connection:
                 return
             query[position] = page["next"]
 
+    def download(self, path: str, out: Path) -> None:
+        response = self.send("GET", path, stream=True)
+        try:
+            with out.open("wb") as file:
+                file.writelines(response.iter_bytes())
+        except httpx.TransportError as error:
+            out.unlink()
+            raise ServiceAwayError(f"The download broke off: {error}") from error
+        finally:
+            response.close()
+
     def send(
         self,
         method: str,
@@ -48,19 +65,20 @@ class Connection:
         headers: dict[str, str] | None = None,
         body: Callable[[], Iterator[bytes]] | None = None,
         stream: bool = False,
+        json: dict[str, Any] | None = None,
     ) -> httpx.Response:
-        params = {name: value for name, value in (query or {}).items() if value is not None}
+        params = {name: _as_parameter(value) for name, value in (query or {}).items() if value is not None}
         deadline = None
         while True:
             request = self._http.build_request(
-                method, path, params=params, headers=headers, content=body() if body else None
+                method, path, params=params, headers=headers, content=body() if body else None, json=json
             )
             try:
                 response = self._http.send(request, stream=stream)
             except httpx.TransportError as error:
                 problem, pause_s = f"The service at {self._http.base_url} can't be reached: {error}", 1.0
                 if not self._has_answered:
-                    raise ServiceError(problem) from error
+                    raise ServiceAwayError(problem) from error
             else:
                 self._has_answered = True
                 if response.is_success:
@@ -70,8 +88,12 @@ class Connection:
                     raise (InputError if response.status_code in _BAD_INPUT else ServiceError)(problem)
             deadline = deadline or time.monotonic() + self._patience_s
             if time.monotonic() + pause_s > deadline:
-                raise ServiceError(problem)
+                raise ServiceAwayError(problem)
             time.sleep(pause_s)
+
+
+def _as_parameter(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime) else value
 
 
 def _problem(response: httpx.Response) -> str:

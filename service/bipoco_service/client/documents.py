@@ -1,17 +1,22 @@
 """What the service answers, as types."""
 
-from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal
 
-import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
-from bipoco.results.events import Event
-from bipoco.results.frames import NOBODY, RANKS, FrameScores
-from bipoco.results.result import Result
+from bipoco.results.kinds import Kind
+
+Verdict = Literal["real", "false"]
 
 
-class Job(BaseModel):
+class _Document(BaseModel):
+    """Fields that aren't declared are attributes too."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Job(_Document):
     id: str
     name: str
     status: Literal["queued", "running", "succeeded", "failed", "canceled"]
@@ -20,22 +25,25 @@ class Job(BaseModel):
     result: dict[str, Any] | None
 
 
-@dataclass(frozen=True)
-class ServedResult(Result):
-    """Pages of scores name only each frame's worst person, so the events are the service's own."""
-
-    served_events: dict[float, list[Event]] = field(default_factory=dict)
-
-    @property
-    def events(self) -> list[Event]:
-        return self.served_events.get(self.threshold) or super().events
+class CameraStatus(_Document):
+    state: str
+    online: bool
+    reason: str | None
 
 
-def frame_scores(frames: list[dict[str, Any]]) -> FrameScores:
-    scores = np.full((len(frames), RANKS), np.nan, np.float32)
-    track_ids = np.full((len(frames), RANKS), NOBODY, np.int32)
-    for row, frame in enumerate(frames):
-        if frame["score"] is not None:
-            scores[row, 0], track_ids[row, 0] = frame["score"], frame["track_id"]
-    time_s, people = (np.array([frame[key] for frame in frames]) for key in ("time_s", "people"))
-    return FrameScores(time_s, people, scores, track_ids)
+class Camera(_Document):
+    name: str
+    url: str | None
+    status: CameraStatus
+
+
+class StoredEvent(_Document):
+    """An event of a camera or an upload. `ended_at` is None while it lasts."""
+
+    id: str
+    camera: str | None
+    kind: Kind
+    peak_score: float
+    started_at: datetime
+    ended_at: datetime | None
+    verdict: Verdict | None

@@ -1,39 +1,31 @@
 """Upload, wait and fetch."""
 
+import io
 import time
 import uuid
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-import httpx
+import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.results.events import Event
+from bipoco.results.frames import FrameScores
 from bipoco.results.result import Result
-from bipoco_service.client.connection import DEFAULT_URL, Connection, ServiceError
-from bipoco_service.client.documents import Job, ServedResult, frame_scores
+from bipoco_service.client.connection import Connection
+from bipoco_service.client.documents import Job
 
 POLL_S = 0.25
 _CHUNK_BYTES = 1 << 20
+_MAX_NAME_LENGTH = 255
 
 Export = Literal["scores.csv", "events.csv", "scores.json", "events.json", "timeline.png"]
 
 
-class Client:
-    """Bad input and failed jobs raise InputError. A busy or restarting service gets `patience_s`."""
-
-    def __init__(
-        self, url: str = DEFAULT_URL, api_key: str | None = None, *, patience_s: float = 120
-    ) -> None:
-        self._service = Connection(url, api_key, patience_s)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._service.close()
+class JobCalls:
+    _service: Connection
 
     def score(self, path: str | Path, **upload_options: Any) -> Result:
         return self.result(self.wait(self.upload(path, **upload_options).id).id)
@@ -45,6 +37,12 @@ class Client:
         profile: str | None = None,
         prototype: str | None = None,
         fps: float | None = None,
+        name: str | None = None,
+        camera: str | None = None,
+        recorded_at: datetime | str | None = None,
+        aspect: str | None = None,
+        rotate: int | None = None,
+        idempotency_key: str | None = None,
         on_progress: ProgressCallback = ignore_progress,
     ) -> Job:
         """`profile` and `prototype` are names or ids on the service. A retry never makes a second job."""
@@ -62,11 +60,26 @@ class Client:
         headers = {
             "Content-Type": "application/octet-stream",
             "Content-Length": str(size),
-            "Idempotency-Key": uuid.uuid4().hex,
+            "Idempotency-Key": idempotency_key or uuid.uuid4().hex,
         }
-        name = path.name.encode(errors="replace").decode()
-        query = {"name": name, "profile": profile, "prototype": prototype, "fps": fps}
+        query = {
+            "name": (name or path.name).encode(errors="replace").decode()[-_MAX_NAME_LENGTH:],
+            "profile": profile,
+            "prototype": prototype,
+            "fps": fps,
+            "camera": camera,
+            "recorded_at": recorded_at,
+            "aspect": aspect,
+            "rotate": rotate,
+        }
         return Job(**self._service.send("POST", "/v1/jobs", query, headers, body).json())
+
+    def rescore(self, job_id: str, *, profile: str | None = None) -> Job:
+        """A new job that scores the stored observations with today's model, or with another profile."""
+        options = {"profile": profile} if profile else {}
+        headers = {"Idempotency-Key": uuid.uuid4().hex}
+        answer = self._service.send("POST", f"/v1/jobs/{job_id}/rescore", headers=headers, json=options)
+        return Job(**answer.json())
 
     def job(self, job_id: str) -> Job:
         return Job(**self._service.get(f"/v1/jobs/{job_id}"))
@@ -89,16 +102,14 @@ class Client:
             raise InputError(job.error or f"The job was {job.status}.")
         return job
 
-    def result(self, job_id: str, *, threshold: float | None = None, page_frames: int = 10_000) -> Result:
-        """The same result as `bipoco.score_video` gives, from all pages of scores."""
-        found = self._service.get(f"/v1/jobs/{job_id}/events", threshold=threshold)
-        pages = self._service.pages(f"/v1/jobs/{job_id}/scores", "start", limit=page_frames)
-        frames = frame_scores([frame for page in pages for frame in page["frames"]])
-        result = Result.from_summary(
-            {**(self.job(job_id).result or {}), "threshold": found["threshold"]}, frames
-        )
-        events = [Event(**event) for event in found["events"]]
-        return ServedResult(**vars(result), served_events={result.threshold: events})
+    def result(self, job_id: str, *, threshold: float | None = None) -> Result:
+        """The same result as `bipoco.score_video` gives."""
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError("The threshold must lie between 0 and 1.")
+        with np.load(io.BytesIO(self._service.send("GET", f"/v1/jobs/{job_id}/frames").content)) as packed:
+            frames = FrameScores.from_bytes(packed["frames"].tobytes(), packed["raised"].tobytes())
+        chosen = {} if threshold is None else {"threshold": threshold}
+        return Result.from_summary((self.job(job_id).result or {}) | chosen, frames)
 
     def tracks(self, job_id: str, start: int = 0, end: int | None = None) -> Iterator[dict[str, Any]]:
         """A row for each track in each frame from `start` to `end`, inclusive."""
@@ -125,15 +136,7 @@ class Client:
         clip = self.wait(
             self._service.send("POST", f"/v1/jobs/{job_id}/clips", query).json()["id"], on_progress
         )
-        response = self._service.send("GET", f"/v1/jobs/{clip.id}/video", stream=True)
-        try:
-            with Path(out).open("wb") as file:
-                file.writelines(response.iter_bytes())
-        except httpx.TransportError as error:
-            Path(out).unlink()
-            raise ServiceError(f"The download broke off: {error}") from error
-        finally:
-            response.close()
+        self._service.download(f"/v1/jobs/{clip.id}/video", Path(out))
 
     def cancel(self, job_id: str) -> Job:
         return Job(**self._service.send("POST", f"/v1/jobs/{job_id}/cancel").json())

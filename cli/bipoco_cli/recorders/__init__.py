@@ -1,0 +1,1 @@
+"""Send a recorder's files to the service: which are finished, whose they are and when they began."""

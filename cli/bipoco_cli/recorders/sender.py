@@ -1,0 +1,139 @@
+"""Send each finished file in a folder once."""
+
+import hashlib
+import math
+import os
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from fnmatch import fnmatch
+from pathlib import Path
+
+from bipoco.errors import InputError
+from bipoco_cli.console import console, print_error
+from bipoco_cli.inputs import printable
+from bipoco_cli.recorders.clock import RecorderClock
+from bipoco_cli.recorders.folder import Recording, Settling, look_at, recordings_in
+from bipoco_cli.recorders.ledger import Ledger, fingerprint
+from bipoco_cli.recorders.names import camera_of
+from bipoco_service.client import Client, ServiceAwayError
+
+POLL_S = 1.0
+RETRY_S = 5.0
+_LONGEST_PAUSE_S = 30
+_FORGET_EVERY_S = 24 * 3600
+_MAX_CAMERA_LENGTH = 100
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Which files to send, and with which options."""
+
+    match: str | None = None
+    since: datetime | None = None
+    camera: str | None = None
+    profile: str | None = None
+    aspect: str | None = None
+    rotate: int | None = None
+
+
+class FolderSender:
+    def __init__(
+        self, folder: Path, client: Client, ledger: Ledger, clock: RecorderClock, choices: Choices
+    ) -> None:
+        self._folder, self._client, self._ledger = folder, client, ledger
+        self._clock, self._choices = clock, choices
+        self._settling = Settling()
+        self._forget_at = 0.0
+        self._is_away = False
+        self.refused: set[Recording] = set()
+        """Tried again when they change, and after a restart, which may bring the option that they need."""
+
+    def run(self) -> None:
+        """For ever, through any outage of the service."""
+        while True:
+            started = time.monotonic()
+            waiting = self._waiting()
+            # A month of a dozen cameras is many files. Looking at them gets a tenth of the time.
+            pause_s = min(max(POLL_S, 9 * (time.monotonic() - started)), _LONGEST_PAUSE_S)
+            try:
+                self._send_finished(waiting)
+            except ServiceAwayError as error:
+                if not self._is_away:
+                    console.print(f"{error} Files wait until it is back.", style="yellow", soft_wrap=True)
+                self._is_away, pause_s = True, RETRY_S
+            time.sleep(pause_s)
+
+    def run_once(self) -> None:
+        """Until the files that are there now have been sent or refused."""
+        paths = {recording.path for recording in self._waiting()}
+        while self._send_finished([each for each in self._waiting() if each.path in paths]):
+            time.sleep(POLL_S)
+
+    def _waiting(self) -> list[Recording]:
+        present = list(recordings_in(self._folder))
+        if present and time.time() > self._forget_at:
+            self._ledger.forget_removed(present)
+            self._forget_at = time.time() + _FORGET_EVERY_S
+        self.refused.intersection_update(present)
+        since_ns = self._choices.since.timestamp() * 1e9 if self._choices.since else -math.inf
+        match = self._choices.match
+        return [
+            recording
+            for recording in present
+            if recording.mtime_ns > since_ns
+            and (match is None or fnmatch(recording.path.name, match))
+            and recording not in self.refused
+            and not self._ledger.has(recording)
+        ]
+
+    def _send_finished(self, waiting: list[Recording]) -> int:
+        """Oldest first, so that a fall can be joined over two files. Returns how many still wait."""
+        waiting.sort(key=lambda recording: (recording.mtime_ns, recording.path))
+        self._settling.observe(waiting)
+        latest = {self._series(recording): recording for recording in waiting}
+        unfinished = 0
+        for recording in waiting:
+            try:
+                has_successor = latest[self._series(recording)] is not recording
+                finished = self._settling.is_finished(recording, has_successor=has_successor)
+                # Earlier uploads may have taken minutes.
+                if finished and look_at(recording.path) == recording:
+                    self._send(recording)
+                else:
+                    unfinished += 1
+            except (InputError, OSError) as error:
+                if os.path.lexists(recording.path):
+                    self.refused.add(recording)
+                    print_error(f"{printable(recording.path)} was not sent: {error}")
+        return unfinished
+
+    def _send(self, recording: Recording) -> None:
+        content = fingerprint(recording)
+        if not self._ledger.has_content(recording, content):
+            name = recording.path.relative_to(self._folder.parent).as_posix()
+            camera, recorded_at = self._camera(recording), self._clock.start_of(recording.path)
+            job = self._client.upload(
+                recording.path,
+                name=name,
+                camera=camera,
+                recorded_at=recorded_at,
+                profile=self._choices.profile,
+                aspect=self._choices.aspect,
+                rotate=self._choices.rotate,
+                # If we die before the ledger is written, the service knows the file again by this.
+                idempotency_key=hashlib.sha256(os.fsencode(f"{camera}/{name}/{content}")).hexdigest(),
+            )
+            self._is_away = False
+            when = recorded_at.isoformat(timespec="seconds") if recorded_at else "time unknown"
+            print(f"{printable(Path(name))}: job {job.id}, camera {camera}, {when}", flush=True)
+        self._ledger.add(recording, content)
+
+    def _series(self, recording: Recording) -> tuple[str, str]:
+        """Files that one writer makes one after another."""
+        return self._camera(recording), recording.path.suffix
+
+    def _camera(self, recording: Recording) -> str:
+        if self._choices.camera:
+            return self._choices.camera
+        return printable(Path(camera_of(recording.path, self._folder)))[-_MAX_CAMERA_LENGTH:]
