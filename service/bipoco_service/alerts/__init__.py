@@ -1,0 +1,1 @@
+"""Tell webhooks, MQTT brokers and phones of what cameras saw."""
