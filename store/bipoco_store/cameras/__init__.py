@@ -1,0 +1,1 @@
+"""Cameras: their settings, their status, who watches them, and their recent scores."""

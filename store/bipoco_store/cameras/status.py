@@ -1,0 +1,62 @@
+"""How a camera is doing, and when that is worth an alert."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, Field
+
+from bipoco_store.record import Record
+
+CONNECT_GRACE_S = 30
+"""Time for a takeover, the models to load and the first key frame, before it counts as an outage."""
+
+
+class State(StrEnum):
+    ONLINE = "online"
+    CONNECTING = "connecting"
+    SLOW = "slow"
+    OFFLINE = "offline"
+    UPLOADS = "uploads"
+
+
+class Condition(BaseModel):
+    state: State
+    reason: str | None = Field(default=None, description="Why the camera is not online.")
+    warning: str | None = None
+    fps: float | None = Field(default=None, description="Frames scored a second.")
+    lag_s: float | None = Field(default=None, description="From a frame's arrival to its score.")
+    width: int | None = None
+    height: int | None = None
+
+    @property
+    def online(self) -> bool:
+        return self.state is State.ONLINE
+
+
+CONNECTING = Condition(state=State.CONNECTING, reason="Waiting for the first picture.")
+UNWATCHED = Condition(state=State.OFFLINE, reason="No worker is watching this camera.")
+
+
+class CameraStatus(Condition, Record):
+    since: float | None = None
+    """When it last went online, or stopped being so."""
+
+    reported_at: float = 0
+
+    announced_online: bool | None = None
+    """What the latest alert said."""
+
+    def after(self, condition: Condition, now: float, offline_after_s: float) -> "CameraStatus":
+        since = self.since if self.since is not None and condition.online == self.online else now
+        grace_s = max(offline_after_s, CONNECT_GRACE_S if condition.state is State.CONNECTING else 0)
+        settled = condition.online or now - since >= grace_s
+        return CameraStatus(
+            **condition.model_dump(),
+            since=since,
+            reported_at=now,
+            announced_online=condition.online if settled else self.announced_online,
+        )
+
+    def unwatched(self) -> "CameraStatus":
+        """What a status that is no longer renewed means."""
+        since = self.reported_at if self.online else self.since
+        return self.model_copy(update={**UNWATCHED.model_dump(), "since": since})

@@ -1,0 +1,152 @@
+"""Set, read and delete cameras, and keep their status."""
+
+from collections.abc import Callable, Iterable
+
+from redis import Redis
+from redis.utils import str_if_bytes
+
+from bipoco_store.cameras import keys
+from bipoco_store.cameras.camera import (
+    Camera,
+    CameraSettings,
+    camera_id,
+    pictures_folder,
+)
+from bipoco_store.cameras.scores import drop_scores
+from bipoco_store.cameras.status import CONNECT_GRACE_S, CONNECTING, CameraStatus, Condition, State
+from bipoco_store.connection import redis_time
+from bipoco_store.events import keys as event_keys
+from bipoco_store.events.outbox import Notice, NoticeType, announce
+from bipoco_store.jobs.transaction import Transaction, transact
+from bipoco_store.keys import UNERASED
+from bipoco_store.record import new_id
+
+STATUS_LASTS_S = 10
+"""Watchers report every second or two."""
+
+
+class CameraStore:
+    def __init__(self, redis: Redis, offline_after_s: float) -> None:
+        self._redis = redis
+        self._offline_after_s = offline_after_s
+
+    def get(self, owner: str, name: str) -> Camera | None:
+        return self.by_id(camera_id(owner, name))
+
+    def by_id(self, wanted: str) -> Camera | None:
+        return next(iter(self._load([wanted])), None)
+
+    def of_owner(self, owner: str) -> list[Camera]:
+        cameras = self._load(self._redis.smembers(keys.of_owner(owner)))
+        return sorted(cameras, key=lambda camera: camera.name.casefold())
+
+    def watched(self) -> list[Camera]:
+        """Every owner's cameras that have an address."""
+        return self._load(self._redis.hkeys(keys.WATCHED))
+
+    def ensure(self, owner: str, name: str) -> Camera:
+        return self.put(owner, name, lambda before: before or CameraSettings())
+
+    def put(self, owner: str, name: str, settle: Callable[[CameraSettings | None], CameraSettings]) -> Camera:
+        """`settle` makes the new settings from those that are stored, if any."""
+
+        def change(transaction: Transaction) -> Camera:
+            before, status = _read(transaction, camera_id(owner, name))
+            camera = Camera(owner=owner, name=name, settings=settle(before.settings if before else None))
+            if before and before.settings == camera.settings:
+                return before
+            write = transaction.write
+            write.set(keys.camera(camera.id), camera.model_dump_json())
+            write.sadd(keys.of_owner(owner), camera.id)
+            if camera.settings.url:
+                write.hset(keys.WATCHED, camera.id, camera.revision)
+                self._write_status(transaction, camera, status, CONNECTING)
+            else:
+                _stop_watching(transaction, camera)
+            if before and before.settings.url not in (None, camera.settings.url):
+                write.sadd(UNERASED, new_id())
+            if camera.settings.private and not (before and before.settings.private):
+                transaction.abandon_files(pictures_folder(camera.id))
+            return camera
+
+        return transact(self._redis, change)
+
+    def delete(self, camera: Camera) -> None:
+        """Its events stay."""
+
+        def change(transaction: Transaction) -> None:
+            drop_scores(transaction, camera.id)
+            _stop_watching(transaction, camera)
+            transaction.write.delete(keys.camera(camera.id), event_keys.lessons(camera.id))
+            transaction.write.srem(keys.of_owner(camera.owner), camera.id)
+            transaction.write.sadd(UNERASED, new_id())
+
+        transact(self._redis, change)
+
+    def status(self, camera: Camera) -> CameraStatus:
+        stored = self._redis.get(keys.status(camera.id))
+        if stored is None:
+            return CameraStatus(state=State.UPLOADS, reason="The camera has no address.")
+        status = CameraStatus.load(stored)
+        return status.unwatched() if redis_time(self._redis) - status.reported_at > STATUS_LASTS_S else status
+
+    def report(self, camera: Camera, condition: Condition) -> None:
+        """Ignored if the camera's settings have changed since."""
+
+        def change(transaction: Transaction) -> None:
+            current, status = _read(transaction, camera.id)
+            if current and current.revision == camera.revision:
+                self._write_status(transaction, camera, status, condition)
+
+        transact(self._redis, change)
+
+    def announce_if_unwatched(self, camera: Camera) -> bool:
+        """Whether its watcher has been silent for longer than a takeover lasts."""
+
+        def change(transaction: Transaction) -> bool:
+            _, status = _read(transaction, camera.id)
+            if status is None or transaction.now - status.reported_at <= CONNECT_GRACE_S:
+                return False
+            if status.announced_online is not False:
+                silent = status.unwatched().model_copy(update={"announced_online": False})
+                _store_status(transaction, camera, status, silent)
+            return True
+
+        return transact(self._redis, change)
+
+    def _write_status(
+        self, transaction: Transaction, camera: Camera, before: CameraStatus | None, condition: Condition
+    ) -> None:
+        before = before or CameraStatus(state=State.CONNECTING)
+        after = before.after(condition, transaction.now, self._offline_after_s)
+        _store_status(transaction, camera, before, after)
+
+    def _load(self, camera_ids: Iterable[bytes | str]) -> list[Camera]:
+        names = [keys.camera(str_if_bytes(each)) for each in camera_ids]
+        return [Camera.load(stored) for stored in (self._redis.mget(names) if names else []) if stored]
+
+
+def _read(transaction: Transaction, wanted: str) -> tuple[Camera | None, CameraStatus | None]:
+    camera, status = (transaction.watch(key).get(key) for key in (keys.camera(wanted), keys.status(wanted)))
+    return Camera.load(camera) if camera else None, CameraStatus.load(status) if status else None
+
+
+def _store_status(
+    transaction: Transaction, camera: Camera, before: CameraStatus, after: CameraStatus
+) -> None:
+    transaction.write.set(keys.status(camera.id), after.model_dump_json())
+    if after.announced_online != before.announced_online:
+        notice = Notice(
+            type=NoticeType.CAMERA_ONLINE if after.online else NoticeType.CAMERA_OFFLINE,
+            owner=camera.owner,
+            camera=camera.name,
+            reason=after.reason,
+            first=after.online and before.announced_online is None,
+        )
+        announce(transaction, notice)
+
+
+def _stop_watching(transaction: Transaction, camera: Camera) -> None:
+    transaction.write.hdel(keys.WATCHED, camera.id)
+    transaction.write.hdel(keys.LEASES, camera.id)
+    transaction.write.delete(keys.status(camera.id))

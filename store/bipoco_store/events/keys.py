@@ -1,0 +1,46 @@
+"""The names of events' things in Redis."""
+
+LIVE = "bipoco:events:live"
+"""Ids of live cameras' events that have ended, by that time."""
+
+WITH_MEDIA = "bipoco:events:with-media"
+"""Those of them that still have their snapshot and clip."""
+
+OLD_JOBS_LISTED = "bipoco:events:old-jobs-listed"
+"""Set once the events of jobs stored by 0.1.0 are in the list."""
+
+ANY = "*"
+
+
+def event(event_id: str) -> str:
+    return f"bipoco:event:{event_id}"
+
+
+def listing(owner: str, camera_id: str, kind: str, verdict: str | None, muted: bool) -> str:
+    """Positions of events. The camera and the kind may be ANY."""
+    return f"bipoco:events:list:{owner}:{camera_id}:{kind}:{verdict or 'none'}:{int(muted)}"
+
+
+def still_open(owner: str) -> str:
+    return f"bipoco:events:open:{owner}"
+
+
+def of_job(job_id: str) -> str:
+    return f"bipoco:events:of-job:{job_id}"
+
+
+def at_edges(camera_id: str) -> str:
+    """Events that touch the start or the end of an uploaded recording, by the time of that edge."""
+    return f"bipoco:events:at-edges:{camera_id}"
+
+
+def changes(owner: str) -> str:
+    return f"bipoco:events:changes:{owner}"
+
+
+def lessons(camera_id: str) -> str:
+    return f"bipoco:lessons:{camera_id}"
+
+
+def muted_by(lesson_id: str) -> str:
+    return f"bipoco:events:muted-by:{lesson_id}"

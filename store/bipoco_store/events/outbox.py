@@ -1,0 +1,40 @@
+"""What alerts are sent from. A notice is added in the transaction that stores what it tells of."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Self
+
+from bipoco_store.jobs.transaction import Transaction
+from bipoco_store.record import Record
+
+OUTBOX = "bipoco:announcements"
+"""A stream, for all owners."""
+
+KEPT_S = 3 * 24 * 3600
+
+
+class NoticeType(StrEnum):
+    EVENT_STARTED = "event.started"
+    EVENT_ENDED = "event.ended"
+    CAMERA_OFFLINE = "camera.offline"
+    CAMERA_ONLINE = "camera.online"
+
+
+class Notice(Record):
+    type: NoticeType
+    owner: str
+    camera: str
+    event: str | None = None
+    reason: str | None = None
+
+    first: bool = False
+    """The camera is online for the first time, and not back from an outage."""
+
+    @classmethod
+    def from_entry(cls, fields: Mapping[bytes, bytes]) -> Self:
+        return cls.load(fields[b"notice"])
+
+
+def announce(transaction: Transaction, notice: Notice) -> None:
+    oldest_ms = round((transaction.now - KEPT_S) * 1000)
+    transaction.write.xadd(OUTBOX, {"notice": notice.model_dump_json()}, minid=oldest_ms)

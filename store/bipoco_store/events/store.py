@@ -1,0 +1,154 @@
+"""Read events, judge them, keep live ones up to date, and delete them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar, cast
+
+from redis import Redis
+
+from bipoco_store.cameras.camera import Camera
+from bipoco_store.events import keys
+from bipoco_store.events.edits import Edits
+from bipoco_store.events.event import StoredEvent, Verdict
+from bipoco_store.events.lessons import Lesson, lesson_from, muting
+from bipoco_store.events.listing import Filter, newest_positions
+from bipoco_store.jobs.transaction import transact
+
+Outcome = TypeVar("Outcome")
+
+_WALK_PAGE = 500
+
+
+class EventStore:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+
+    def get(self, event_id: str) -> StoredEvent | None:
+        return next(iter(self.get_many([event_id])), None)
+
+    def get_many(self, event_ids: Iterable[str]) -> list[StoredEvent]:
+        names = [keys.event(event_id) for event_id in event_ids]
+        return [StoredEvent.load(stored) for stored in (self._redis.mget(names) if names else []) if stored]
+
+    def open_events(self, owner: str) -> list[StoredEvent]:
+        event_ids = cast(list[bytes], self._redis.zrange(keys.still_open(owner), 0, -1))
+        return [event for event in self.get_many(each.decode() for each in event_ids) if event.open]
+
+    def page(
+        self, owner: str, wanted: Filter, limit: int, cursor: str | None = None
+    ) -> tuple[list[StoredEvent], str | None]:
+        """The newest events after `cursor`, and the cursor of the page that follows."""
+        if wanted.only_open:
+            admitted = (event.position for event in self.open_events(owner) if wanted.admits(event, cursor))
+            positions = sorted(admitted, reverse=True)
+        else:
+            positions = newest_positions(self._redis, owner, wanted, limit + 1, cursor)
+        events = self.get_many(position.partition("-")[2] for position in positions[:limit])
+        return events, positions[limit - 1] if len(positions) > limit else None
+
+    def walk(self, owner: str, wanted: Filter) -> Iterator[StoredEvent]:
+        cursor = None
+        while True:
+            events, cursor = self.page(owner, wanted, _WALK_PAGE, cursor)
+            yield from events
+            if cursor is None:
+                return
+
+    def of_job(self, job_id: str) -> list[StoredEvent]:
+        event_ids = cast(list[bytes], self._redis.zrange(keys.of_job(job_id), 0, -1))
+        return self.get_many(each.decode() for each in event_ids)
+
+    def save_live(self, seen: StoredEvent, *, is_new: bool) -> None:
+        """Store what a watcher now knows of an event. Saving the same again changes nothing."""
+
+        def change(edits: Edits) -> None:
+            event = edits.get(seen.id)
+            if event is None and not is_new:
+                return  # Deleted.
+            if event is None or (event.muted and event.open):
+                muted = muting(seen.strongest, edits.lessons(seen.camera_id))
+                event = (event or seen).model_copy(update={"muted": muted, "open": True})
+            if event.open:
+                event.parts, event.open, event.interrupted = seen.parts, seen.open, seen.interrupted
+            event.footage = seen.footage
+            edits.put(event)
+
+        self._edit(change)
+
+    def interrupt(self, camera: Camera) -> None:
+        """End the events that a lost watcher left open, at the last moment that it saw."""
+
+        def change(edits: Edits) -> None:
+            for event in edits.members(keys.still_open(camera.owner)):
+                if event.camera == camera.name:
+                    event.open, event.interrupted = False, True
+                    edits.put(event)
+
+        self._edit(change)
+
+    def judge(self, event_id: str, verdict: Verdict | None) -> StoredEvent | None:
+        def change(edits: Edits) -> StoredEvent | None:
+            event = edits.get(event_id)
+            if event is None or event.verdict is verdict:
+                return event
+            if event.camera_id and event.verdict is Verdict.FALSE:
+                _forget(edits, event.camera_id, event.id)
+            lesson = lesson_from(event.id, event.strongest, edits.transaction.now)
+            if event.camera_id and verdict is Verdict.FALSE and lesson:
+                edits.transaction.write.hset(
+                    keys.lessons(event.camera_id), lesson.id, lesson.model_dump_json()
+                )
+            event.verdict = verdict
+            if verdict is Verdict.REAL:
+                event.muted = None
+            edits.put(event)
+            return event
+
+        return self._edit(change)
+
+    def lessons(self, camera: Camera) -> list[tuple[Lesson, int]]:
+        """Newest first, each with the number of events that it has muted."""
+        lessons = map(Lesson.load, self._redis.hvals(keys.lessons(camera.id)))
+        return [
+            (lesson, self._redis.zcard(keys.muted_by(lesson.id)))
+            for lesson in sorted(lessons, key=lambda lesson: lesson.created_at, reverse=True)
+        ]
+
+    def forget(self, camera: Camera, lesson_id: str) -> None:
+        """Drop the lesson and unmute what it muted. The verdict stays."""
+        self._edit(lambda edits: _forget(edits, camera.id, lesson_id))
+
+    def delete(self, event_id: str) -> list[str]:
+        """Returns what is left to remove from the file store."""
+
+        def change(edits: Edits) -> list[str]:
+            if (event := edits.get(event_id)) is None:
+                return []
+            edits.drop(event)
+            return event.folders
+
+        return self._edit(change)
+
+    def expire_media(self, event_id: str) -> list[str]:
+        """Drop its snapshot and clip only. Returns what is left to remove from the file store."""
+
+        def change(edits: Edits) -> list[str]:
+            if (event := edits.get(event_id)) is None:
+                return []
+            event.media_expired = True
+            edits.put(event)
+            for folder in event.folders:
+                edits.transaction.abandon_files(folder)
+            return event.folders
+
+        return self._edit(change)
+
+    def _edit(self, change: Callable[[Edits], Outcome]) -> Outcome:
+        return transact(self._redis, lambda transaction: change(Edits(transaction)))
+
+
+def _forget(edits: Edits, camera_id: str, lesson_id: str) -> None:
+    others = [lesson for lesson in edits.lessons(camera_id) if lesson.id != lesson_id]
+    for event in edits.members(keys.muted_by(lesson_id)):
+        event.muted = muting(event.strongest, (lesson for lesson in others if lesson.id != event.id))
+        edits.put(event)
+    edits.transaction.write.hdel(keys.lessons(camera_id), lesson_id)
