@@ -1,4 +1,4 @@
-"""Real receivers on loopback: Mosquitto with a subscriber, and HTTP and mail servers that keep what they get."""
+"""Real receivers on loopback: Mosquitto with a subscriber, and servers for HTTP and mail."""
 
 import base64
 import email
