@@ -5,11 +5,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.exports.results import result_of
 from tests.page.browser import DESKTOP, PATIENCE_MS, running_chromium
 from tests.page.known_results import an_hour_of_scores, finish_with
 from tests.service.harness import Cluster
 from tests.video.clips import write_clip
-from tests.video.results import result_of
 
 REPAINTS = 200
 

@@ -12,9 +12,9 @@ import typer
 
 from bipoco.errors import InputError
 from bipoco.exports import events_csv, frames_csv, timeline_png
+from bipoco.exports.annotate import frames_around, write_annotated
 from bipoco.progress import ProgressCallback
 from bipoco.results.result import Result
-from bipoco.video.annotate import frames_around, write_annotated
 from bipoco_cli.console import print_error, progress_bar
 from bipoco_cli.destinations import Destination, check_destinations
 from bipoco_cli.inputs import ANNOTATED_SUFFIX, printable
@@ -70,6 +70,8 @@ class Outputs:
         score: Callable[[Path, Path | None, ProgressCallback], Result],
         *,
         fps: float | None = None,
+        aspect: str | None = None,
+        rotate: int = 0,
         has_picture: Callable[[Path], bool] = lambda _: True,
     ) -> None:
         """Run `score(input, tracks_path, on_progress)` in this process on each input."""
@@ -90,6 +92,8 @@ class Outputs:
                         start_frame=first,
                         end_frame=last,
                         fps=fps,
+                        aspect=aspect,
+                        rotate=rotate,
                         on_progress=on_progress,
                     )
 

@@ -60,6 +60,8 @@ def _events_table(result: Result) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in ("Event", "Start", "End", "Frames", "Peak"):
         table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column("Kind", no_wrap=True)
+    table.add_column("Box")
     table.add_column("Tracks")
     for number, event in enumerate(result.events, 1):
         more = len(event.track_ids) - _TRACKS_SHOWN
@@ -69,6 +71,8 @@ def _events_table(result: Result) -> Table:
             clock_text(event.end_s, 1),
             f"{event.start_frame}-{event.end_frame}",
             f"{event.peak_score:.2f}",
+            event.kind,
+            ",".join(map(str, event.box or [])),
             ", ".join(map(str, event.track_ids[:_TRACKS_SHOWN])) + (f" and {more} more" if more > 0 else ""),
         )
     return table

@@ -10,13 +10,13 @@ from bipoco.exports.chart import LIGHT
 from bipoco.exports.drawing import clock_text
 from bipoco.results.frames import FrameScores
 from bipoco.results.result import Gap
-from tests.video.results import result_of
+from tests.exports.results import result_of
 
 
 def test_the_frames_table_holds_what_the_document_does():
     result = result_of([np.nan, 0.25, 0.7000001])
     rows = [
-        {key: float(cell) if cell else None for key, cell in row.items()}
+        {key: (cell if key == "kind" else float(cell)) if cell else None for key, cell in row.items()}
         for row in csv.DictReader(frames_csv(result))
     ]
     assert rows == result.to_dict()["frames"]
@@ -24,10 +24,17 @@ def test_the_frames_table_holds_what_the_document_does():
 
 def test_the_events_table_follows_the_threshold_and_names_everyone():
     frames = FrameScores.from_people(
-        np.array([0, 0.04]), np.array([1, 1]), np.array([3, 4]), np.array([0.625, 0.75])
+        np.array([0, 0.04]),
+        np.array([1, 1]),
+        np.array([3, 4]),
+        np.array([0.625, 0.75]),
+        np.array([[-2, 5, 30, 60], [20, 10, 50, 70]]),
     )
     result = replace(result_of([0, 0]), frames=frames)
-    assert list(events_csv(result))[1:] == ["1,1,0.04,0.04,1,0.75,4|3\r\n"]
+    assert list(events_csv(result)) == [
+        "start_frame,end_frame,start_s,end_s,peak_frame,peak_score,track_ids,kind,box\r\n",
+        "1,1,0.04,0.04,1,0.75,4|3,unusual,0|5|50|70\r\n",
+    ]
     assert len(list(events_csv(replace(result, threshold=0.8)))) == 1
 
 
@@ -61,3 +68,10 @@ def test_one_alarming_frame_in_an_hour_shows_on_the_timeline():
 )
 def test_a_single_frame_fills_the_timeline(score, threshold, colour):
     assert len(where(result_of([score], threshold=threshold), colour)) == timeline.RIGHT - timeline.LEFT
+
+
+def test_a_pause_is_not_drawn_with_the_score_before_it():
+    result = result_of([0.9] * 100)
+    result = replace(result, frames=replace(result.frames, time_s=np.r_[0:50, 15_000:15_050] / 25))
+    assert len(where(result, LIGHT.alarm)) < 20
+    assert where(result, LIGHT.unscored)[[0, -1]] == pytest.approx([0, 1], abs=0.01)

@@ -4,7 +4,7 @@ import numpy as np
 
 from bipoco_store.backend import Backend
 from bipoco_store.settings import ServiceSettings
-from tests.video.results import write_tracks
+from tests.exports.results import write_tracks
 
 
 def backend_of(gateway):

@@ -5,10 +5,10 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
+from tests.exports.results import result_of
 from tests.page.browser import choose_files
 from tests.page.known_results import backend_of, finish_with
 from tests.service.harness import eventually
-from tests.video.results import result_of
 
 
 def rows(page):

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from bipoco.results.result import Gap
+from tests.exports.results import result_of
 from tests.page.browser import ALARM, PHONE, event_times, painted_box, server_event_times, wait_for_frame
 from tests.page.known_results import an_hour_of_scores, finish_with
 from tests.service.harness import eventually
-from tests.video.results import result_of
 
 SIZE = (320, 180)
 

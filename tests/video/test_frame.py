@@ -39,6 +39,11 @@ def test_frames_convert_the_same_from_many_threads_after_the_reader_closed(tmp_p
     assert np.array_equal(images, expected * 8)
 
 
+def test_reading_loads_nothing_that_draws_results():
+    code = "import sys, bipoco.video.reader, bipoco.video.stream; sys.exit('bipoco.exports' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
 def test_reading_and_exporting_load_no_model_runtime():
     code = "import sys, bipoco.video.annotate, bipoco.exports; sys.exit('onnxruntime' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -11,10 +11,10 @@ from bipoco.arrays import Image
 from bipoco.errors import InputError
 from bipoco.evaluation.event_measures import JudgedClip
 from bipoco.exports.drawing import Colour, clock_text, draw_text
+from bipoco.exports.overlay import ALARM, WORST_JOINT, draw_tracks
 from bipoco.results.result import Result
 from bipoco.results.tracks_file import read_tracks
 from bipoco.tracks.files.reader import is_track_file
-from bipoco.video.overlay import ALARM, WORST_JOINT, draw_tracks
 from bipoco.video.reader import VideoReader
 
 COLUMNS = 5

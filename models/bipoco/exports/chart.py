@@ -8,6 +8,7 @@ import numpy as np
 from bipoco.arrays import Bools, Floats, Image, Ints
 from bipoco.exports.drawing import Colour
 from bipoco.results.result import Result
+from bipoco.video.pauses import before_pauses
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ class Columns:
         time_s, score = result.frames.time_s, result.frames.score
         middles_s = self.start_s + (np.arange(self.count) + 0.5) * (self.end_s - self.start_s) / self.count
         peaks = score[np.maximum(np.searchsorted(time_s, middles_s, "right") - 1, 0)].astype(np.float64)
-        peaks[self.covered_by([(gap.start_s, gap.end_s) for gap in result.gaps])] = np.nan
+        pauses_s = [
+            (time_s[index] + 1 / result.video.fps, time_s[index + 1]) for index in before_pauses(time_s)
+        ]
+        peaks[self.covered_by([(gap.start_s, gap.end_s) for gap in result.gaps] + pauses_s)] = np.nan
         inside = (time_s >= self.start_s) & (time_s < self.end_s)
         np.fmax.at(peaks, self.at(time_s[inside]), score[inside])
         return peaks

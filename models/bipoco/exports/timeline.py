@@ -7,11 +7,12 @@ import numpy as np
 
 from bipoco.arrays import Image
 from bipoco.exports.chart import LIGHT, Columns, draw_chart
-from bipoco.exports.drawing import clock_text, draw_text
+from bipoco.exports.drawing import clock_text, draw_text, text_width
+from bipoco.results.events import Event
 from bipoco.results.result import Result
 
-WIDTH, HEIGHT = 1400, 360
-LEFT, RIGHT, TOP, BOTTOM = 64, 1360, 64, 314
+WIDTH, HEIGHT = 1400, 380
+LEFT, RIGHT, TOP, BOTTOM = 64, 1360, 84, 334
 _TEXT_PX = 15
 _TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200)
 _MOST_TICKS = 12
@@ -23,6 +24,7 @@ def timeline_png(result: Result) -> bytes:
     image[TOP:BOTTOM, LEFT:RIGHT] = draw_chart(result, columns, BOTTOM - TOP, LIGHT)
     image[BOTTOM, LEFT:RIGHT] = LIGHT.text
     _draw_heading(image, result)
+    _name_events(image, result.events, columns)
     _draw_score_axis(image, result.threshold)
     _draw_time_axis(image, columns)
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
@@ -43,6 +45,20 @@ def _draw_heading(image: Image, result: Result) -> None:
     for label, colour in legend:
         image[27:41, x : x + 14] = colour
         x = draw_text(image, label, x + 22, 40, _TEXT_PX, LIGHT.text) + 36
+
+
+def _name_events(image: Image, events: list[Event], columns: Columns) -> None:
+    """Over their starts. Events that start too close to name apart share a label."""
+    labels: list[tuple[int, list[str]]] = []
+    for event in events:
+        x = LEFT + int(columns.at(event.start_s))
+        if not labels or x > labels[-1][0] + text_width(", ".join(labels[-1][1]) + "  ", _TEXT_PX):
+            labels.append((x, []))
+        if event.kind not in labels[-1][1]:
+            labels[-1][1].append(event.kind)
+    for x, kinds in labels:
+        text = ", ".join(kinds)
+        draw_text(image, text, min(x, WIDTH - text_width(text, _TEXT_PX)), TOP - 8, _TEXT_PX, LIGHT.alarm)
 
 
 def _draw_score_axis(image: Image, threshold: float) -> None:

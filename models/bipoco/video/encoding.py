@@ -1,10 +1,11 @@
-"""Write H.264 MP4 that every browser and phone plays."""
+"""Write H.264 MP4 and JPEG that every browser and phone shows."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
@@ -14,11 +15,17 @@ _TICK = Fraction(1, 90_000)
 _KEY_FRAME_EVERY_S = 2
 _BT709 = 1
 _ENCODER_THREADS = 2
+_JPEG_QUALITY = 85
 
 
 def even_size(width: int, height: int, scale: float) -> tuple[int, int]:
     """H.264 as browsers take it has no odd sizes."""
     return max(2, 2 * round(width * scale / 2)), max(2, 2 * round(height * scale / 2))
+
+
+def encode_jpeg(image: Image) -> bytes:
+    bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
 
 
 def write_mp4(

@@ -1,13 +1,11 @@
 """One frame as a small JPEG."""
 
-import cv2
-
 from bipoco.errors import InputError
+from bipoco.video.encoding import encode_jpeg
 from bipoco.video.file_view import VideoFile
 from bipoco.video.limits import NO_LIMITS
 from bipoco.video.reader import Frame, VideoReader
 
-_JPEG_QUALITY = 85
 _SAME_TIME_S = 1e-3
 
 
@@ -33,7 +31,4 @@ def thumbnail_jpeg(
             raise InputError(f"No frame could be read at {time_s:.2f} s.")
         width = min(width, reader.width)
         image = shown.rgb(width, max(1, round(width * reader.height / reader.width)))
-    _, jpeg = cv2.imencode(
-        ".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
-    )
-    return jpeg.tobytes()
+    return encode_jpeg(image)

@@ -1,0 +1,31 @@
+"""Put labels on a picture only where they hide nobody."""
+
+import numpy as np
+
+from bipoco.arrays import Floats, Image
+from bipoco.exports.chart import DARK
+from bipoco.exports.drawing import Colour, draw_text, text_width
+
+
+class Labels:
+    """`people` are (N, 4) boxes in the image's pixels."""
+
+    def __init__(self, image: Image, people: Floats, colour: Colour) -> None:
+        self._image, self._taken, self._colour = image, people, colour
+
+    def put(self, text: str, box: Floats, text_px: int, *, or_in_a_corner: bool = False) -> None:
+        """Beside the box, if there is room."""
+        size = np.array([text_width(text, text_px) + 8, text_px + 6])
+        (x0, y0), (x1, y1) = np.floor(box[:2]), np.ceil(box[2:])
+        above, before = y0 - size[1], x0 - size[0]
+        places = [(x0, above), (x1 - size[0], above), (x0, y1), (x1 - size[0], y1), (x1, y0), (before, y0)]
+        if or_in_a_corner:
+            places += [(x, y) for y in (0, np.inf) for x in (0, np.inf)]
+        room = np.maximum(np.array(self._image.shape[1::-1]) - size, 0)
+        for start in np.clip(places, 0, room).astype(int):
+            end = start + size
+            if not ((start < self._taken[:, 2:]) & (end > self._taken[:, :2])).all(axis=1).any():
+                self._taken = np.vstack([self._taken, [*start, *end]])
+                self._image[start[1] : end[1], start[0] : end[0]] = self._colour
+                draw_text(self._image, text, start[0] + 4, start[1] + text_px, text_px, DARK.background)
+                return
