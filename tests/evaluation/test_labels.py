@@ -30,7 +30,7 @@ def plain(clips):
     [
         HEADER + "a.mp4,hall,fall,2.5,63\nb.mp4,yard,,,\na.mp4,hall,ignore,0,1\n",
         "\ufeffMy labels;;\r\nFile;Camera; Kind ;Start s;End s\r\n;;\r\n"
-        "a.mp4;hall;Fall;2,5;63,0\r\nb.mp4;yard\r\n./a.mp4;;IGNORE;0;1\r\n",
+        "a.mp4;hall;Fall;2,5;6,3E+01\r\nb.mp4;yard\r\n./a.mp4;;IGNORE;0;1\r\n",
         "kind\tfile\tend_s\tstart_s\tcamera\tnote\nfall\ta.mp4\t1:03\t0:00:02.5\thall\tslow, sideways\n"
         "\tb.mp4\t\t\tyard\nignore\ta.mp4\t1 s\t0\thall\n",
     ],

@@ -119,7 +119,9 @@ def _seconds(row: Row, column: str) -> float:
     text = row[column]
     if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", text):
         raise row.error(f"{column} is {text}: write {text.replace(',', '.')} or {text.replace(',', '')}.")
-    match = re.fullmatch(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,9}[.,]?\d*|[.,]\d+)\s*s?", text)
+    match = re.fullmatch(
+        r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?((?:\d{1,9}[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d\d?)?)\s*s?", text
+    )
     if not match:
         raise row.error(f"{column} is {text!r}. Write seconds from the clip's start, such as 83.5 or 1:23.5.")
     hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
