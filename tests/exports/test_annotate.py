@@ -88,9 +88,7 @@ def test_an_event_is_cut_with_a_margin_inside_the_video():
 
 def test_a_pause_in_the_recording_plays_for_a_moment(tmp_path):
     times = np.r_[0:20, 15_000:15_020] / 25
-    video = write_clip(
-        tmp_path / "clip", [np.full((180, 320, 3), 40, np.uint8)] * 40, times=times, options={"bf": "0"}
-    )
+    video = write_clip(tmp_path / "clip", [np.full((180, 320, 3), 40, np.uint8)] * 40, times=times)
     result = result_of([0.9] * 40, size=(320, 180))
     result = replace(result, frames=replace(result.frames, time_s=times))
     assert [frames_around(result, event) for event in result.events] == [(0, 19), (20, 39)]

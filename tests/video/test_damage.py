@@ -1,14 +1,18 @@
 import io
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bipoco.errors import InputError
+from bipoco.video.decoding import Decoder
+from bipoco.video.limits import DEFAULT_LIMITS
 from bipoco.video.reader import probe_video
+from bipoco.video.source import Source
 from tests.video.clips import difference, moving_square, read_all, times_of, write_clip
-from tests.video.forms import FINE, FRAGMENTS, SHORT_GOP, X265
+from tests.video.forms import FINE, FRAGMENTS, SHORT_GOP, X265, resized
 
 INDEX_FIRST = {"movflags": "faststart"}
 H265 = {"codec": "libx265", "options": {**X265, "g": "10"}}
@@ -53,6 +57,41 @@ def test_reading_goes_on_past_damage(kind, healthy, running_child):
     assert len(frames) > 45
     assert_gaps_name_what_is_missing(frames, reader.gaps, 76)
     assert any("missing or unreadable at" in warning for warning in reader.warnings)
+
+
+@pytest.mark.parametrize("b_frames", ["0", "3"])
+def test_decoder_threads_hide_no_patched_frame(b_frames, running_child, tmp_path):
+    pictures = resized(running_child[:16], 1440, 720)
+    path = write_clip(tmp_path / "clip", pictures, options={"preset": "superfast", "bf": b_frames})
+    with av.open(str(path)) as container:
+        packets = [(packet.pos, packet.size) for packet in container.demux(video=0) if packet.size]
+    frames, reader = read_all(path, threads=128)
+    assert (len(frames), reader.warnings) == (16, [])
+    data = path.read_bytes()
+    for position, size in packets[7], packets[-1]:
+        spoiled = overwritten(data, (position + size / 3) / len(data), (position + size) / len(data))
+        warnings = read_all(spoiled, threads=1)[1].warnings
+        assert "damaged near" in warnings[0]
+        assert [read_all(spoiled, threads=threads)[1].warnings for threads in (4, 128)] == [warnings] * 2
+
+
+@pytest.mark.parametrize("codec", ["libx264", "mpeg4"])
+def test_decoder_threads_are_capped(codec, tmp_path):
+    with Source(
+        write_clip(tmp_path / "clip", moving_square(1, 1920, 540), container="matroska", codec=codec)
+    ) as source:
+        Decoder(source.stream.codec_context, DEFAULT_LIMITS, threads=128)
+        assert 8 <= source.stream.codec_context.thread_count <= 16
+
+
+@pytest.mark.parametrize("container", ["matroska", "mpegts", "flv"])
+def test_seconds_of_zeros_are_no_pause(container, running_child, tmp_path):
+    data = write_clip(
+        tmp_path / "clip", running_child, fps=5, container=container, options=SHORT_GOP
+    ).read_bytes()
+    start, end = len(data) * 3 // 10, len(data) * 7 // 10
+    reader = read_all(io.BytesIO(data[:start] + bytes(end - start) + data[end:]))[1]
+    assert sum(gap.end_s - gap.start_s for gap in reader.gaps) > 4
 
 
 def test_decoder_threads_hide_no_gap(tmp_path):

@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bipoco.errors import InputError
-from bipoco.results.result import Gap
 from bipoco.video.decoding import Decoded
 from bipoco.video.reader import VideoReader
 from bipoco.video.timing import FrameClock
@@ -42,11 +41,11 @@ def test_times_rise_whatever_the_timestamps(stamps):
     assert (np.diff(times) > 5e-5).all()
 
 
-def test_a_pause_keeps_its_length_and_is_named(tmp_path):
+def test_a_pause_keeps_its_length_and_is_no_damage(tmp_path):
     pictures = list(moving_square(20))
     frames, reader = read_all(joined(tmp_path / "clip", pictures, pictures, second_start_s=300))
     assert frames[20].time_s == pytest.approx(300)
-    assert reader.gaps == [Gap(0.8, 300)]
+    assert (reader.gaps, reader.warnings) == ([], [])
     assert reader.info().fps == pytest.approx(25)
 
 

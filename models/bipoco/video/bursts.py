@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import median
 
-from bipoco.video.packets import MAX_REORDER_FRAMES, TimedPacket
+from bipoco.video.continuity import MAX_REORDER_FRAMES
+from bipoco.video.packets import TimedPacket
+from bipoco.video.pauses import PAUSE_S
 
 BURST_STEP_S = 1 / 63
 """Frames closer than this came together, unless the video is that fast throughout."""
@@ -18,7 +20,6 @@ SPAN_S = 4.0
 _MOST_HELD = 1000
 _STEPS_THAT_END_BURSTS = 3
 _LONGEST_STEP_S = 0.5
-_LEAST_PAUSE_S = 2.0
 
 
 @dataclass(order=True)
@@ -71,7 +72,7 @@ def _groups(slots: Iterable[_Slot], span_s: float) -> Iterator[tuple[list[_Slot]
             and (
                 len(group) == 1
                 or long_steps == _STEPS_THAT_END_BURSTS
-                or not 0 <= step_s <= _LEAST_PAUSE_S
+                or not 0 <= step_s <= PAUSE_S
                 or not span_s
                 or slot.stamp_s // span_s != group[0].stamp_s // span_s
             )
@@ -102,9 +103,9 @@ class _Pace:
         """Share out the time between the frames on either side, leaving a pause there as it is."""
         count, first_s, last_s = len(group), group[0].stamp_s, group[-1].stamp_s
         usual_s = median(self._steps_s) if len(self._steps_s) > 2 else None
-        pause_s = max(_LEAST_PAUSE_S, count * (2 * usual_s if usual_s else _LONGEST_STEP_S))
+        pause_s = max(PAUSE_S, count * (2 * usual_s if usual_s else _LONGEST_STEP_S))
         if last_s - first_s > BURST_STEP_S * count:  # Several bursts, none of which waited that long.
-            pause_s = min(pause_s, _LEAST_PAUSE_S + 2 * _longest_burst(group) * (last_s - first_s) / count)
+            pause_s = min(pause_s, PAUSE_S + 2 * _longest_burst(group) * (last_s - first_s) / count)
         before_s = (
             self._last_s if self._last_s is not None and 0 < first_s - self._last_s <= pause_s else None
         )

@@ -13,6 +13,9 @@ from bipoco.arrays import Image
 
 _TICK = Fraction(1, 90_000)
 _KEY_FRAME_EVERY_S = 2
+_LONGEST_FRAME_S = 6 * 3600
+"""MP4 counts a frame's ticks in 31 bits, so in a longer pause the frame is repeated."""
+
 _BT709 = 1
 _ENCODER_THREADS = 2
 _JPEG_QUALITY = 85
@@ -47,6 +50,8 @@ def write_mp4(
             context.colorspace, context.color_range = _BT709, ColorRange.MPEG
             context.color_primaries, context.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
             converter = VideoReformatter()
+            held: VideoFrame | None = None
+            held_s = 0.0
             for time_s, image in images:
                 frame = converter.reformat(
                     VideoFrame.from_numpy_buffer(image),
@@ -55,8 +60,14 @@ def write_mp4(
                     dst_color_range="MPEG",
                     threads=1,
                 )
-                frame.pts, frame.time_base = round(time_s / _TICK), _TICK
+                frame.time_base = _TICK
+                while held is not None and time_s - held_s > _LONGEST_FRAME_S:
+                    held_s += _LONGEST_FRAME_S / 2
+                    held.pts = round(held_s / _TICK)
+                    output.mux(stream.encode(held))
+                frame.pts = round(time_s / _TICK)
                 output.mux(stream.encode(frame))
+                held, held_s = frame, time_s
             output.mux(stream.encode())
     except BaseException:
         out.unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from av.video.frame import VideoFrame
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from bipoco.arrays import Image
 from bipoco.video.geometry import Geometry
@@ -25,8 +25,16 @@ class Scalers(threading.local):
             if len(self._by_output) == _SCALERS_KEPT:
                 self._by_output.clear()
             self._by_output[output] = VideoReformatter()
+        # Grey is the stored brightness. Converting it to another matrix's would take three times as long.
+        matrix = Colorspace.ITU601 if pixel_format == "gray" else None
         return self._by_output[output].reformat(
-            picture, *output, interpolation="AREA", dst_color_range="JPEG", threads=1
+            picture,
+            *output,
+            src_colorspace=matrix,
+            dst_colorspace=matrix,
+            interpolation="AREA",
+            dst_color_range="JPEG",
+            threads=1,
         )
 
 

@@ -2,13 +2,11 @@
 
 from bipoco.results.result import Gap
 from bipoco.video.decoding import Decoded
+from bipoco.video.pauses import PAUSE_S
 from bipoco.video.timing import FrameClock
 
-PAUSE_S = 2.0
-"""Variable-rate video holds a frame for a while; a longer wait is a hole, whatever its cause."""
-
 STEADY_PAUSE_S = 0.25
-"""At a constant rate a much shorter wait stands out. Some demuxers skip damage without a word."""
+"""At a constant rate a wait this long stands out: frames were lost, unless it is a whole pause."""
 
 _NAMED_AT_MOST = 5
 _SAME_PLACE_S = 0.5
@@ -17,14 +15,15 @@ _SAME_PLACE_S = 0.5
 class Losses:
     def __init__(self) -> None:
         self.gaps: list[Gap] = []
+        self.paused_s = 0.0
         self._missing: list[Gap] = []
         self._damage: list[Gap] = []
         self._last_s: float | None = None
         self._near_damage = False
 
     def observe(self, frame: Decoded, time_s: float, clock: FrameClock) -> None:
-        if self._last_s is not None and self._is_hole(time_s - self._last_s, frame, clock):
-            self.add_gap(self._last_s + clock.step_s, time_s)
+        if self._last_s is not None:
+            self._explain_wait(self._last_s, time_s, frame, clock)
         if frame.patched or (frame.near_damage and not self._near_damage):
             _extend(self._damage, Gap(time_s, time_s))
         self._last_s, self._near_damage = time_s, frame.near_damage
@@ -41,13 +40,17 @@ class Losses:
             warnings.append(f"Frames are missing or unreadable at {_name(self._missing)}.")
         return warnings
 
-    @staticmethod
-    def _is_hole(wait_s: float, frame: Decoded, clock: FrameClock) -> bool:
+    def _explain_wait(self, last_s: float, time_s: float, frame: Decoded, clock: FrameClock) -> None:
+        wait_s = time_s - last_s
         if not frame.near_damage and wait_s <= STEADY_PAUSE_S:
-            return False
-        if frame.near_damage:
-            return wait_s > 1.75 * clock.step_s
-        return wait_s > 4.5 * clock.step_s and (wait_s > PAUSE_S or clock.is_steady)
+            return
+        step_s = clock.step_s
+        if wait_s <= (1.75 if frame.near_damage else 4.5) * step_s:
+            return
+        if not frame.near_damage and wait_s > PAUSE_S:
+            self.paused_s += wait_s - step_s
+        elif frame.near_damage or clock.is_steady:
+            self.add_gap(last_s + step_s, time_s)
 
 
 def _extend(stretches: list[Gap], stretch: Gap) -> None:

@@ -1,4 +1,4 @@
-"""Read packets past any damage, and put them on one continuous clock."""
+"""Read packets past any damage, with their times on one continuous clock."""
 
 from __future__ import annotations
 
@@ -6,24 +6,20 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
-from statistics import median
+from itertools import chain, islice
 
 import av
 from av.packet import Packet
 from av.video.stream import VideoStream
 
+from bipoco.video.continuity import MAX_REORDER_FRAMES, Continuity
+from bipoco.video.pauses import PAUSE_S
 from bipoco.video.source import DEFAULT_FPS, Source
 
 MAX_FAILURES_IN_A_ROW = 1000
 """A demuxer that fails this often without a packet in between is stuck."""
 
-MAX_REORDER_FRAMES = 16
-MIN_JUMP_S = 1.0
-
-MAX_PAUSE_S = 3600.0
-"""In formats whose clock may be set anew at any point, a longer pause is taken for such a setting."""
-
+_LEAST_SKIPPED_BYTES = 2048
 _AVI_CHUNK_HEADER_BYTES = 8
 
 
@@ -43,72 +39,56 @@ class Packets:
         self._source = source
         self.counted_fps = fps or (None if source.has_timestamps else source.declared_fps or DEFAULT_FPS)
         self.position = 0
-        self.latest_s = 0.0
         self.shown_from_s, self.shown_until_s = math.inf, -math.inf
         """Leaves out the packets that an MP4 edit list hides."""
         self.ends_in_damage = False
-        self.clock_resets_s: list[float] = []
-        self._offset_s: float | None = None
+        self.clock = Continuity(source.clock_may_jump)
         self._count = 0
-        self._steps_s = deque[float](maxlen=15)
+        self._bytes_per_s = _ByteRate()
 
     def __iter__(self) -> Iterator[TimedPacket]:
-        previous_s: float | None = None
+        self.clock.resume()
         packets = _forgive_joins(self._demux()) if self._source.format == "mpegts" else self._demux()
-        for current, following in pairwise(chain(packets, [None])):
-            assert current is not None
+        for current, following in _with_following(packets):
+            packet, damaged, latest_s = current.packet, current.damaged, self.clock.latest_s
             if self.counted_fps:
                 time_s: float | None = self._count / self.counted_fps
                 self._count += 1
+            elif current.time_s is None:
+                time_s = None
             else:
-                time_s = self._on_one_clock(current, following, is_first=previous_s is None)
-            if time_s is not None:
-                if previous_s is not None and time_s != previous_s:
-                    self._steps_s.append(abs(time_s - previous_s))
-                self.latest_s = time_s if previous_s is None else max(self.latest_s, time_s)
-                previous_s = time_s
-                if not current.packet.is_discard:
-                    self.shown_from_s = min(self.shown_from_s, time_s)
-                    self.shown_until_s = max(self.shown_until_s, time_s)
-            self.position = max(self.position, (current.packet.pos or 0) + current.packet.size)
-            self.ends_in_damage |= following is None and current.packet.is_corrupt
-            yield TimedPacket(current.packet, time_s, current.damaged)
+                time_s = self.clock.time_of(current.time_s, (each.time_s for each in following))
+                damaged |= time_s is not None and self._skipped_bytes(packet, time_s - latest_s)
+            if time_s is not None and not packet.is_discard:
+                self.shown_from_s = min(self.shown_from_s, time_s)
+                self.shown_until_s = max(self.shown_until_s, time_s)
+            self._bytes_per_s.add(packet.size, self.clock.latest_s - latest_s)
+            self.position = max(self.position, (packet.pos or 0) + packet.size)
+            self.ends_in_damage |= not following and packet.is_corrupt
+            yield TimedPacket(packet, time_s, damaged)
+
+    @property
+    def latest_s(self) -> float:
+        return max(self._count - 1, 0) / self.counted_fps if self.counted_fps else self.clock.latest_s
 
     def seek(self, time_s: float) -> bool:
         """Go to a key frame at or before `time_s`, if timestamps locate it. Iterate anew afterwards."""
-        source = self._source
-        if self.counted_fps or source.clock_may_jump or self._offset_s is None or not source.stream.time_base:
+        source, offset_s = self._source, self.clock.offset_s
+        if self.counted_fps or source.clock_may_jump or offset_s is None or not source.stream.time_base:
             return False
         try:
-            ticks = int((time_s - self._offset_s) / source.stream.time_base)
-            source.container.seek(ticks, stream=source.stream)
+            source.container.seek(int((time_s - offset_s) / source.stream.time_base), stream=source.stream)
         except av.FFmpegError:
             return False
+        self._bytes_per_s = _ByteRate()
         return True
 
-    def _on_one_clock(
-        self, current: TimedPacket, following: TimedPacket | None, is_first: bool
-    ) -> float | None:
-        if current.time_s is None:
-            return None
-        if self._offset_s is None:
-            self._offset_s = -current.time_s
-        time_s = current.time_s + self._offset_s
-        jump_s = time_s - self.latest_s
-        if is_first or abs(jump_s) <= MIN_JUMP_S:
-            return time_s
-        reorder_s = max(MIN_JUMP_S, MAX_REORDER_FRAMES * median(self._steps_s or [0]))
-        if abs(jump_s) <= reorder_s:
-            return time_s
-        next_s = None if following is None else following.time_s
-        if next_s is not None and abs(next_s + self._offset_s - self.latest_s) <= reorder_s:
-            return None  # One wild timestamp: the next packet is back in line.
-        if jump_s > 0 and not (self._source.clock_may_jump and jump_s > MAX_PAUSE_S):
-            return time_s
-        time_s = self.latest_s + min(self._steps_s, default=1 / DEFAULT_FPS)
-        self._offset_s = time_s - current.time_s
-        self.clock_resets_s.append(time_s)
-        return time_s
+    def _skipped_bytes(self, packet: Packet[VideoStream], wait_s: float) -> bool:
+        """Some demuxers pass over damage without a word. Unlike a pause, it takes up room in the file."""
+        if wait_s <= PAUSE_S or not self._bytes_per_s.value:
+            return False
+        skipped = (packet.pos or 0) - self.position
+        return skipped > _LEAST_SKIPPED_BYTES + 0.25 * self._bytes_per_s.value * wait_s
 
     def _demux(self) -> Iterator[TimedPacket]:
         """Packets with the file's own timestamps."""
@@ -129,6 +109,26 @@ class Packets:
             except av.FFmpegError:
                 failures += 1
         self.ends_in_damage = True
+
+
+class _ByteRate:
+    def __init__(self) -> None:
+        self._bytes, self._time_s = 0, 0.0
+
+    def add(self, size: int, step_s: float) -> None:
+        if step_s <= PAUSE_S:
+            self._bytes, self._time_s = self._bytes + size, self._time_s + max(step_s, 0)
+
+    @property
+    def value(self) -> float | None:
+        return self._bytes / self._time_s if self._time_s else None
+
+
+def _with_following(packets: Iterator[TimedPacket]) -> Iterator[tuple[TimedPacket, deque[TimedPacket]]]:
+    following = deque(islice(packets, MAX_REORDER_FRAMES))
+    while following:
+        following.extend(islice(packets, 1))
+        yield following.popleft(), following
 
 
 def _forgive_joins(packets: Iterator[TimedPacket]) -> Iterator[TimedPacket]:
@@ -169,15 +169,19 @@ class _AviIndex:
 
 
 def packets_from(source: Source, fps: float | None, time_s: float) -> Iterator[TimedPacket]:
-    """Packets from the last key frame at or before `time_s`: by seeking where possible, else by scanning."""
+    """Packets from some way before `time_s`: by seeking where possible, else from the start."""
     packets = Packets(source, fps)
     remaining = iter(packets)
-    held = list(islice(remaining, 1))  # The first packet sets the clock.
-    if packets.seek(time_s):
-        held, remaining = [], iter(packets)
-    for timed in remaining:
+    first = list(islice(remaining, 1))  # The first packet sets the clock.
+    return iter(packets) if time_s > 0 and packets.seek(time_s) else chain(first, remaining)
+
+
+def from_key_frame(packets: Iterator[TimedPacket], time_s: float) -> Iterator[TimedPacket]:
+    """Drop those before the last key frame at or before `time_s`."""
+    held: list[TimedPacket] = []
+    for timed in packets:
         if timed.time_s is not None and timed.time_s > time_s:
-            return chain(held, [timed], remaining)
+            return chain(held, [timed], packets)
         if timed.packet.is_keyframe and timed.time_s is not None:
             held.clear()
         held.append(timed)

@@ -1,7 +1,7 @@
 """Read a video as upright frames with rising times."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
@@ -10,6 +10,7 @@ from typing import Self
 from bipoco.errors import InputError
 from bipoco.results.result import Gap, VideoInfo
 from bipoco.video.browsers import plays_in_browsers
+from bipoco.video.bursts import SPAN_S, spread_bursts
 from bipoco.video.decoding import Decoded, Decoder
 from bipoco.video.deinterlacing import deinterlace
 from bipoco.video.duration import check_duration
@@ -18,7 +19,7 @@ from bipoco.video.frame import Frame, Scalers
 from bipoco.video.geometry import Geometry
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 from bipoco.video.losses import STEADY_PAUSE_S, Losses
-from bipoco.video.packets import Packets, TimedPacket, packets_from
+from bipoco.video.packets import Packets, TimedPacket, from_key_frame, packets_from
 from bipoco.video.source import DEFAULT_FPS, Source
 from bipoco.video.structure import is_cut_short
 from bipoco.video.timing import FrameClock
@@ -29,7 +30,10 @@ DECODER_THREADS = min(4, os.cpu_count() or 1)
 """For large pictures. Each thread holds frames of its own, and more would only wait for the models."""
 
 MAX_PACKETS_BEFORE_A_PICTURE = 3000
-"""A recording may start a whole key-frame interval before its first picture, but no longer."""
+"""After this many, only the packets that follow a key frame are tried."""
+
+_PACKETS_TRIED_AT_A_KEY_FRAME = 100
+_KEY_FRAMES_TRIED = 30
 
 FPS_RANGE = (0.01, 1000.0)
 
@@ -41,13 +45,15 @@ _SKIP_MARGIN_S = 0.5
 class VideoHeader:
     """`browser_playable`: browsers show the file itself with the size and times that the reader gives.
 
-    `media_type` is the type to serve such a file as.
+    `media_type` is the type to serve such a file as. `lost_start_s` is how long the recording ran before its
+    first picture, from which times count.
     """
 
     width: int
     height: int
     browser_playable: bool
     media_type: str
+    lost_start_s: float = 0.0
 
 
 def probe_video(
@@ -89,14 +95,17 @@ class VideoReader:
             decoder = Decoder(source.stream.codec_context, limits, threads)
             check_duration(path, fps, limits)
             self._packets = Packets(source, fps)
+            self.nominal_fps = self._packets.counted_fps or source.declared_fps or DEFAULT_FPS
             self._first: Decoded | None = None
-            self._decoded = decoder.decode(self._until_hopeless(self._packets))
+            self._decoded = decoder.decode(self._until_hopeless(self._evened(self._packets)))
             self._first = first = self._first_picture()
             self._origin_s = first.stamp_s or 0.0
             self._geometry = Geometry.of(first.picture, source.pixel_aspect, aspect, rotate)
             if start_s > _SKIP_MARGIN_S:
                 skipping = stack.enter_context(Source(path))
-                packets = packets_from(skipping, fps, self._origin_s + start_s - _SKIP_MARGIN_S)
+                from_s = self._origin_s + start_s - _SKIP_MARGIN_S
+                packets = self._evened(packets_from(skipping, fps, from_s - 2 * SPAN_S))
+                packets = from_key_frame(packets, from_s)
                 self._first, self._decoded = (
                     None,
                     Decoder(skipping.stream.codec_context, limits, threads).decode(packets),
@@ -106,12 +115,10 @@ class VideoReader:
         lost_start_s = self._origin_s - self._packets.shown_from_s
         as_stored = fps is None and not rotate and lost_start_s <= 0
         playable = as_stored and plays_in_browsers(source, first, self._geometry)
-        self.header = VideoHeader(
-            self.width, self.height, playable, "video/mp4" if source.format == "mov" else "video/webm"
-        )
+        media_type = "video/mp4" if source.format == "mov" else "video/webm"
+        self.header = VideoHeader(self.width, self.height, playable, media_type, max(lost_start_s, 0))
         self.warnings = _opening_warnings(source, fps, lost_start_s) + self._geometry.warnings
         self._limits = limits
-        self.nominal_fps = self._packets.counted_fps or source.declared_fps or DEFAULT_FPS
         self._clock = FrameClock(self.nominal_fps)
         self._losses = Losses()
         self._count, self._last_s, self._finished = 0, 0.0, False
@@ -146,19 +153,30 @@ class VideoReader:
         return self._losses.gaps
 
     def info(self) -> VideoInfo:
-        """The rate is the mean over what could be read."""
+        """The rate is the mean over what could be read, without pauses."""
         missing_s = sum(gap.end_s - gap.start_s for gap in self.gaps if gap.start_s < self._last_s)
-        read_s = self._last_s - missing_s
+        read_s = self._last_s - missing_s - self._losses.paused_s
         fps = (self._count - 1) / read_s if read_s > 0 else 1 / self._clock.step_s
         return VideoInfo(
             self.width, self.height, self._count, round(fps, 3), round(self._last_s + 1 / fps, 3)
         )
 
-    def _until_hopeless(self, packets: Packets) -> Iterator[TimedPacket]:
-        for count, packet in enumerate(packets):
-            if count > MAX_PACKETS_BEFORE_A_PICTURE and self._first is None:
-                return
-            yield packet
+    def _evened(self, packets: Iterable[TimedPacket]) -> Iterator[TimedPacket]:
+        return iter(packets) if self._packets.counted_fps else spread_bursts(packets, self.nominal_fps)
+
+    def _until_hopeless(self, packets: Iterable[TimedPacket]) -> Iterator[TimedPacket]:
+        """Decoding is dear and reading is not, so look for a key frame to the end of the file."""
+        packets_left, key_frames_left = MAX_PACKETS_BEFORE_A_PICTURE, _KEY_FRAMES_TRIED
+        for timed in packets:
+            if self._first is None:
+                if timed.packet.is_keyframe and packets_left < _PACKETS_TRIED_AT_A_KEY_FRAME:
+                    if not key_frames_left:
+                        return
+                    packets_left, key_frames_left = _PACKETS_TRIED_AT_A_KEY_FRAME, key_frames_left - 1
+                if not packets_left:
+                    continue
+                packets_left -= 1
+            yield timed
 
     def _first_picture(self) -> Decoded:
         first = next(self._decoded, None)
@@ -180,7 +198,7 @@ class VideoReader:
         if expected_end_s - end_s > 1.5 * step_s:
             self._losses.add_gap(end_s, expected_end_s)
         self.warnings += self._losses.describe()
-        if resets_s := self._packets.clock_resets_s:
+        if resets_s := self._packets.clock.resets_s:
             self.warnings.append(
                 f"The video's clock jumps at {resets_s[0] - self._origin_s:.2f} s; times count on without it."
             )
@@ -190,7 +208,9 @@ class VideoReader:
         if self._packets.ends_in_damage or is_cut_short(self._source.file):
             return True
         unread_share = 1 - self._packets.position / self._source.file.size
-        return claimed_s > end_s + STEADY_PAUSE_S and unread_share > 0.5 * (1 - end_s / claimed_s)
+        if claimed_s <= end_s + STEADY_PAUSE_S or unread_share <= 0.5 * (1 - end_s / claimed_s):
+            return False
+        return not self._source.ends_in_other_streams()
 
 
 def _opening_warnings(source: Source, fps: float | None, lost_start_s: float) -> list[str]:

@@ -1,7 +1,7 @@
 """Open a file as video and as nothing else, or say why it is not one."""
 
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from fractions import Fraction
 from typing import Self
 
@@ -35,6 +35,7 @@ _OPEN_OPTIONS = {
     "codec_whitelist": "none",
 }
 _READ_BYTES = 1 << 17
+_FILLED_SHARE = 0.95
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 
 DEFAULT_FPS = 25.0
@@ -78,14 +79,25 @@ class Source:
     @property
     def claimed_duration_s(self) -> float | None:
         """What the header says, which may be far off."""
+        # Matroska keeps each stream's length in a tag; the container's is that of the longest.
+        if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", self.stream.metadata.get("DURATION", "")):
+            return float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3])
         # For a cut AVI, FFmpeg shortens the duration by guesswork but leaves the frame count.
         ticks = self.stream.frames if self.format == "avi" else self.stream.duration
         if ticks and self.stream.time_base:
             return float(ticks * self.stream.time_base)
-        # Matroska keeps each stream's length in a tag; the container's is that of the longest.
-        if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", self.stream.metadata.get("DURATION", "")):
-            return float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3])
         return self.container.duration / av.time_base if self.container.duration else None
+
+    def ends_in_other_streams(self) -> bool:
+        """Whether sound or data fills the file after the video, as when its clock is late. Reads it all."""
+        if len(self.container.streams) == 1:
+            return False
+        end = 0
+        self.file.seek(0)
+        with _open_container(self.file) as container, suppress(av.FFmpegError):
+            for packet in container.demux():
+                end = max(end, (packet.pos or 0) + packet.size)
+        return end > _FILLED_SHARE * self.file.size
 
 
 def has_timestamps(video: VideoFile) -> bool:

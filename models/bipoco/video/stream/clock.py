@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from bipoco.video.packets import MIN_JUMP_S
+from bipoco.video.continuity import MIN_JUMP_S
 
 _LEAST_STEP_S = 0.001
 _REORDER_FRAMES = 4
