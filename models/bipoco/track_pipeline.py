@@ -1,7 +1,9 @@
 """From another program's poses to a result: the pipeline without its video and its pose networks."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +16,34 @@ from bipoco.results.tracks_file import TracksWriter
 from bipoco.scoring.ready_tracks import score_ready_tracks
 from bipoco.scoring.track_scorer import TrackScorer
 from bipoco.settings import ModelSettings
+from bipoco.tracks.files.arrays import Keypoints, poses_from_arrays
+from bipoco.tracks.files.reader import read_track_file
 from bipoco.tracks.files.recording import Recording
+
+
+def score_tracks(
+    keypoints: Keypoints | str | Path,
+    fps: float,
+    *,
+    track_ids: Sequence[Any] | None = None,
+    size: tuple[int, int] | None = None,
+    profile: Profile | str | Path | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+) -> Result:
+    """Score COCO's 17 joints, as x, y and perhaps confidence. A missing joint is NaN, or at (0, 0).
+
+    `keypoints` is (frames, people, 17, 2 or 3), or (frames, 17, 2 or 3) for one person, or a dict of those by
+    id, or a list with each frame's (people, 17, 2 or 3), or a track file. `track_ids` has each frame's ids.
+    `size` is the picture's width and height.
+    """
+    if not 0 <= threshold <= 1:
+        raise InputError("The threshold must lie between 0 and 1.")
+    if isinstance(keypoints, str | Path):
+        recording = read_track_file(Path(keypoints), fps, size)
+    else:
+        recording = Recording.from_poses(poses_from_arrays(keypoints, track_ids), fps, size)
+    profile = Profile.load(profile) if isinstance(profile, str | Path) else profile
+    return score_recording(recording, ModelSettings(), profile=profile, threshold=threshold)
 
 
 def score_recording(
@@ -39,4 +68,6 @@ def score_recording(
             writer.write(rows[np.argsort(rows.frame, kind="stable")])
     frames = FrameScores.from_people(np.arange(count) / fps, rows.frame, rows.track_id, rows.score)
     video = VideoInfo(*size, count, fps, count / fps)
-    return Result(video, scorer.model, frames, threshold, recording.warnings)
+    return Result(
+        video, scorer.model, frames, threshold, recording.warnings, tracks_source=tracks_path or rows
+    )

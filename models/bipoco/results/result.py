@@ -1,11 +1,19 @@
 """The result document."""
 
+import base64
+import html
+from collections import Counter
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
-from bipoco.errors import InputError
+from bipoco.errors import BipocoError, InputError
+from bipoco.results import columns
 from bipoco.results.events import DEFAULT_THRESHOLD, Event, find_events
 from bipoco.results.frames import FrameScores
+from bipoco.results.scored_tracks import ScoredTracks
+from bipoco.results.tracks_file import read_tracks
 
 RESULT_FORMAT = 2
 
@@ -42,9 +50,12 @@ class Gap:
     end_s: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Result:
-    """`recording_score` rates the recording as a whole; only the prototype method gives one."""
+    """`recording_score` rates the recording as a whole; only the prototype method gives one.
+
+    `tracks_source` is the tracks, or the file that they went to so as not to fill the memory.
+    """
 
     video: VideoInfo
     model: ModelInfo
@@ -53,10 +64,49 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     recording_score: float | None = None
+    tracks_source: ScoredTracks | Path | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        counts = Counter(event.kind for event in self.events)
+        found = ", ".join(f"{count} {kind}" for kind, count in counts.items()) or "no events"
+        warned = f"; {len(self.warnings)} warning{'s' * (len(self.warnings) > 1)}" if self.warnings else ""
+        return f"<Result of {self.video.duration_s:.1f} s, {len(self.frames)} frames: {found}{warned}>"
+
+    def _repr_png_(self) -> bytes:
+        from bipoco.exports import timeline_png  # Exports are built on results.
+
+        return timeline_png(self)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        picture = f"data:image/png;base64,{base64.b64encode(self._repr_png_()).decode()}"
+        warnings = "".join(f"<p>{html.escape(warning)}</p>" for warning in self.warnings)
+        return f'<img src="{picture}" alt="{html.escape(repr(self))}" style="max-width: 100%">{warnings}'
 
     @property
     def events(self) -> list[Event]:
         return find_events(self.frames, self.threshold)
+
+    @cached_property
+    def tracks(self) -> ScoredTracks:
+        """Each person's pose and scores in each frame."""
+        if self.tracks_source is None:
+            raise BipocoError("This result came without its tracks. From a service, use `Client.tracks`.")
+        return read_tracks(self.tracks_source) if isinstance(self.tracks_source, Path) else self.tracks_source
+
+    @property
+    def scores_by_kind(self) -> columns.Columns:
+        """Each frame's highest score of each kind; NaN where nobody was scored."""
+        return columns.kind_columns(self.frames.by_kind)
+
+    def frame_columns(self) -> columns.Columns:
+        return columns.frame_columns(self.frames)
+
+    def event_columns(self) -> columns.Columns:
+        return columns.event_columns(self.events)
+
+    def track_columns(self) -> columns.Columns:
+        return columns.track_columns(self.tracks)
 
     def summary(self) -> dict[str, Any]:
         """The document without its frames and events."""
