@@ -67,7 +67,7 @@ class Outputs:
 
     def score_each(
         self,
-        score: Callable[[Path, Path | None, ProgressCallback], Result],
+        score: Callable[[Path, Path, ProgressCallback], Result],
         *,
         fps: float | None = None,
         aspect: str | None = None,
@@ -79,7 +79,7 @@ class Outputs:
             tracks_path = Path(folder) / "tracks"
 
             def run(source: Path, on_progress: ProgressCallback) -> tuple[Result, Annotator]:
-                result = score(source, tracks_path if self._annotate else None, on_progress)
+                result = score(source, tracks_path, on_progress)
                 result = result if self.threshold is None else replace(result, threshold=self.threshold)
 
                 def annotate(out: Path, first: int, last: int, on_progress: ProgressCallback) -> None:

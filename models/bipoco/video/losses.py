@@ -1,6 +1,8 @@
 """Find the stretches of a recording that are missing or damaged, and put them into words."""
 
-from bipoco.results.result import Gap
+from dataclasses import dataclass, field
+
+from bipoco.results.result import Gap, VideoInfo
 from bipoco.video.decoding import Decoded
 from bipoco.video.pauses import PAUSE_S
 from bipoco.video.timing import FrameClock
@@ -10,14 +12,71 @@ STEADY_PAUSE_S = 0.25
 
 _NAMED_AT_MOST = 5
 _SAME_PLACE_S = 0.5
+_ROUNDING_S = 6e-4
 
 
+@dataclass
 class Losses:
-    def __init__(self) -> None:
-        self.gaps: list[Gap] = []
-        self.paused_s = 0.0
-        self._missing: list[Gap] = []
-        self._damage: list[Gap] = []
+    """`resets_s` are where the clock was set anew, and `cut_at_s` is where a broken file ends."""
+
+    gaps: list[Gap] = field(default_factory=list)
+    damage: list[Gap] = field(default_factory=list)
+    pauses: list[Gap] = field(default_factory=list)
+    resets_s: list[float] = field(default_factory=list)
+    cut_at_s: float | None = None
+
+    def add_gap(self, start_s: float, end_s: float) -> None:
+        self.gaps.append(Gap(round(start_s, 3), round(end_s, 3)))
+
+    def add(self, other: "Losses", from_s: float, until_s: float, shift_s: float) -> None:
+        """Take over what `other` met from its frame at `from_s` to before that at `until_s`, and shift it."""
+
+        def met(time_s: float) -> bool:
+            return from_s - _ROUNDING_S <= time_s < until_s - _ROUNDING_S
+
+        for gap in other.gaps:
+            if met(gap.end_s):
+                self.add_gap(gap.start_s + shift_s, gap.end_s + shift_s)
+        self.pauses += [
+            Gap(each.start_s + shift_s, each.end_s + shift_s) for each in other.pauses if met(each.end_s)
+        ]
+        self.resets_s += [time_s + shift_s for time_s in other.resets_s if met(time_s)]
+        for each in other.damage:
+            if each.end_s >= from_s and each.start_s < until_s:
+                _extend(
+                    self.damage, Gap(max(each.start_s, from_s) + shift_s, min(each.end_s, until_s) + shift_s)
+                )
+        if other.cut_at_s is not None and met(other.cut_at_s):
+            self.cut_at_s = other.cut_at_s + shift_s
+
+    def info(self, size: tuple[int, int], frames: int, last_s: float, step_s: float) -> VideoInfo:
+        """The rate is the mean over what could be read, without pauses. A lone frame lasts `step_s`."""
+        unread = (each for each in self.gaps + self.pauses if each.start_s < last_s)
+        read_s = last_s - sum(each.end_s - each.start_s for each in unread)
+        fps = (frames - 1) / read_s if read_s > 0 else 1 / step_s
+        return VideoInfo(*size, frames, round(fps, 3), round(last_s + 1 / fps, 3))
+
+    def describe(self) -> list[str]:
+        warnings = []
+        if self.cut_at_s is not None:
+            warnings.append(f"The file is cut short or broken: it could be read up to {self.cut_at_s:.2f} s.")
+        if self.damage:
+            warnings.append(f"The video is damaged near {_name(self.damage)}; scores there are less sure.")
+        if self.gaps:
+            missing: list[Gap] = []
+            for gap in self.gaps:
+                _extend(missing, gap)
+            warnings.append(f"Frames are missing or unreadable at {_name(missing)}.")
+        if self.resets_s:
+            warnings.append(
+                f"The video's clock jumps at {self.resets_s[0]:.2f} s; times count on without it."
+            )
+        return warnings
+
+
+class LossFinder:
+    def __init__(self, losses: Losses) -> None:
+        self._losses = losses
         self._last_s: float | None = None
         self._near_damage = False
 
@@ -25,20 +84,8 @@ class Losses:
         if self._last_s is not None:
             self._explain_wait(self._last_s, time_s, frame, clock)
         if frame.patched or (frame.near_damage and not self._near_damage):
-            _extend(self._damage, Gap(time_s, time_s))
+            _extend(self._losses.damage, Gap(time_s, time_s))
         self._last_s, self._near_damage = time_s, frame.near_damage
-
-    def add_gap(self, start_s: float, end_s: float) -> None:
-        self.gaps.append(Gap(round(start_s, 3), round(end_s, 3)))
-        _extend(self._missing, self.gaps[-1])
-
-    def describe(self) -> list[str]:
-        warnings = []
-        if self._damage:
-            warnings.append(f"The video is damaged near {_name(self._damage)}; scores there are less sure.")
-        if self.gaps:
-            warnings.append(f"Frames are missing or unreadable at {_name(self._missing)}.")
-        return warnings
 
     def _explain_wait(self, last_s: float, time_s: float, frame: Decoded, clock: FrameClock) -> None:
         wait_s = time_s - last_s
@@ -48,9 +95,9 @@ class Losses:
         if wait_s <= (1.75 if frame.near_damage else 4.5) * step_s:
             return
         if not frame.near_damage and wait_s > PAUSE_S:
-            self.paused_s += wait_s - step_s
+            self._losses.pauses.append(Gap(last_s + step_s, time_s))
         elif frame.near_damage or clock.is_steady:
-            self.add_gap(last_s + step_s, time_s)
+            self._losses.add_gap(last_s + step_s, time_s)
 
 
 def _extend(stretches: list[Gap], stretch: Gap) -> None:

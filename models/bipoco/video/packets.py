@@ -47,8 +47,11 @@ class Packets:
         self._bytes_per_s = _ByteRate()
 
     def __iter__(self) -> Iterator[TimedPacket]:
+        return self._timed(self.demux())
+
+    def _timed(self, packets: Iterator[TimedPacket]) -> Iterator[TimedPacket]:
         self.clock.resume()
-        packets = _forgive_joins(self._demux()) if self._source.format == "mpegts" else self._demux()
+        packets = _forgive_joins(packets) if self._source.format == "mpegts" else packets
         for current, following in _with_following(packets):
             packet, damaged, latest_s = current.packet, current.damaged, self.clock.latest_s
             if self.counted_fps:
@@ -71,6 +74,19 @@ class Packets:
     def latest_s(self) -> float:
         return max(self._count - 1, 0) / self.counted_fps if self.counted_fps else self.clock.latest_s
 
+    def near(self, time_s: float) -> Iterator[TimedPacket]:
+        """From some way before `time_s`: by seeking where possible, else from the start."""
+        remaining = iter(self)
+        first = list(islice(remaining, 1))  # The first packet sets the clock.
+        return iter(self) if time_s > 0 and self.seek(time_s) else chain(first, remaining)
+
+    def continuing(
+        self, demuxed: Iterator[TimedPacket], count: int, offset_s: float
+    ) -> Iterator[TimedPacket]:
+        """Time packets from `demux()` as if `count` had gone before, and had left the clock's offset so."""
+        self._count, self.clock.offset_s = count, offset_s
+        return self._timed(demuxed)
+
     def seek(self, time_s: float) -> bool:
         """Go to a key frame at or before `time_s`, if timestamps locate it. Iterate anew afterwards."""
         source, offset_s = self._source, self.clock.offset_s
@@ -90,7 +106,7 @@ class Packets:
         skipped = (packet.pos or 0) - self.position
         return skipped > _LEAST_SKIPPED_BYTES + 0.25 * self._bytes_per_s.value * wait_s
 
-    def _demux(self) -> Iterator[TimedPacket]:
+    def demux(self) -> Iterator[TimedPacket]:
         """Packets with the file's own timestamps."""
         stream = self._source.stream
         tick_s = float(stream.time_base or 0)
@@ -166,14 +182,6 @@ class _AviIndex:
         if self._row < len(entries) and entries[self._row].pos == chunk_position:
             self._lost_ticks = entries[self._row].timestamp - packet.dts
         return packet.dts + self._lost_ticks, self._lost_ticks > lost_before
-
-
-def packets_from(source: Source, fps: float | None, time_s: float) -> Iterator[TimedPacket]:
-    """Packets from some way before `time_s`: by seeking where possible, else from the start."""
-    packets = Packets(source, fps)
-    remaining = iter(packets)
-    first = list(islice(remaining, 1))  # The first packet sets the clock.
-    return iter(packets) if time_s > 0 and packets.seek(time_s) else chain(first, remaining)
 
 
 def from_key_frame(packets: Iterator[TimedPacket], time_s: float) -> Iterator[TimedPacket]:

@@ -9,6 +9,7 @@ from typing import Self
 
 from bipoco.errors import InputError
 from bipoco.results.result import Gap, VideoInfo
+from bipoco.video.bookmarks import Bookmark, resume
 from bipoco.video.browsers import plays_in_browsers
 from bipoco.video.bursts import SPAN_S, spread_bursts
 from bipoco.video.decoding import Decoded, Decoder
@@ -18,8 +19,8 @@ from bipoco.video.file_view import VideoFile
 from bipoco.video.frame import Frame, Scalers
 from bipoco.video.geometry import Geometry
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
-from bipoco.video.losses import STEADY_PAUSE_S, Losses
-from bipoco.video.packets import Packets, TimedPacket, from_key_frame, packets_from
+from bipoco.video.losses import STEADY_PAUSE_S, Losses, LossFinder
+from bipoco.video.packets import Packets, TimedPacket, from_key_frame
 from bipoco.video.source import DEFAULT_FPS, Source
 from bipoco.video.structure import is_cut_short
 from bipoco.video.timing import FrameClock
@@ -73,8 +74,8 @@ class VideoReader:
     """Iterate once; `warnings` and `gaps` are complete at the end.
 
     `fps` replaces the file's timestamps. `aspect`, such as "16:9", replaces the picture's shape, and `rotate`
-    then turns it clockwise. `start_s` skips, undecoded, to a key frame before that time: frames keep their
-    times, but their indexes count from there.
+    then turns it clockwise. `start_s` skips, undecoded, to a key frame before that time, and `start_at`
+    to a bookmark: frames keep their times, but their indexes count from there.
     """
 
     def __init__(
@@ -87,6 +88,7 @@ class VideoReader:
         limits: VideoLimits = DEFAULT_LIMITS,
         threads: int = DECODER_THREADS,
         start_s: float = 0.0,
+        start_at: Bookmark | None = None,
     ) -> None:
         if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
             raise InputError(f"The frame rate must lie between {FPS_RANGE[0]:g} and {FPS_RANGE[1]:g}.")
@@ -101,26 +103,30 @@ class VideoReader:
             self._first = first = self._first_picture()
             self._origin_s = first.stamp_s or 0.0
             self._geometry = Geometry.of(first.picture, source.pixel_aspect, aspect, rotate)
-            if start_s > _SKIP_MARGIN_S:
-                skipping = stack.enter_context(Source(path))
-                from_s = self._origin_s + start_s - _SKIP_MARGIN_S
-                packets = self._evened(packets_from(skipping, fps, from_s - 2 * SPAN_S))
-                packets = from_key_frame(packets, from_s)
-                self._first, self._decoded = (
-                    None,
-                    Decoder(skipping.stream.codec_context, limits, threads).decode(packets),
-                )
+            lost_start_s = self._origin_s - self._packets.shown_from_s
+            if start_at or start_s > _SKIP_MARGIN_S:
+                if start_at:
+                    skipping, self._packets, packets = resume(path, fps, start_at, stack)
+                    packets = self._evened(packets)
+                else:
+                    skipping = stack.enter_context(Source(path))
+                    from_s = self._origin_s + start_s - _SKIP_MARGIN_S
+                    self._packets = Packets(skipping, fps)
+                    packets = from_key_frame(self._evened(self._packets.near(from_s - 2 * SPAN_S)), from_s)
+                decoder = Decoder(skipping.stream.codec_context, limits, threads)
+                self._first, self._decoded = None, decoder.decode(packets)
             self._close = stack.pop_all().close
         self.width, self.height = self._geometry.width, self._geometry.height
-        lost_start_s = self._origin_s - self._packets.shown_from_s
         as_stored = fps is None and not rotate and lost_start_s <= 0
         playable = as_stored and plays_in_browsers(source, first, self._geometry)
         media_type = "video/mp4" if source.format == "mov" else "video/webm"
         self.header = VideoHeader(self.width, self.height, playable, media_type, max(lost_start_s, 0))
-        self.warnings = _opening_warnings(source, fps, lost_start_s) + self._geometry.warnings
+        self.opening_warnings = _opening_warnings(source, fps, lost_start_s) + self._geometry.warnings
         self._limits = limits
         self._clock = FrameClock(self.nominal_fps)
-        self._losses = Losses()
+        self.losses = Losses()
+        self.stamp_s: float | None = None
+        """The latest frame's own time, on the clock of the packets and of bookmarks."""
         self._count, self._last_s, self._finished = 0, 0.0, False
 
     def __enter__(self) -> Self:
@@ -132,14 +138,16 @@ class VideoReader:
         self._decoded = iter(())
 
     def __iter__(self) -> Iterator[Frame]:
-        scalers = Scalers()
+        scalers, finder, resets_s = Scalers(), LossFinder(self.losses), self._packets.clock.resets_s
         decoded = chain([self._first] if self._first else [], self._decoded)
         for frame, stamp_s in self._clock.run(deinterlace(decoded)):
             if self._first and not self._count:
                 self._origin_s = stamp_s
             time_s = round(stamp_s - self._origin_s, 9)
             self._limits.check_duration(time_s)
-            self._losses.observe(frame, time_s, self._clock)
+            finder.observe(frame, time_s, self._clock)
+            self.losses.resets_s += [each - self._origin_s for each in resets_s[len(self.losses.resets_s) :]]
+            self.stamp_s = frame.stamp_s
             self._count, self._last_s = self._count + 1, time_s
             yield Frame(self._count - 1, time_s, frame.picture, self._geometry, scalers)
         self._finish()
@@ -150,16 +158,14 @@ class VideoReader:
 
     @property
     def gaps(self) -> list[Gap]:
-        return self._losses.gaps
+        return self.losses.gaps
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.opening_warnings + self.losses.describe()
 
     def info(self) -> VideoInfo:
-        """The rate is the mean over what could be read, without pauses."""
-        missing_s = sum(gap.end_s - gap.start_s for gap in self.gaps if gap.start_s < self._last_s)
-        read_s = self._last_s - missing_s - self._losses.paused_s
-        fps = (self._count - 1) / read_s if read_s > 0 else 1 / self._clock.step_s
-        return VideoInfo(
-            self.width, self.height, self._count, round(fps, 3), round(self._last_s + 1 / fps, 3)
-        )
+        return self.losses.info((self.width, self.height), self._count, self._last_s, self._clock.step_s)
 
     def _evened(self, packets: Iterable[TimedPacket]) -> Iterator[TimedPacket]:
         return iter(packets) if self._packets.counted_fps else spread_bursts(packets, self.nominal_fps)
@@ -192,16 +198,11 @@ class VideoReader:
         end_s, expected_end_s = self._last_s + step_s, self._packets.shown_until_s - self._origin_s + step_s
         claimed_s = 0.0 if self._packets.counted_fps else self._source.claimed_duration_s or 0.0
         if self._ends_early(end_s, claimed_s):
-            self.warnings.append(f"The file is cut short or broken: it could be read up to {end_s:.2f} s.")
+            self.losses.cut_at_s = end_s
             if claimed_s <= self._limits.max_duration_s:
                 expected_end_s = max(expected_end_s, claimed_s)
         if expected_end_s - end_s > 1.5 * step_s:
-            self._losses.add_gap(end_s, expected_end_s)
-        self.warnings += self._losses.describe()
-        if resets_s := self._packets.clock.resets_s:
-            self.warnings.append(
-                f"The video's clock jumps at {resets_s[0] - self._origin_s:.2f} s; times count on without it."
-            )
+            self.losses.add_gap(end_s, expected_end_s)
 
     def _ends_early(self, end_s: float, claimed_s: float) -> bool:
         """A claimed duration is believed only if bytes are missing, or left unread, to go with it."""

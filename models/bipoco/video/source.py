@@ -12,7 +12,7 @@ from av.video.stream import VideoStream
 
 from bipoco.errors import InputError
 from bipoco.video.file_view import FileView, VideoFile, open_view
-from bipoco.video.structure import bridge_broken_fragments, lacks_mp4_index
+from bipoco.video.structure import bridge_broken_fragments, hide_clusters_before, lacks_mp4_index
 
 CONTAINERS = (
     *("asf", "avi", "dv", "flv", "gif", "ivf", "live_flv", "matroska", "mov", "mpeg", "mpegts"),
@@ -43,12 +43,13 @@ _BELIEVABLE_FPS = (1, 240)
 
 
 class Source:
-    """An open file and its main video stream."""
+    """An open file and its main video stream. Matroska leaves out frames before the byte `hide_before`."""
 
-    def __init__(self, video: VideoFile) -> None:
+    def __init__(self, video: VideoFile, hide_before: int = 0) -> None:
         with ExitStack() as stack:
             self.file = stack.enter_context(open_view(video))
             bridge_broken_fragments(self.file)
+            hide_clusters_before(self.file, hide_before)
             self.container = stack.enter_context(_open_container(self.file))
             self.video_streams = [
                 stream for stream in self.container.streams.video if not stream.disposition & _NOT_FOOTAGE

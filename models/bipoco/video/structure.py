@@ -12,6 +12,10 @@ _MAX_BRIDGES = 1000
 _MAX_BOXES = 500_000
 _MATROSKA_MAGIC = b"\x1a\x45\xdf\xa3"
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+_MATROSKA_CLUSTER = b"\x1f\x43\xb6\x75"
+_MATROSKA_VOID = b"\xec\x01"
+_VOID_HEADER_BYTES = 9
+_CLUSTER_SEARCH_BYTES = (1 << 12, 8 << 20)
 
 
 def is_mp4(file: FileView) -> bool:
@@ -56,16 +60,29 @@ def _next_fragment(file: FileView, offset: int) -> int | None:
     return None
 
 
+def hide_clusters_before(file: FileView, position: int) -> None:
+    """Without an index, FFmpeg seeks in Matroska by reading all the way. Show it padding up to there."""
+    if not position or file.read_at(0, 4) != _MATROSKA_MAGIC:
+        return
+    first = file.read_at(0, min(position, 1 << 16)).find(_MATROSKA_CLUSTER)
+    for reach in _CLUSTER_SEARCH_BYTES if first >= 0 else ():
+        start = max(first, position - reach)
+        if (found := file.read_at(start, position - start).rfind(_MATROSKA_CLUSTER)) >= 0:
+            if (length := start + found - first - _VOID_HEADER_BYTES) >= 0:
+                file.patches[first] = _MATROSKA_VOID + length.to_bytes(7)
+            return
+
+
 def lacks_mp4_index(file: FileView) -> bool:
     return is_mp4(file) and not any(name == b"moov" and end <= file.size for name, end in mp4_boxes(file))
 
 
 def is_cut_short(file: FileView) -> bool:
     """Whether an MP4, AVI or Matroska file has fewer bytes than it says. Durations lie more often."""
-    return _declared_size(file) > file.size
+    return declared_size(file) > file.size
 
 
-def _declared_size(file: FileView) -> int:
+def declared_size(file: FileView) -> int:
     head = file.read_at(0, 256)
     if is_mp4(file):
         return max((end for name, end in mp4_boxes(file) if name in (b"mdat", b"moof")), default=0)
