@@ -1,16 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
-export PATH := $(CURDIR)/$(BIN):$(PATH):$(TOOLS)/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH):$(TOOLS)/bin:$(TOOLS)/sbin:/usr/sbin
 
-.PHONY: serve test lint
+.PHONY: serve test lint check-constraints
 
 serve: .venv/serve-installed
 	@scripts/get-programs redis-server
 	@exec $(BIN)/bipoco serve
 
 test: lint
-	@scripts/get-programs redis-server chromium openssl ps weed docker-compose
+	@scripts/get-programs redis-server chromium firefox-esr openssl ps weed docker-compose mediamtx mosquitto
 	$(BIN)/bipoco models pull
 	$(BIN)/pytest
 
@@ -19,6 +19,9 @@ lint: .venv/test-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy models store worker service cli
 	$(BIN)/lint-imports
+
+check-constraints: .venv/test-installed
+	scripts/check-constraints
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
