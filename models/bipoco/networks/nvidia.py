@@ -1,6 +1,7 @@
 """Ask NVIDIA's driver about itself and its first card, and say whether ONNX Runtime's wheel can use them."""
 
 import ctypes
+import platform
 from dataclasses import dataclass
 
 from bipoco.errors import DeviceError
@@ -10,8 +11,11 @@ DRIVER_LIBRARY = "libcuda.so.1"
 OLDEST_CUDA = (13, 0)
 OLDEST_DRIVER = 580
 
-COMPILED_CAPABILITIES = ((7, 5), (8, 0), (9, 0), (12, 0))
-"""The oldest of each generation that the wheel has code for. It has no PTX to compile for others."""
+CAPABILITIES = {
+    "x86_64": ("7.5", "8.0", "8.6", "8.7", "8.9", "9.0", "12.0"),
+    "aarch64": ("8.7", "8.9", "9.0", "10.0", "10.3", "11.0", "12.0", "12.1"),
+}
+"""The cards that each wheel has code for, by `cuobjdump --list-elf`. It has no PTX to compile for others."""
 
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76  # CUdevice_attribute
 
@@ -21,16 +25,16 @@ class Gpu:
     """`cuda` is the newest version of CUDA that the driver runs."""
 
     name: str
-    capability: tuple[int, int]
+    capability: str
     cuda: tuple[int, int]
 
     def incompatibility(self) -> str | None:
-        major, minor = self.capability
+        supported = CAPABILITIES.get(platform.machine())
         # The card first, since a new driver would not help it.
-        if not any(major == built[0] and minor >= built[1] for built in COMPILED_CAPABILITIES):
+        if supported and self.capability not in supported:
             return (
-                f"ONNX Runtime has no code for the {self.name} (compute capability {major}.{minor}). "
-                "It needs 7.5, 8.x, 9.0 or 12.x."
+                f"ONNX Runtime has no code for the {self.name} (compute capability {self.capability}), "
+                f"only for {', '.join(supported)}."
             )
         if self.cuda < OLDEST_CUDA:
             return (
@@ -55,7 +59,7 @@ def find_gpu() -> Gpu | None:
     _check(driver, driver.cuDeviceGetAttribute(ctypes.byref(major), _CAPABILITY_MAJOR, card))
     _check(driver, driver.cuDeviceGetAttribute(ctypes.byref(minor), _CAPABILITY_MINOR, card))
     cuda = version.value // 1000, version.value % 1000 // 10
-    return Gpu(name.value.decode(), (major.value, minor.value), cuda)
+    return Gpu(name.value.decode(), f"{major.value}.{minor.value}", cuda)
 
 
 def _check(driver: ctypes.CDLL, status: int) -> None:
