@@ -52,17 +52,27 @@ def learn(
     ] = None,
     intrinsics: Camera = None,
     fps: options.Fps = None,
+    aspect: options.Aspect = None,
+    rotate: options.Rotate = 0,
 ) -> None:
     """Learn a motion prototype from normal examples; three are enough."""
     from bipoco.prototypes import Intrinsics, Source, learn_prototype
-    from bipoco.prototypes.learning.learn import DEFAULT_TOLERANCE
+    from bipoco.prototypes.learning.options import DEFAULT_TOLERANCE
     from bipoco_cli.destinations import Destination, check_destinations
 
     if depth and len(depth) != len(inputs):
         raise InputError("Give --depth once for each input, in the same order.")
     camera = Intrinsics(*_numbers(intrinsics, "--intrinsics", 4)) if intrinsics else None
     sources = [
-        Source(*_stretch(text), fps=fps, name=text, depth=depth[number] if depth else None, intrinsics=camera)
+        Source(
+            *_stretch(text),
+            fps=fps,
+            aspect=aspect,
+            rotate=rotate,
+            name=text,
+            depth=depth[number] if depth else None,
+            intrinsics=camera,
+        )
         for number, text in enumerate(inputs)
     ]
     paths = [source.path for source in sources]
@@ -106,6 +116,8 @@ def score(
     ] = None,
     intrinsics: Camera = None,
     fps: options.Fps = None,
+    aspect: options.Aspect = None,
+    rotate: options.Rotate = 0,
     threshold: options.Threshold = None,
     json_file: options.Json = None,
     scores_csv: options.ScoresCsv = None,
@@ -120,7 +132,9 @@ def score(
     from bipoco_cli.outputs import Outputs
 
     camera = Intrinsics(*_numbers(intrinsics, "--intrinsics", 4)) if intrinsics else None
-    source = Source(*_stretch(recording), fps=fps, depth=depth, intrinsics=camera)
+    source = Source(
+        *_stretch(recording), fps=fps, aspect=aspect, rotate=rotate, depth=depth, intrinsics=camera
+    )
     outputs = Outputs(
         [source.path],
         json_file=json_file,
@@ -144,7 +158,9 @@ def score(
             on_progress=on_progress,
         )
 
-    outputs.score_each(run, fps=fps, has_picture=lambda path: not is_trajectory_file(path))
+    outputs.score_each(
+        run, fps=fps, aspect=aspect, rotate=rotate, has_picture=lambda path: not is_trajectory_file(path)
+    )
 
 
 def _stretch(text: str) -> tuple[Path, float | None, float | None]:

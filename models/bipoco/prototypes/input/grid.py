@@ -34,10 +34,13 @@ class Grid:
 
 
 def on_steps(recording: Recording, step_s: float) -> Motion:
-    cycles = recording.duration_s / step_s / STEPS_PER_CYCLE
+    check_cycle_count(recording.duration_s / step_s / STEPS_PER_CYCLE)
+    return resample(recording.trajectories, recording.times_s, step_s)
+
+
+def check_cycle_count(cycles: float) -> None:
     if cycles > MAX_CYCLES:
         raise LimitError(
             f"The recording lasts {np.ceil(cycles):,.0f} cycles, over the limit of {MAX_CYCLES:,}. "
             "Score it in stretches, or check that its times are in seconds."
         )
-    return resample(recording.trajectories, recording.times_s, step_s)

@@ -1,8 +1,10 @@
 """One recording, from whichever kind of file."""
 
+import dataclasses
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.prototypes.input.depth import DepthFrames, Intrinsics
+from bipoco.prototypes.input.field import Field, read_field
 from bipoco.prototypes.input.footage import track_video
 from bipoco.prototypes.input.tables import is_trajectory_file, read_table
 from bipoco.prototypes.input.trajectories import Trajectories
@@ -21,6 +24,7 @@ MAX_VIDEO_S = 1800.0
 """Refused from the header, where the limit on points would only show after minutes of tracking."""
 
 _MIN_FRAMES = 8
+_MIN_SAMPLES_A_CYCLE = 4
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Source:
     """A video, CSV or Qualisys TSV file, or a stretch of one on the file's own clock.
 
     `fps` replaces a video's timestamps. `depth` (see `DepthFrames`) and `intrinsics` lift a video to 3D.
+    `aspect`, such as "16:9", and `rotate`, in degrees clockwise, are for a video that doesn't state them.
     `name` stands for the file in messages.
     """
 
@@ -38,6 +43,8 @@ class Source:
     name: str | None = None
     depth: Path | None = None
     intrinsics: Intrinsics | None = None
+    aspect: str | None = None
+    rotate: int = 0
 
     @property
     def span_s(self) -> tuple[float, float]:
@@ -49,7 +56,10 @@ class Source:
 
 @dataclass(frozen=True)
 class Recording:
-    """`frame_times_s` covers the whole file, `trajectories` only `span_s`. A table has no `video`."""
+    """`frame_times_s` covers the whole file, the motion only `span_s`. A table has no `video`.
+
+    A video that was read as a `field` has no trajectories.
+    """
 
     name: str
     trajectories: Trajectories
@@ -57,8 +67,32 @@ class Recording:
     span_s: tuple[float, float] = (-math.inf, math.inf)
     video: VideoInfo | None = None
     intrinsics: Intrinsics | None = None
-    warnings: list[str] = field(default_factory=list)
-    gaps: list[Gap] = field(default_factory=list)
+    warnings: list[str] = dataclasses.field(default_factory=list)
+    gaps: list[Gap] = dataclasses.field(default_factory=list)
+    field: Field | None = None
+
+    def within(self, start_s: float, end_s: float) -> Self:
+        points = self.trajectories
+        return replace(
+            self,
+            trajectories=points[(points.time_s >= start_s) & (points.time_s <= end_s)],
+            span_s=(max(start_s, self.span_s[0]), min(end_s, self.span_s[1])),
+            field=self.field and self.field.between(start_s, end_s),
+        )
+
+    def check_covers(self, lasts_s: float, cycle_s: float) -> None:
+        """Raises unless the recording is long enough, and dense enough, to show such a motion."""
+        if self.duration_s < lasts_s / 2:
+            raise InputError(
+                f"Too short: the recording lasts {self.duration_s:.3g} s, "
+                f"and half of the motion takes {lasts_s / 2:.3g} s."
+            )
+        interval_s = self.field.interval_s if self.field else self.trajectories.interval_s
+        if interval_s > (needed_s := cycle_s / _MIN_SAMPLES_A_CYCLE):
+            raise InputError(
+                f"The recording has a position only every {interval_s:.3g} s; this motion "
+                f"needs one every {needed_s:.3g} s. Check that its times are in seconds."
+            )
 
     @property
     def times_s(self) -> Floats:
@@ -84,9 +118,23 @@ def input_name(given: Input) -> str:
     return (given.name or Path(given.path).name) if isinstance(given, Source) else given.name
 
 
+def is_plain_video(given: Input) -> bool:
+    """Whether the input is a video without depth, and can be read as a field."""
+    if isinstance(given, Recording):
+        return given.field is not None
+    source = given if isinstance(given, Source) else Source(given)
+    path = Path(source.path)
+    return source.depth is None and path.is_file() and not is_trajectory_file(path)
+
+
 def load_recording(
-    given: Input, limits: VideoLimits = DEFAULT_LIMITS, on_progress: ProgressCallback = ignore_progress
+    given: Input,
+    limits: VideoLimits = DEFAULT_LIMITS,
+    on_progress: ProgressCallback = ignore_progress,
+    *,
+    as_field: bool = False,
 ) -> Recording:
+    """`as_field` holds only for a video without depth."""
     if isinstance(given, Recording):
         return given
     source = given if isinstance(given, Source) else Source(given)
@@ -100,7 +148,7 @@ def load_recording(
     recording = (
         _load_table(source, on_progress)
         if is_trajectory_file(path)
-        else _load_video(source, limits, on_progress)
+        else _load_video(source, limits, on_progress, as_field)
     )
     if len(recording.times_s) < _MIN_FRAMES:
         first_s, last_s = recording.frame_times_s[[0, -1]]
@@ -112,20 +160,33 @@ def load_recording(
 
 
 def _load_table(source: Source, on_progress: ProgressCallback) -> Recording:
-    if source.depth or source.fps:
-        raise InputError("Depth frames and fps are for video; a table has its own positions and times.")
+    if source.depth or source.fps or source.aspect or source.rotate:
+        raise InputError(
+            "Depth frames, fps, aspect and rotate are for video; a table has its own positions and times."
+        )
     points, times_s = read_table(Path(source.path), on_progress)
-    within = (points.time_s >= source.span_s[0]) & (points.time_s <= source.span_s[1])
-    return Recording(input_name(source), points[within], times_s, source.span_s)
+    return Recording(input_name(source), points, times_s).within(*source.span_s)
 
 
-def _load_video(source: Source, limits: VideoLimits, on_progress: ProgressCallback) -> Recording:
+def _load_video(
+    source: Source, limits: VideoLimits, on_progress: ProgressCallback, as_field: bool
+) -> Recording:
     start_s, end_s = source.span_s
     depth = (DepthFrames(source.depth), source.intrinsics) if source.depth and source.intrinsics else None
     if source.end_s is None:
         longest_s = min(limits.max_duration_s, max(start_s, 0) + MAX_VIDEO_S)
         limits = replace(limits, max_duration_s=longest_s)
-    with VideoReader(Path(source.path), fps=source.fps, limits=limits) as reader:
-        points, times_s = track_video(reader, lambda time_s: start_s <= time_s <= end_s, depth, on_progress)
+
+    def is_wanted(time_s: float) -> bool:
+        return start_s <= time_s <= end_s
+
+    points, field = Trajectories(np.empty(0, int), np.empty(0), np.empty((0, 2))), None
+    with VideoReader(
+        Path(source.path), fps=source.fps, aspect=source.aspect, rotate=source.rotate, limits=limits
+    ) as reader:
+        if as_field and not depth:
+            field, times_s = read_field(reader, is_wanted, on_progress)
+        else:
+            points, times_s = track_video(reader, is_wanted, depth, on_progress)
         about = reader.info(), source.intrinsics, reader.warnings, reader.gaps
-    return Recording(input_name(source), points, times_s, source.span_s, *about)
+    return Recording(input_name(source), points, times_s, source.span_s, *about, field)

@@ -24,7 +24,7 @@ def _naming(name: str) -> Iterator[None]:
 
 
 def load_examples(
-    inputs: Sequence[Input], limits: VideoLimits, on_progress: ProgressCallback
+    inputs: Sequence[Input], limits: VideoLimits, on_progress: ProgressCallback, *, as_fields: bool = False
 ) -> list[Recording]:
     if not inputs:
         raise InputError("Give at least one example to learn from.")
@@ -33,11 +33,13 @@ def load_examples(
     examples: list[Recording] = []
     for number, given in enumerate(inputs):
         with _naming(input_name(given)):
-            example = load_recording(given, limits, share(on_progress, number / len(inputs), 1 / len(inputs)))
+            example = load_recording(
+                given, limits, share(on_progress, number / len(inputs), 1 / len(inputs)), as_field=as_fields
+            )
             first, points = examples[0] if examples else example, example.trajectories
             if points.dimensions != first.trajectories.dimensions:
                 raise InputError(f"This example is {points.dimensions}D, and {first.name} is not.")
-            if len(points) == 0:
+            if (example.field.shift.nnz if example.field else len(points)) == 0:
                 raise InputError("Nothing moves in this example.")
             if first.picture_size and example.picture_size:
                 resized = points.position * first.picture_size / example.picture_size

@@ -1,37 +1,23 @@
-"""Learn a prototype, and what varies normally around it, from a few examples."""
+"""Learn a model of the kind that suits the examples, and check it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-
-import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress, share
-from bipoco.prototypes.input.motion import Motion
-from bipoco.prototypes.input.recording import Input, Recording
-from bipoco.prototypes.learning.examples import examples_on_grid, load_examples
-from bipoco.prototypes.learning.refinement import ANY_STYLE, refine
-from bipoco.prototypes.learning.selection import Selection, first_prototype
-from bipoco.prototypes.model.calibration import Thresholds
-from bipoco.prototypes.model.evidence import Evidence, gather_evidence
-from bipoco.prototypes.model.learned import Origin, PrototypeModel
-from bipoco.prototypes.model.residuals import ResidualModel, Residuals, measure_residuals
-from bipoco.prototypes.registration.prototype import Prototype
-from bipoco.prototypes.registration.reconstruction import SEAM_STEPS, Bounds, Instance, reconstruct
+from bipoco.prototypes.input.recording import Input, Recording, is_plain_video
+from bipoco.prototypes.learning.checking import check_model
+from bipoco.prototypes.learning.cycle import find_cycle_s
+from bipoco.prototypes.learning.examples import load_examples
+from bipoco.prototypes.learning.field_cycle import find_field_cycle_s
+from bipoco.prototypes.learning.from_fields import learn_from_fields
+from bipoco.prototypes.learning.from_trajectories import learn_from_trajectories
+from bipoco.prototypes.learning.options import DEFAULT_TOLERANCE, MIN_INSTANCES, Options
+from bipoco.prototypes.model.learned import PrototypeModel
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 
-DEFAULT_TOLERANCE = 0.2
-
-_DROPOUT_S = 0.6
-_VIDEO_DROPOUT_S = 0.8
-_MIN_INSTANCES = 3
-_MIN_EXPLAINED = 0.4
-_MAX_DISAGREEMENT = 0.5
-_BOUND_MARGIN = 1.5
-_READING_SHARE = 0.5
-_REFINING_SHARE = 0.3
-_REFINEMENTS = 2
-_SAME_TEMPO = 0.02
+_FIELD_SHARE = 0.6
 
 
 def learn_prototype(
@@ -48,124 +34,60 @@ def learn_prototype(
 
     `prototype_span_s` and `region` (x0, y0, x1, y1, or x0, y0, z0, x1, y1, z1) pick the prototype in the
     first input; by default it is one cycle or, where nothing repeats within an example, a whole example.
+    A span that holds three cycles is enough to learn from, so the rest of the first input is left out.
     `tolerance` is how far size and tempo may differ beyond what the examples show.
     A part may go unseen for `max_dropout_s` before it counts as missing.
     """
-    if not 0 <= tolerance <= 0.5:
-        raise InputError("The tolerance must lie between 0 and 0.5.")
-    if max_dropout_s is not None and not 0 <= max_dropout_s < np.inf:
-        raise InputError("The longest dropout must be a time of 0 s or more.")
-    examples = load_examples(inputs, limits, share(on_progress, 0, _READING_SHARE))
-    prototype, grid, cyclic = first_prototype(examples, Selection(prototype_span_s, region))
-    motions = examples_on_grid(examples, grid, share(on_progress, _READING_SHARE, 0))
-    for round_number in range(_REFINEMENTS):
-        started = _READING_SHARE + round_number * _REFINING_SHARE / _REFINEMENTS
-        prototype, rate = refine(prototype, motions, cyclic, share(on_progress, started, 0))
-        if abs(rate - 1) > _SAME_TEMPO:
-            grid = replace(grid, step_s=grid.step_s * rate)
-            motions = examples_on_grid(examples, grid, share(on_progress, started, 0))
+    options = Options(prototype_span_s, region, tolerance, max_dropout_s)
+    if not inputs or not all(map(is_plain_video, inputs)):
+        return _by_trajectories(inputs, options, limits, on_progress)
 
-    done = _READING_SHARE + _REFINING_SHARE
-    each = (1 - done) / len(motions)
-    found = [
-        reconstruct(prototype, motion, Bounds(), share(on_progress, done + number * each, each))
-        for number, motion in enumerate(motions)
-    ]
-    whole = _whole_instances(prototype, examples, motions, found, cyclic)
-    styles = [
-        np.median(measure_residuals(prototype, instances, ANY_STYLE).style, axis=0) for instances in found
-    ]
-    style_bounds = np.minimum(
-        np.log1p(max(tolerance, _SAME_TEMPO)) + _BOUND_MARGIN * np.max(styles, axis=0), ANY_STYLE
+    loading, learning = (
+        share(on_progress, 0, 0.85 * _FIELD_SHARE),
+        share(on_progress, 0.85 * _FIELD_SHARE, 0.15 * _FIELD_SHARE),
     )
-    residuals = [measure_residuals(prototype, instances, style_bounds) for instances in found]
-
-    _check_agreement(prototype, residuals)
-
-    first = examples[0]
-    if max_dropout_s is None:
-        max_dropout_s = max(
-            _VIDEO_DROPOUT_S if first.video else _DROPOUT_S, prototype.stride * grid.step_s / 4
-        )
-    # Resampling shortens a track by a step or so at each end, which makes every gap look longer.
-    dropout_steps = max_dropout_s / grid.step_s + 2
-    pause_steps = 2 * SEAM_STEPS + (0 if cyclic else tolerance * prototype.steps)
-    held_out = list(_held_out_evidence(prototype, motions, found, residuals))
-    thresholds = Thresholds.fit(held_out, dropout_steps, pause_steps)
-    origin = Origin(len(examples), len(whole), cyclic, first.video is not None, first.picture_size)
+    examples, field_options = _narrowed(load_examples(inputs, limits, loading, as_fields=True), options)
+    tracking = share(on_progress, _FIELD_SHARE, 1 - _FIELD_SHARE)
+    model = learn_from_fields(examples, field_options, learning)
+    if model is None:
+        return _by_trajectories(inputs, options, limits, tracking)
+    if model.pattern.has_loose_parts:
+        # Only trajectories show that one ball of several is late or gone.
+        with suppress(InputError):
+            return _by_trajectories(inputs, options, limits, tracking)
+    check_model(model, examples[0], ignore_progress)
     on_progress(1.0)
-    return PrototypeModel(
-        prototype, grid, _bounds(whole), style_bounds, _fit(prototype, residuals), thresholds, origin
+    return model
+
+
+def _by_trajectories(
+    inputs: Sequence[Input], options: Options, limits: VideoLimits, on_progress: ProgressCallback
+) -> PrototypeModel:
+    examples, options = _narrowed(load_examples(inputs, limits, share(on_progress, 0, 0.4)), options)
+    model = learn_from_trajectories(examples, options, share(on_progress, 0.4, 0.5))
+    check_model(model, examples[0], share(on_progress, 0.9, 0.1))
+    on_progress(1.0)
+    return model
+
+
+def _narrowed(examples: list[Recording], options: Options) -> tuple[list[Recording], Options]:
+    """The examples with the first cut down to the picked span, if that is long enough to learn from."""
+    if options.span_s is None:
+        return examples, options
+    (start_s, end_s), times_s = options.span_s, examples[0].times_s
+    slack_s = 1.5 * examples[0].duration_s / (len(times_s) - 1) + (end_s - start_s) / 20
+    if not times_s[0] - slack_s <= start_s < end_s <= times_s[-1] + slack_s:
+        raise InputError(
+            f"The prototype's stretch must lie within the first example, {times_s[0]:g} to {times_s[-1]:g} s."
+        )
+    picked = examples[0].within(start_s, end_s)
+    if len(picked.times_s) < 2:
+        return examples, options
+    cycle_s = (
+        find_field_cycle_s(picked.field)
+        if picked.field
+        else find_cycle_s(picked.trajectories, picked.times_s)
     )
-
-
-def _whole_instances(
-    prototype: Prototype,
-    examples: Sequence[Recording],
-    motions: Sequence[Motion],
-    found: Sequence[list[Instance]],
-    cyclic: bool,
-) -> list[Instance]:
-    """Raises unless every example shows the motion, and together they show it often enough."""
-    for example, motion, instances in zip(examples, motions, found, strict=True):
-        explained = sum(len(instance.steps) for instance in instances if instance.valid)
-        if explained < _MIN_EXPLAINED * min(
-            motion.recorded.sum(), _MIN_INSTANCES * prototype.steps if cyclic else prototype.steps
-        ):
-            raise InputError(
-                f"{example.name} doesn't show the same repeated motion as the other examples, or is in other "
-                "units. Use stretches of normal motion only, or pick the prototype's time and region."
-            )
-    least = prototype.present.sum() / 2
-    whole = [
-        one for instances in found for one in instances if one.valid and one.placement.expected.sum() > least
-    ]
-    if len(whole) < _MIN_INSTANCES:
-        advice = "longer examples" if cyclic else "three examples, or one in which it repeats"
-        raise InputError(
-            f"Too little to learn from: the motion occurs {len(whole)} of the {_MIN_INSTANCES} times needed. "
-            f"Give {advice}."
-        )
-    return whole
-
-
-def _check_agreement(prototype: Prototype, residuals: Sequence[Residuals]) -> None:
-    """Registration can lay any slow drift over any other, but can't make their velocities agree."""
-    values = np.concatenate([part.values[part.matched] for part in residuals])
-    error = np.linalg.norm(values[:, prototype.dimensions : -1], axis=1)
-    speed = np.linalg.norm(prototype.velocity[prototype.present], axis=1)
-    if error.mean() > _MAX_DISAGREEMENT * speed.mean():
-        raise InputError(
-            "The examples don't show the same repeated motion: their points move too differently."
-        )
-
-
-def _bounds(instances: Sequence[Instance]) -> Bounds:
-    """With room for another performer, whom the examples may not show."""
-    widest = Bounds()
-    seen = [(one.placement.misfit, one.placement.deformation) for one in instances]
-    misfit, deformation = _BOUND_MARGIN * np.quantile(seen, 0.95, axis=0)
-    return Bounds(min(float(misfit) + 0.1, widest.misfit), min(float(deformation) + 0.3, widest.deformation))
-
-
-def _fit(prototype: Prototype, parts: Sequence[Residuals]) -> ResidualModel:
-    columns = zip(*((part.values, part.matched, part.expected) for part in parts), strict=True)
-    return ResidualModel.fit(prototype, *map(np.concatenate, columns))
-
-
-def _held_out_evidence(
-    prototype: Prototype,
-    motions: Sequence[Motion],
-    found: Sequence[list[Instance]],
-    residuals: Sequence[Residuals],
-) -> Iterator[Evidence]:
-    """Each example under a model of the others; a lone example under a model of each of its halves."""
-    if len(motions) > 1:
-        for number, example in enumerate(zip(motions, found, residuals, strict=True)):
-            others = [*residuals[:number], *residuals[number + 1 :]]
-            yield gather_evidence(prototype, _fit(prototype, others), *example)
-        return
-    only = residuals[0]
-    for half in np.array_split(np.arange(len(found[0])), 2):
-        model = ResidualModel.fit(prototype, only.values[half], only.matched[half], only.expected[half])
-        yield gather_evidence(prototype, model, motions[0], found[0], only)
+    if cycle_s and picked.duration_s >= MIN_INSTANCES * cycle_s:
+        return [picked, *examples[1:]], replace(options, span_s=None)
+    return examples, options

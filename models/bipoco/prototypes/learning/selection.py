@@ -13,6 +13,7 @@ from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, StepIndex, g
 from bipoco.prototypes.input.recording import Recording
 from bipoco.prototypes.input.trajectories import track_extents
 from bipoco.prototypes.learning.cycle import find_cycle_s
+from bipoco.prototypes.learning.options import Options
 from bipoco.prototypes.registration.prototype import Prototype
 
 MAX_TRAJECTORIES = 48
@@ -33,14 +34,6 @@ _REPEAT_ERROR = 0.6
 
 
 @dataclass(frozen=True)
-class Selection:
-    """What the user picked, in the first example. `region` is two opposite corners of a box."""
-
-    span_s: tuple[float, float] | None = None
-    region: Sequence[float] | None = None
-
-
-@dataclass(frozen=True)
 class _Stretch:
     """Steps `first` to `last` of an example, with only its tracks that repeat. Less `oddness` is better."""
 
@@ -52,26 +45,26 @@ class _Stretch:
     oddness: float
 
 
-def first_prototype(examples: Sequence[Recording], selection: Selection) -> tuple[Prototype, Grid, bool]:
+def first_prototype(examples: Sequence[Recording], options: Options) -> tuple[Prototype, Grid, bool]:
     """The prototype, its grid, and whether the motion repeats within an example."""
-    if selection.span_s or selection.region:
-        examples = [_within(examples[0], selection.region)]
+    if options.span_s or options.region:
+        examples = [_within(examples[0], options.region)]
     cycles = [find_cycle_s(example.trajectories, example.times_s) for example in examples]
     found = sorted(cycle_s for cycle_s in cycles if cycle_s)
     cyclic = 2 * len(found) > len(examples)
     if cyclic:
         usual_s = found[(len(found) - 1) // 2]
         stretches = (
-            _stretch(example, cycle_s / STEPS_PER_CYCLE, selection.span_s, cyclic)
+            _stretch(example, cycle_s / STEPS_PER_CYCLE, options.span_s, cyclic)
             for example, cycle_s in zip(examples, cycles, strict=True)
             if cycle_s and 1 / _SAME_CYCLE < cycle_s / usual_s < _SAME_CYCLE
         )
         best = min(stretches, key=lambda stretch: stretch.oddness)
     else:
         example = sorted(examples, key=lambda example: example.duration_s)[(len(examples) - 1) // 2]
-        start_s, end_s = selection.span_s or (0, example.duration_s)
+        start_s, end_s = options.span_s or (0, example.duration_s)
         step_s = max(end_s - start_s, example.trajectories.interval_s, 1e-9) / _SINGLE_RUN_STEPS
-        best = _stretch(example, step_s, selection.span_s, cyclic)
+        best = _stretch(example, step_s, options.span_s, cyclic)
 
     example, step_s, first, last = best.example, best.step_s, best.first, best.last
     cut = best.motion[(best.motion.step >= first) & (best.motion.step <= last)]
@@ -151,12 +144,7 @@ def _typical_cycle(motion: Motion, error: Floats) -> tuple[int, int, float]:
 
 
 def _picked_steps(example: Recording, span_s: tuple[float, float], step_s: float) -> tuple[int, int]:
-    begin_s, end_s = example.times_s[[0, -1]]
-    slack_s = max(step_s, 1.5 * example.trajectories.interval_s)
-    if not begin_s - slack_s <= span_s[0] < span_s[1] <= end_s + slack_s:
-        raise InputError(
-            f"The prototype's stretch must lie within the first example, {begin_s:g} to {end_s:g} s."
-        )
+    begin_s = example.times_s[0]
     first, last = (round((time_s - begin_s) / step_s) for time_s in span_s)
     if not STEPS_PER_CYCLE // 2 <= last - first <= _MAX_STEPS:
         raise InputError(

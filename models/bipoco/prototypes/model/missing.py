@@ -52,7 +52,9 @@ def missing_parts(
         places.append(residuals.predicted[number][part, nearest[at]])
     order = np.argsort(np.concatenate(steps), kind="stable")
     step, place = np.concatenate(steps)[order], np.concatenate(places)[order]
-    track = _link(step, place / prototype.reach, _CLOUD_LINK_STEPS if prototype.spacing else _LINK_STEPS)
+    track = link_by_place(
+        step, place / prototype.reach, _CLOUD_LINK_STEPS if prototype.spacing else _LINK_STEPS
+    )
     order = np.argsort(track, kind="stable")
     missing = _without_gaps(Motion(track[order], step[order], place[order], motion.recorded))
     return missing, np.bincount(track)[missing.track]
@@ -69,7 +71,7 @@ def _without_gaps(motion: Motion) -> Motion:
     return Motion(motion.track[row], motion.step[row] + ahead, position, motion.recorded)
 
 
-def _link(step: Ints, place: Floats, longest_gap: int) -> Ints:
+def link_by_place(step: Ints, place: Floats, longest_gap: int) -> Ints:
     """Number the points, sorted by step, so that each continues the nearest track that has just been seen.
 
     A juggler's missing ball is another prototype trajectory in each cycle, so only place can link them.
