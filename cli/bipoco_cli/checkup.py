@@ -12,7 +12,7 @@ from bipoco.networks.cpus import thread_count
 from bipoco.networks.model_store import model_files
 from bipoco.networks.sessions import choose_device, cuda_problem
 from bipoco.settings import Device, ModelSettings
-from bipoco_store.connection import connect
+from bipoco_store.connection import connect, refuse_cluster
 from bipoco_store.files import open_file_store
 from bipoco_store.presence import warm_workers
 from bipoco_store.processes.local_redis import DURABLE_CONFIG, find_redis_server
@@ -65,6 +65,7 @@ def _redis(settings: ServiceSettings) -> Iterator[Finding]:
             raise
         yield Finding("ok", "redis", f"not running; `bipoco serve` will start {find_redis_server()}")
         return
+    refuse_cluster(redis)
     yield Finding("ok", "redis", f"version {version} answers")
     yield from _durability(redis)
     workers = [f"{worker.host} ({worker.device})" for worker in warm_workers(redis)]

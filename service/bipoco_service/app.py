@@ -4,12 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 
-from fastapi import FastAPI, Security
+from fastapi import Depends, FastAPI, Security
 from fastapi.security import HTTPBearer
 
 from bipoco_service import page
 from bipoco_service.access.guard import Guard
 from bipoco_service.context import Gateway
+from bipoco_service.known_options import refuse_unknown_options
 from bipoco_service.pacing import CountReads
 from bipoco_service.problems import PROBLEM_RESPONSES, answer_errors_as_problems
 from bipoco_service.routes import health, jobs, media, profiles, prototypes, results, session
@@ -32,6 +33,7 @@ def create_app(settings: GatewaySettings) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
+        dependencies=[Depends(refuse_unknown_options)],
         responses=PROBLEM_RESPONSES,
         generate_unique_id_function=lambda route: route.name,
     )
@@ -47,5 +49,5 @@ def create_app(settings: GatewaySettings) -> FastAPI:
         app.include_router(router)
     answer_errors_as_problems(app)
     app.add_middleware(CountReads, pacer=gateway.pacer)
-    app.add_middleware(Guard, keyring=gateway.keyring)
+    app.add_middleware(Guard, keyring=gateway.keyring, sign_outs=gateway.sign_outs)
     return app

@@ -13,7 +13,7 @@ from bipoco_service.pacing import Pacer
 from bipoco_service.problems import not_found
 from bipoco_service.settings import GatewaySettings
 from bipoco_store.backend import Backend
-from bipoco_store.jobs.job import Job, Kind, Status
+from bipoco_store.jobs.job import ClipJob, Job, ListedJob, ScoreJob, Status
 
 MAX_FRAME = 2**31 - 1
 
@@ -23,7 +23,7 @@ class Gateway(Backend):
 
     def __init__(self, settings: GatewaySettings) -> None:
         super().__init__(settings)
-        self.keyring = Keyring(settings.owners)
+        self.keyring = Keyring(settings.owners, settings.viewers)
         self.isolation = Isolation()
         self.pacer = Pacer()
 
@@ -50,30 +50,32 @@ class Caller:
         self.gateway = gateway
         self.owner = owner
 
-    def job(self, job_id: str) -> Job:
+    def job(self, job_id: str) -> ListedJob | ClipJob:
         job = self.gateway.jobs.get(job_id)
-        if job is None or job.owner != self.owner:
+        if not isinstance(job, ListedJob | ClipJob) or job.owner != self.owner:
             raise not_found("job")
         return job
 
-    def scored_job(self, job_id: str) -> Job:
-        job = self.job(job_id)
-        if job.kind is not Kind.SCORE:
+    def scoring_job(self, job_id: str) -> ScoreJob:
+        if not isinstance(job := self.job(job_id), ScoreJob):
             raise HTTPException(404, f"A {job.kind} job has no scores.")
-        return require_success(job)
+        return job
 
-    def result(self, job: Job, threshold: float | None = None) -> Result:
-        if (result := self.gateway.jobs.result(job)) is None:
+    def scored_job(self, job_id: str) -> ScoreJob:
+        require_success(job := self.scoring_job(job_id))
+        return job
+
+    def result(self, job: ScoreJob, threshold: float | None = None) -> Result:
+        if (result := self.gateway.scores.result(job)) is None:
             raise not_found("job")
         return result if threshold is None else replace(result, threshold=threshold)
 
 
-def require_success(job: Job) -> Job:
+def require_success(job: Job) -> None:
     if job.status is Status.FAILED:
         raise HTTPException(409, f"The job failed: {job.error}")
     if job.status is not Status.SUCCEEDED:
         raise HTTPException(409, f"The job is {job.status}, so it has no result.")
-    return job
 
 
 async def _gateway(request: Request) -> Gateway:
@@ -82,7 +84,7 @@ async def _gateway(request: Request) -> Gateway:
 
 
 async def _caller(request: Request) -> Caller:
-    return Caller(request.app.state.gateway, request.state.owner)
+    return Caller(request.app.state.gateway, request.state.identity.owner)
 
 
 TheGateway = Annotated[Gateway, Depends(_gateway)]

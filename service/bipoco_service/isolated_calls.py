@@ -1,39 +1,85 @@
 """What the gateway has its helper processes do. Each imports its decoder only there."""
 
+from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from bipoco.errors import InputError, LimitError
 from bipoco.results.result import Result
 from bipoco.video.limits import VideoLimits
 from bipoco_store.files import FileStore, open_file_store
+from bipoco_store.jobs.job import Reading, ScoreJob
 from bipoco_store.settings import ServiceSettings
 
 
 @cache
-def _files() -> FileStore:
+def files() -> FileStore:
     return open_file_store(ServiceSettings())
 
 
-def browser_media_type(path: Path, limits: VideoLimits, fps: float | None) -> str | None:
-    """None for a video that browsers can't play as it is."""
+class Content(Enum):
+    VIDEO = auto()
+    TRACKS = auto()
+    TRAJECTORIES = auto()
+
+
+@dataclass(frozen=True)
+class Examined:
+    content: Content
+    fps: float | None
+    media_type: str | None = None
+    """Of a video that browsers can play as it is."""
+
+    lost_start_s: float = 0
+
+
+def examine(path: Path, job: ScoreJob, limits: VideoLimits, raw_fps: float | None) -> Examined:
+    """`raw_fps` counts only for a file that has no times of its own."""
+    from bipoco.tracks.files.reader import is_track_file
     from bipoco.video.reader import probe_video
+    from bipoco.video.source import has_timestamps
 
-    header = probe_video(path, limits, fps=fps)
-    return header.media_type if header.browser_playable else None
+    if is_track_file(path):
+        if job.prototype:
+            raise InputError("This is a track file of people, which is scored without a motion prototype.")
+        return Examined(Content.TRACKS, job.fps or raw_fps)
+    if job.size:
+        raise InputError("`size` is for track files. For a video's shape, use `aspect`.")
+    if job.prototype and _holds_trajectories(path):
+        return Examined(Content.TRAJECTORIES, job.fps)
+    try:
+        fps = job.fps or (raw_fps if raw_fps and not has_timestamps(path) else None)
+        header = probe_video(path, limits, fps=fps, aspect=job.aspect, rotate=job.rotate)
+    except InputError as error:
+        if not isinstance(error, LimitError) and _holds_trajectories(path):
+            raise InputError(
+                "This is a table of text, and no video. If it is a trajectory file, choose a motion "
+                "prototype to compare it with."
+            ) from error
+        raise
+    media_type = header.media_type if header.browser_playable else None
+    return Examined(Content.VIDEO, fps, media_type, header.lost_start_s)
 
 
-def holds_trajectories(path: Path) -> bool:
+def _holds_trajectories(path: Path) -> bool:
     from bipoco.prototypes import is_trajectory_file
 
     return is_trajectory_file(path)
 
 
-def thumbnail(key: str, time_s: float, fps: float | None, width: int) -> bytes:
+def check_stretches(stretches: list[str], file_count: int) -> None:
+    from bipoco.prototypes import Source, Stretch, cut
+
+    cut([Source(Path("upload"))] * file_count, map(Stretch.parse, stretches))
+
+
+def thumbnail(key: str, time_s: float, reading: Reading, width: int) -> bytes:
     from bipoco.video.thumbnail import thumbnail_jpeg
 
-    with _files().open(key) as video:
-        return thumbnail_jpeg(video, time_s, fps=fps, width=width)
+    with files().open(key) as video:
+        return thumbnail_jpeg(video, time_s, **reading, width=width)
 
 
 def profile(
@@ -42,6 +88,6 @@ def profile(
     """The profile's document and its summary."""
     from bipoco.profiles import fit_profile
 
-    footage = [(result, _files().fetch(key, scratch)) for result, key in results_and_tracks_keys]
+    footage = [(result, files().fetch(key, scratch)) for result, key in results_and_tracks_keys]
     fitted = fit_profile(footage, false_alarms_per_hour=false_alarms_per_hour)
     return fitted.to_json(), fitted.summary()

@@ -5,13 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
-from redis.utils import str_if_bytes
 
-from bipoco_store import keys
 from bipoco_store.backend import Backend
-from bipoco_store.connection import redis_time
-from bipoco_store.jobs.job import Kind, Lane, Status
-from bipoco_store.jobs.transaction import lane_queue
+from bipoco_store.jobs import statistics
+from bipoco_store.jobs.job import JobKind, Lane, Status
 from bipoco_store.presence import warm_workers
 
 _STORED: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str, str, list[str]]] = {
@@ -21,13 +18,14 @@ _STORED: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str, str
     "seconds": (CounterMetricFamily, "scoring_seconds", "Time spent scoring them.", ["device"]),
     "speed": (GaugeMetricFamily, "frames_per_second", "Speed of the last job.", ["device"]),
     "webhooks": (CounterMetricFamily, "webhooks", "Webhook deliveries.", ["outcome"]),
+    "alerts": (CounterMetricFamily, "alerts", "Tries to deliver an alert.", ["channel", "outcome"]),
 }
 
 # Present from the start, so that an alert on their increase sees the first failure.
 _ZEROS = {
-    f"ended:{Kind.SCORE}:{Status.SUCCEEDED}": 0.0,
-    f"ended:{Kind.SCORE}:{Status.FAILED}": 0.0,
-    f"failed_tries:{Kind.SCORE}": 0.0,
+    f"ended:{JobKind.SCORE}:{Status.SUCCEEDED}": 0.0,
+    f"ended:{JobKind.SCORE}:{Status.FAILED}": 0.0,
+    f"failed_tries:{JobKind.SCORE}": 0.0,
 }
 
 
@@ -37,31 +35,25 @@ class ServiceMetrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         redis = self._backend.redis
-        depths: dict[str, float] = {lane: len(lane_queue(redis, lane)) for lane in Lane}
+        depths: dict[str, float] = {lane: statistics.queue_depth(redis, lane) for lane in Lane}
         yield _gauge("queue_depth", "Jobs waiting.", "lane", depths)
-        ages: dict[str, float] = {lane: self._queue_age_s(lane) for lane in Lane}
+        ages: dict[str, float] = {lane: statistics.queue_age_s(redis, lane) for lane in Lane}
         yield _gauge("queue_age_seconds", "Age of the oldest waiting job.", "lane", ages)
         devices = Counter(worker.device for worker in warm_workers(redis))
         yield _gauge(
             "workers", "Workers with their models loaded.", "device", {"cpu": 0, "cuda": 0, **devices}
         )
-        yield GaugeMetricFamily("bipoco_jobs_running", "Jobs that a worker holds.", redis.scard(keys.RUNNING))
+        yield GaugeMetricFamily(
+            "bipoco_jobs_running", "Jobs that a worker holds.", statistics.running_count(redis)
+        )
 
-        stored = _ZEROS | {
-            str_if_bytes(field): float(value) for field, value in redis.hgetall(keys.COUNTERS).items()
-        }
+        stored = _ZEROS | statistics.counters(redis)
         for prefix, (family, name, meaning, labels) in _STORED.items():
             metric = family(f"bipoco_{name}", meaning, labels=labels)
             for field, value in sorted(stored.items()):
                 if field.startswith(f"{prefix}:"):
                     metric.add_metric(field.split(":")[1:], value)
             yield metric
-
-    def _queue_age_s(self, lane: Lane) -> float:
-        redis = self._backend.redis
-        front = self._backend.jobs.get_many(lane_queue(redis, lane).get_job_ids(0, 20))
-        now = redis_time(redis)
-        return max((now - job.created_at for job in front), default=0)
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

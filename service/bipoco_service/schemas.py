@@ -2,17 +2,18 @@
 
 import time
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from bipoco.results.events import Event
+from bipoco.results.kinds import Kind
 from bipoco.results.result import Gap, ModelInfo, VideoInfo
-from bipoco_store.jobs.job import Job, Kind, Playback, Status
+from bipoco_store.jobs.job import Job, JobKind, Playback, Status
 
 _LINKS = {
-    Kind.SCORE: ("progress", "scores", "events", "tracks", "result", "video", "thumbnail"),
-    Kind.CLIP: ("progress", "video"),
+    JobKind.SCORE: ("progress", "scores", "events", "tracks", "result", "video", "thumbnail"),
+    JobKind.CLIP: ("progress", "video"),
 }
 
 _MIN_PROGRESS_FOR_ETA = 0.02
@@ -34,23 +35,38 @@ class ResultSummary(ResultHead):
     event_count: int
 
 
+class PartsView(BaseModel):
+    total: int
+    done: int
+
+
 class JobView(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     id: str
-    kind: Kind
+    kind: Literal[JobKind.SCORE, JobKind.LEARN, JobKind.CLIP]
     name: str
     status: Status
     progress: float = Field(description="From 0 to 1.")
     eta_s: float | None = Field(description="Seconds left, at the pace so far.")
     error: str | None
     attempts: int
-    size_bytes: int
+    size_bytes: int = 0
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
-    profile: str | None
-    prototype: str | None
-    fps: float | None = Field(description="The frame rate that the upload asked for.")
-    playback: Playback = Field(description="Whether `links.video` can be played.")
+    parts: PartsView | None = Field(None, description="Of a long recording.")
+    camera: str | None = None
+    recorded_at: datetime | None = None
+    aspect: str | None = None
+    rotate: int = 0
+    profile: str | None = None
+    profile_name: str | None = None
+    prototype: str | None = None
+    prototype_name: str | None = None
+    rescored_from: str | None = Field(None, description="The job that this one scored again.")
+    fps: float | None = Field(None, description="The frame rate that the upload asked for.")
+    playback: Playback = Field(Playback.NONE, description="Whether `links.video` can be played.")
     result: ResultSummary | None
     links: dict[str, str]
 
@@ -62,13 +78,15 @@ class JobView(BaseModel):
         if job.status is Status.RUNNING and job.started_at and job.progress >= _MIN_PROGRESS_FOR_ETA:
             eta_s = round(max(0, time.time() - job.started_at) * (1 - job.progress) / job.progress, 1)
         progress = 1 if job.status is Status.SUCCEEDED else job.progress
-        derived = {"progress": progress, "eta_s": eta_s, "result": job.summary, "links": links}
-        return cls.model_validate(vars(job) | derived)
+        fields = job.model_dump()
+        derived = {"progress": progress, "eta_s": eta_s, "result": fields.get("summary"), "links": links}
+        return cls.model_validate(fields | derived)
 
 
 class JobPage(BaseModel):
     jobs: list[JobView]
     next: str | None = Field(description="The `cursor` of the following page.")
+    total: int = Field(description="How many jobs match, on all pages.")
 
 
 class FrameScore(BaseModel):
@@ -77,6 +95,7 @@ class FrameScore(BaseModel):
     score: float | None = Field(description="From 0 to 1; null where nobody could be scored.")
     people: int
     track_id: int | None
+    kind: Kind | None = Field(description="What the score is for.")
 
 
 class ScorePage(BaseModel):
@@ -99,6 +118,8 @@ class TrackRow(BaseModel):
     time_s: float
     track_id: int
     score: float | None
+    kind: Kind | None = Field(description="What the score is for.")
+    box: tuple[float, float, float, float] | None = Field(description="x0, y0, x1, y1 in pixels.")
     height_px: float | None
     observed: list[tuple[float, float] | None] = Field(description="Pixels, for each joint.")
     confidence: list[float] = Field(description="0 marks a joint that was not seen.")

@@ -1,14 +1,13 @@
 """The gateway's settings, each default with its reason."""
 
-import base64
 import ipaddress
 import re
 from typing import Self
 
-from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import Field, SecretStr, field_validator, model_validator
 
-from bipoco_store.settings import ServiceSettings
+from bipoco_service.alerts.settings import AlertSettings
+from bipoco_store.settings import ServiceSettings, refusal
 
 DEFAULT_OWNER = "default"
 """Owns what is made with `BIPOCO_API_KEY` or with no key, so that setting or changing it keeps the jobs."""
@@ -23,7 +22,9 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-class GatewaySettings(ServiceSettings):
+class GatewaySettings(AlertSettings, ServiceSettings):
+    model_config = ServiceSettings.model_config
+
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=1, le=65535)
 
@@ -32,6 +33,12 @@ class GatewaySettings(ServiceSettings):
     api_keys: SecretStr | None = None
     """`name=key,name=key`. Jobs belong to the name, so a key can be changed, or two used side by side."""
 
+    viewer_keys: SecretStr | None = None
+    """`key,name=key`. Each reviews what the owner of that name has, or `default` without one."""
+
+    camera_owners: str = ""
+    """Names, with commas. Workers connect to a camera's address, so not everyone may set one."""
+
     max_upload_bytes: int = Field(default=64 * 2**30, ge=1)
     """Hours of 4K."""
 
@@ -39,9 +46,13 @@ class GatewaySettings(ServiceSettings):
 
     video_retention_days: float | None = Field(default=None, gt=0)
     result_retention_days: float | None = Field(default=None, gt=0)
+    event_retention_days: float | None = Field(default=None, gt=0)
 
-    webhook_url: HttpUrl | None = None
-    webhook_secret: SecretStr | None = None
+    event_media_retention_days: float = Field(default=30, gt=0)
+    """Cameras make snapshots and clips without anyone asking, so these don't stay for ever."""
+
+    recent_scores_bytes: int = Field(default=16 * 2**20, ge=0)
+    """The newest jobs' scores stay in Redis up to this size, about five hours of footage."""
 
     @property
     def url(self) -> str:
@@ -56,14 +67,18 @@ class GatewaySettings(ServiceSettings):
         return owners
 
     @property
-    def webhook_key(self) -> bytes:
-        return _webhook_key(self.webhook_secret) if self.webhook_secret else b""
+    def viewers(self) -> dict[str, str]:
+        """Whose jobs each viewer's key shows."""
+        return {key: name for name, key in _named_keys(self.viewer_keys, DEFAULT_OWNER)}
+
+    def may_set_address(self, owner: str) -> bool:
+        return owner in (DEFAULT_OWNER, *map(str.strip, self.camera_owners.split(",")))
 
     @field_validator("api_key")
     @classmethod
     def _check_key(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not re.fullmatch(_KEY, key.get_secret_value()):
-            raise _refusal("use printable ASCII without spaces, such as from `openssl rand -hex 24`")
+            raise refusal("use printable ASCII without spaces, such as from `openssl rand -hex 24`")
         return key
 
     @field_validator("api_keys")
@@ -72,43 +87,35 @@ class GatewaySettings(ServiceSettings):
         _named_keys(named_keys)
         return named_keys
 
-    @field_validator("webhook_secret")
+    @field_validator("viewer_keys")
     @classmethod
-    def _check_secret(cls, secret: SecretStr | None) -> SecretStr | None:
-        if secret:
-            _webhook_key(secret)
-        return secret
+    def _check_viewer_keys(cls, keys: SecretStr | None) -> SecretStr | None:
+        _named_keys(keys, DEFAULT_OWNER)
+        return keys
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if len(self.owners) < len(_named_keys(self.api_keys)) + bool(self.api_key):
-            raise _refusal("BIPOCO_API_KEY and BIPOCO_API_KEYS name the same key twice.")
+        listed = len(_named_keys(self.api_keys)) + len(_named_keys(self.viewer_keys, DEFAULT_OWNER))
+        if len(self.owners | self.viewers) < listed + bool(self.api_key):
+            raise refusal("BIPOCO_API_KEY, BIPOCO_API_KEYS and BIPOCO_VIEWER_KEYS name the same key twice.")
+        if not set(self.viewers.values()) <= set(self.owners.values()):
+            raise refusal(
+                "BIPOCO_VIEWER_KEYS is for an owner who has no key. Write a viewer's key alone to show what "
+                "BIPOCO_API_KEY has, or as name=key with a name from BIPOCO_API_KEYS."
+            )
         if not self.owners and not is_loopback(self.host):
-            raise _refusal(f"Others can reach {self.host}, so set BIPOCO_API_KEY or listen on 127.0.0.1.")
-        if self.webhook_url and not self.webhook_secret:
-            raise _refusal("BIPOCO_WEBHOOK_URL needs BIPOCO_WEBHOOK_SECRET, to sign with.")
+            raise refusal(f"Others can reach {self.host}, so set BIPOCO_API_KEY or listen on 127.0.0.1.")
         return self
 
 
-def _refusal(message: str) -> ValueError:
-    """Unlike a plain ValueError, it is shown without a prefix."""
-    return PydanticCustomError("setting", "{message}", {"message": message})
-
-
-def _named_keys(setting: SecretStr | None) -> list[tuple[str, str]]:
-    entries = setting.get_secret_value().split(",") if setting else []
-    # The key can't begin with "=", or a bare base64 key would pass as a name and its padding.
-    matches = [re.fullmatch(rf"([\w-]+)=((?!=){_KEY})", entry.strip(), re.ASCII) for entry in entries]
-    if not all(matches):
-        raise _refusal("write name=key,name=key, with letters, digits, - and _ in the names")
-    return [(match[1], match[2]) for match in matches if match]
-
-
-def _webhook_key(secret: SecretStr) -> bytes:
-    try:
-        key = base64.b64decode(secret.get_secret_value().removeprefix("whsec_"), validate=True)
-    except ValueError:
-        key = b""
-    if not key:
-        raise _refusal("use whsec_ and a base64 key: whsec_$(openssl rand -base64 32)")
-    return key
+def _named_keys(setting: SecretStr | None, default_name: str | None = None) -> list[tuple[str, str]]:
+    pairs = []
+    for entry in map(str.strip, setting.get_secret_value().split(",") if setting else []):
+        # The key can't begin with "=", or a bare base64 key would pass as a name and its padding.
+        if match := re.fullmatch(rf"([\w-]+)=((?!=){_KEY})", entry, re.ASCII):
+            pairs.append((match[1], match[2]))
+        elif default_name and re.fullmatch(_KEY, entry):
+            pairs.append((default_name, entry))
+        else:
+            raise refusal("write name=key,name=key, with letters, digits, - and _ in the names")
+    return pairs

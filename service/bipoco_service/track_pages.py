@@ -5,6 +5,7 @@ from typing import IO, Any
 import numpy as np
 
 from bipoco.arrays import Floats
+from bipoco.results.kinds import KINDS
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import iter_tracks
 from bipoco.tracks.skeleton import DRAWN_LIMBS, JOINT_NAMES
@@ -40,6 +41,8 @@ def _rows(tracks: ScoredTracks) -> list[dict[str, Any]]:
         "time_s": _rounded(tracks.time_s, 6),
         "track_id": tracks.track_id.tolist(),
         "score": _rounded(tracks.score, 6),
+        "kind": _kinds(tracks),
+        "box": _points(_rounded(tracks.box, 1)),
         "height_px": _rounded(tracks.height_px, 1),
         "observed": [_points(pose) for pose in _rounded(tracks.observed, 1)],
         "confidence": _rounded(tracks.confidence, 3),
@@ -47,6 +50,14 @@ def _rows(tracks: ScoredTracks) -> list[dict[str, Any]]:
         "joint_error": [_unless_all_null(errors) for errors in _rounded(tracks.joint_error, 3)],
     }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _kinds(tracks: ScoredTracks) -> list[str | None]:
+    columns = np.nan_to_num(tracks.by_kind, nan=-1).argmax(axis=1).tolist()
+    return [
+        None if unscored else KINDS[column]
+        for column, unscored in zip(columns, np.isnan(tracks.score), strict=True)
+    ]
 
 
 def _rounded(values: Floats, decimals: int) -> list[Any]:

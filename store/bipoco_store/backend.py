@@ -1,20 +1,34 @@
 """The stores that a gateway or a worker is connected to."""
 
+from bipoco_store.cameras.scores import ScoreStore
+from bipoco_store.cameras.store import CameraStore
 from bipoco_store.connection import connect
+from bipoco_store.events.store import EventStore
 from bipoco_store.files import open_file_store
 from bipoco_store.files.scratch import Scratch
 from bipoco_store.jobs.attempts import Attempts
+from bipoco_store.jobs.outbox import JobOutbox
+from bipoco_store.jobs.scores import Scores
 from bipoco_store.jobs.store import JobStore
+from bipoco_store.litter import Litter
 from bipoco_store.profiles import ProfileStore
 from bipoco_store.settings import ServiceSettings
+from bipoco_store.sign_outs import SignOuts
 
 
 class Backend:
     def __init__(self, settings: ServiceSettings) -> None:
         self.settings = settings
         self.redis = connect(settings)
-        self.jobs = JobStore(self.redis)
-        self.attempts = Attempts(self.redis, settings.lease_s)
-        self.profiles = ProfileStore(self.redis)
         self.scratch = Scratch(settings.data_dir)
         self.files = open_file_store(settings)
+        self.litter = Litter(self.redis, self.files)
+        self.jobs = JobStore(self.redis)
+        self.attempts = Attempts(self.redis, settings.lease_s)
+        self.scores = Scores(self.redis, self.files, self.scratch)
+        self.job_outbox = JobOutbox(self.redis)
+        self.profiles = ProfileStore(self.redis)
+        self.sign_outs = SignOuts(self.redis)
+        self.cameras = CameraStore(self.redis, settings.camera_offline_s)
+        self.camera_scores = ScoreStore(self.redis, self.files, self.scratch)
+        self.events = EventStore(self.redis)

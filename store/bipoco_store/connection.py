@@ -1,5 +1,6 @@
 """Reach Redis."""
 
+from typing import cast
 from urllib.parse import quote
 
 from redis import Redis
@@ -10,6 +11,7 @@ from bipoco.errors import BipocoError
 from bipoco_store.settings import ServiceSettings
 
 TIMEOUT_S = 10
+_DUE_AT_ONCE = 200
 
 
 def connect(settings: ServiceSettings) -> Redis:
@@ -28,7 +30,21 @@ def connect(settings: ServiceSettings) -> Redis:
         raise BipocoError("BIPOCO_REDIS_URL must be a redis://, rediss:// or unix:// address.") from error
 
 
+def refuse_cluster(redis: Redis) -> None:
+    if redis.info("cluster").get("cluster_enabled"):
+        raise BipocoError(
+            "BIPOCO_REDIS_URL names a Redis Cluster, which can't change several keys in one transaction. "
+            "Use a Redis with cluster mode off."
+        )
+
+
 def redis_time(redis: Redis) -> float:
     """The one clock that all machines share."""
     seconds, microseconds = redis.time()
     return seconds + microseconds / 1e6
+
+
+def due(redis: Redis, schedule: str, age_s: float = 0) -> list[str]:
+    """The first members of a sorted set of times that lie at least `age_s` in the past."""
+    members = redis.zrangebyscore(schedule, "-inf", redis_time(redis) - age_s, 0, _DUE_AT_ONCE)
+    return [member.decode() for member in cast(list[bytes], members)]

@@ -9,8 +9,19 @@ from bipoco_store import keys
 
 log = logging.getLogger(__name__)
 
+PATIENCE_S = 10
 
-def erase_deleted(redis: Redis, patience_s: float) -> None:
+SMALL_LOG_BYTES = 32 * 2**20
+"""Rewriting this much takes a fraction of a second."""
+
+
+def erase_if_quick(redis: Redis) -> None:
+    """For a single delete. A large file is left to the next `erase_deleted`, which serves many deletes."""
+    if redis.info("persistence").get("aof_base_size", 0) <= SMALL_LOG_BYTES:
+        erase_deleted(redis)
+
+
+def erase_deleted(redis: Redis, patience_s: float = PATIENCE_S) -> None:
     """Rewrite the file if anything was deleted. What isn't done in time stays marked for the next call."""
     marks = redis.smembers(keys.UNERASED)
     if marks and _rewrite(redis, time.monotonic() + patience_s):

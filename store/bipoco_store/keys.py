@@ -19,6 +19,16 @@ OUTBOX = "bipoco:outbox"
 """Ids of ended jobs, by the time of their next webhook delivery."""
 
 OUTBOX_TRIES = "bipoco:outbox:tries"
+
+OUTBOX_SERVED = "bipoco:outbox:served"
+"""Exists while some gateway has the webhook's address."""
+
+RECENT_SCORES = "bipoco:recent-scores"
+"""Ids of the jobs whose scores are still in Redis, by the time they ended."""
+
+LAYOUT = "bipoco:layout"
+"""The version of these keys. Release 0.1.0, which wrote none, has version 1."""
+
 COUNTERS = "bipoco:counters"
 WORKERS = "bipoco:workers"
 
@@ -29,6 +39,20 @@ def job(job_id: str) -> str:
 
 def frames(job_id: str) -> str:
     return f"bipoco:frames:{job_id}"
+
+
+def unqueued_parts(job_id: str) -> str:
+    """List of the ranges of a long recording that have no job yet."""
+    return f"bipoco:unqueued-parts:{job_id}"
+
+
+def part_scores(job_id: str) -> str:
+    """Hash of the scores of finished parts, by their number, until they are joined."""
+    return f"bipoco:part-scores:{job_id}"
+
+
+def queued_parts(owner: str) -> str:
+    return f"bipoco:queued-parts:{owner}"
 
 
 def children(job_id: str) -> str:
@@ -42,6 +66,15 @@ def lease(attempt_id: str) -> str:
 
 def listing(owner: str, order: str) -> str:
     return f"bipoco:listing:{owner}:{order}"
+
+
+def catalogue(owner: str) -> str:
+    """Set with a short line for each job, to search in."""
+    return f"bipoco:catalogue:{owner}"
+
+
+def signed_out(cookie_digest: str) -> str:
+    return f"bipoco:signed-out:{cookie_digest}"
 
 
 def idempotency(owner: str, key_digest: str) -> str:

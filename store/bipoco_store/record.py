@@ -1,14 +1,12 @@
 """The base of the JSON records kept in Redis."""
 
 import json
-from typing import Self
+from typing import Any, Self
 from uuid import uuid4
 
 from pydantic import BaseModel
 
 from bipoco.errors import BipocoError
-
-RECORD_FORMAT = 1
 
 
 class NewerFormatError(BipocoError):
@@ -16,14 +14,19 @@ class NewerFormatError(BipocoError):
 
 
 class Record(BaseModel):
-    format: int = RECORD_FORMAT
+    format: int = 1
+    """A record that changes raises its default, and goes on reading the older formats."""
 
     @classmethod
     def load(cls, stored: bytes | str) -> Self:
-        fields = json.loads(stored)
-        if fields["format"] > RECORD_FORMAT:
-            raise NewerFormatError(f"This record has format {fields['format']}; upgrade BiPOCO to open it.")
-        return cls.model_validate(fields)
+        return cls.model_validate(cls.readable_fields(stored))
+
+    @classmethod
+    def readable_fields(cls, stored: bytes | str) -> dict[str, Any]:
+        fields: dict[str, Any] = json.loads(stored)
+        if (found := fields.pop("format")) > cls.model_fields["format"].default:
+            raise NewerFormatError(f"This record has format {found}; upgrade BiPOCO to open it.")
+        return fields
 
 
 def new_id() -> str:

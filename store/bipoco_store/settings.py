@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr, field_validator
+from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bipoco.video.limits import VideoLimits
@@ -12,6 +13,11 @@ MAX_TRIES = 3
 """A clip that has brought down three workers will bring down a fourth."""
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+def refusal(message: str) -> ValueError:
+    """For validators. Unlike a plain ValueError, it is shown without a prefix."""
+    return PydanticCustomError("setting", "{message}", {"message": message})
 
 
 class ServiceSettings(BaseSettings):
@@ -39,8 +45,21 @@ class ServiceSettings(BaseSettings):
     stall_s: float = Field(default=120, ge=1)
     """A job that reports no progress for this long has hung. There is no limit on a job's whole time."""
 
+    camera_offline_s: float = Field(default=10, gt=0)
+    """How long a camera is in trouble before that is an alert. A reconnection takes less."""
+
+    camera_max_lag_s: float = Field(default=2, gt=0)
+    """How far a live camera may fall behind before frames are left out."""
+
     log_format: Literal["text", "json"] | None = None
     """By default text on a terminal, and JSON elsewhere."""
+
+    @field_validator("s3_endpoint")
+    @classmethod
+    def _check_endpoint(cls, endpoint: str | None) -> str | None:
+        if endpoint and not endpoint.lower().startswith(("http://", "https://")):
+            raise refusal("begin the address with https:// or http://")
+        return endpoint
 
     @property
     def video_limits(self) -> VideoLimits:

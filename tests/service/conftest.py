@@ -14,7 +14,7 @@ def receiver():
 @pytest.fixture(scope="session")
 def service(tmp_path_factory, receiver):
     """One `bipoco serve` with the real models, for all tests that don't break it."""
-    keys = {"API_KEY": "first-key", "API_KEYS": "neighbour=second-key"}
+    keys = {"API_KEY": "first-key", "API_KEYS": "neighbour=second-key", "VIEWER_KEYS": "viewing-key"}
     with running_service(tmp_path_factory.mktemp("service"), **keys, **receiver.settings) as service:
         yield service
 

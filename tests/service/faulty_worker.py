@@ -13,11 +13,13 @@ from bipoco.results.result import ModelInfo, Result, VideoInfo
 from bipoco_store.backend import Backend
 from bipoco_store.jobs.job import Lane
 from bipoco_store.logs import configure_logs
+from bipoco_store.presence import WarmWorker
 from bipoco_store.processes.supervisor import Program, Supervisor
 from bipoco_store.settings import ServiceSettings
 from bipoco_worker.work.lane import run_lane
 
 COMMAND = [sys.executable, __file__]
+SILENCE_S = 4
 
 
 def result_with(scores):
@@ -34,6 +36,8 @@ def misbehave(task):
             os.kill(os.getpid(), signal.SIGKILL)
         case "hang":
             ctypes.PyDLL(None).sleep(3600)  # Holds the GIL, as the worst native code would.
+        case "stall":
+            time.sleep(3600)
         case "bug":
             raise ZeroDivisionError
         case "slow":
@@ -47,7 +51,7 @@ def misbehave(task):
 if __name__ == "__main__":
     if sys.argv[1:] == ["lane"]:
         configure_logs(ServiceSettings())
-        run_lane(Backend(ServiceSettings()), Lane.SCORING, misbehave, "cpu")
-    with Supervisor() as supervisor:
+        run_lane(Backend(ServiceSettings()), Lane.SCORING, misbehave, WarmWorker(device="cpu"))
+    with Supervisor(SILENCE_S) as supervisor:
         supervisor.start(Program("faulty worker", [*COMMAND, "lane"]))
         supervisor.watch()

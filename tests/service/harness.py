@@ -109,6 +109,18 @@ def is_running(pid):
     return state.strip() != "" and not state.strip().startswith("Z")
 
 
+@contextmanager
+def paused(pids):
+    for pid in pids:
+        os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+
 class Api:
     def __init__(self, url, key=None):
         self.url = url

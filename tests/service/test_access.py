@@ -55,7 +55,13 @@ def test_a_key_sees_only_its_own_jobs(service, neighbour, scored):
 
 
 def test_the_key_can_be_traded_for_a_cookie(stranger, scored):
-    assert stranger.get("/v1/session").json() == {"key_required": True, "authenticated": False}
+    assert stranger.get("/v1/session").json() == {
+        "key_required": True,
+        "authenticated": False,
+        "owner": None,
+        "role": None,
+        "may_set_address": False,
+    }
     assert stranger.post("/v1/session", headers={"Authorization": "Bearer wrong"}).status_code == 401
 
     cookie = stranger.post("/v1/session", headers={"Authorization": "Bearer first-key"}).headers["set-cookie"]
@@ -68,21 +74,60 @@ def test_the_key_can_be_traded_for_a_cookie(stranger, scored):
         stranger.delete(scored["links"]["self"], headers={"Origin": "http://127.0.0.1:1"}).status_code == 403
     )
 
-    stranger.delete("/v1/session")
-    assert stranger.get(scored["links"]["video"]).status_code == 401
+
+def sign_in(client, key):
+    client.post("/v1/session", headers={"Authorization": f"Bearer {key}"}).raise_for_status()
+    return {"Cookie": f"{COOKIE}={client.cookies[COOKIE]}"}
+
+
+def test_signing_out_ends_that_cookie_and_its_copies_but_no_other(service, stranger):
+    elsewhere = sign_in(stranger, "first-key")
+    stranger.cookies.clear()
+    replaced, signed_out = sign_in(stranger, "first-key"), sign_in(stranger, "first-key")
+    assert stranger.delete("/v1/session").status_code == 204
+
+    statuses = [
+        stranger.get("/v1/jobs", headers=each).status_code for each in (replaced, signed_out, elsewhere)
+    ]
+    assert statuses == [401, 401, 200]
+    assert not stranger.get("/v1/session", headers=signed_out).json()["authenticated"]
+
+
+def test_a_request_meant_for_one_owner_is_not_done_for_another(stranger, clip):
+    sign_in(stranger, "second-key")
+    assert stranger.get("/v1/session").json()["owner"] == "neighbour"
+    assert stranger.get("/v1/jobs", headers={"BiPOCO-Owner": "neighbour"}).status_code == 200
+    assert (
+        stranger.post("/v1/jobs", content=clip.read_bytes(), headers={"BiPOCO-Owner": "default"}).status_code
+        == 401
+    )
+
+
+def test_a_viewer_reviews_but_changes_nothing(service, stranger, scored):
+    sign_in(stranger, "viewing-key")
+    session = stranger.get("/v1/session").json()
+    assert (session["owner"], session["role"], session["may_set_address"]) == ("default", "viewer", False)
+    assert {stranger.get(address).status_code for address in scored["links"].values()} == {200}
+
+    changes = [(method, path) for method, path in operations(service, scored["id"]) if method != "get"]
+    allowed = {
+        (method, path) for method, path in changes if stranger.request(method, path).status_code != 403
+    }
+    assert len(changes) > 8
+    assert allowed <= {("post", f"/v1/jobs/{scored['id']}/clips"), ("patch", f"/v1/events/{scored['id']}")}
 
 
 def test_a_cookie_ends_with_its_time_or_its_key(monkeypatch):
     def request(name, value):
         return HTTPConnection({"type": "http", "headers": [(name.encode(), value.encode())]})
 
-    keyring = Keyring({"key": "alice"})
+    keyring = Keyring({"key": "alice"}, {})
     visit = request("cookie", f"{COOKIE}={keyring.new_cookie(request('authorization', 'Bearer key'))}")
-    assert keyring.owner(visit) == "alice"
-    assert Keyring({"new-key": "alice"}).owner(visit) is None
+    assert keyring.identify(visit).owner == "alice"
+    assert Keyring({"new-key": "alice"}, {}).identify(visit) is None
     later = time.time() + SESSION_S + 1
     monkeypatch.setattr(time, "time", lambda: later)
-    assert keyring.owner(visit) is None
+    assert keyring.identify(visit) is None
 
 
 @pytest.mark.parametrize(

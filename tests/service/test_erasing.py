@@ -1,8 +1,8 @@
 from bipoco_service.context import Gateway
 from bipoco_service.settings import GatewaySettings
-from bipoco_service.upkeep.removal import apply_retention, remove_litter
+from bipoco_service.upkeep.removal import apply_retention
 from bipoco_store import keys
-from bipoco_store.jobs.job import Job, Kind
+from bipoco_store.jobs.job import ScoreJob
 from tests.service.harness import eventually
 
 
@@ -65,13 +65,13 @@ def test_videos_and_results_expire_separately_and_only_when_asked(service, clip)
 
 
 def test_files_of_a_job_that_was_never_accepted_are_removed(service, tmp_path):
-    gateway, job = upkeep_for(service), Job(kind=Kind.SCORE, owner="default", name="orphan")
+    gateway, job = upkeep_for(service), ScoreJob(owner="default", name="orphan")
     folder = service.data_dir / "files" / job.id
     (tmp_path / "upload").write_bytes(b"video")
     gateway.jobs.announce_files(job)
     gateway.files.put(job.input_key(), tmp_path / "upload")
 
-    remove_litter(gateway)
+    gateway.litter.sweep()
     assert folder.exists()  # It may still be accepted.
     backdate(gateway, keys.LITTER, job.id, days=1)
     eventually(lambda: not folder.exists(), 60)

@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
+from bipoco_service.downloads import attachment
+
 
 def decode_video(content):
     with av.open(io.BytesIO(content)) as container:
@@ -52,7 +54,8 @@ def test_thumbnails_show_the_frame_that_was_asked_for(service, scored):
 def test_exports_hold_the_result(service, cyclist):
     def export(name, **query):
         response = service.client.get(f"/v1/jobs/{cyclist['id']}/exports/{name}", params=query)
-        assert response.headers["content-disposition"].endswith(f"shanghaitech-01_0014-{name}")
+        ending = name.replace(".", f"-{query.get('threshold', 0.5):.2f}.")
+        assert response.headers["content-disposition"].endswith(f"shanghaitech-01_0014-{ending}")
         return response
 
     def rows(response):
@@ -81,3 +84,31 @@ def test_an_annotated_clip_is_made_once_and_again_after_a_delete(service, scored
         assert service.client.delete(made["links"]["self"]).status_code == 204
     assert service.client.get(scored["links"]["video"]).status_code == 200
     assert request(start_frame=10).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"),
+    [
+        ("", "bipoco"),
+        ("Cam 10.0.0.12", "Cam%2010.0.0.12"),
+        ("gate/0001.MP4", "gate_0001"),
+        ("a.b.264", "a.b"),
+    ],
+)
+def test_a_download_keeps_all_of_the_name_but_a_file_suffix(name, stem):
+    assert attachment(name, "events.csv")["Content-Disposition"].endswith(f"''{stem}-events.csv")
+
+
+def test_a_stretched_and_turned_upload_is_shown_as_it_was_scored(service, clip):
+    job = service.score(clip, aspect="2:1", rotate=90)
+    job = service.wait(job["id"], lambda job: job["playback"] == "ready")
+    annotated = service.wait(service.client.post(f"/v1/jobs/{job['id']}/clips?end_frame=1").json()["id"])
+
+    def shape(address):
+        with av.open(io.BytesIO(service.client.get(address).content)) as container:
+            return container.streams.video[0].height, container.streams.video[0].width
+
+    assert (job["result"]["video"]["height"], job["result"]["video"]["width"]) == (240, 120)
+    assert decode_image(service.client.get(job["links"]["thumbnail"])).shape[:2] == (240, 120)
+    assert shape(job["links"]["video"]) == (240, 120)
+    assert shape(annotated["links"]["video"])[1] == 320

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from tests.service.harness import Cluster, eventually, running_service
+from tests.service.harness import Cluster, eventually, paused, running_service
 from tests.video.clips import moving_square, write_audio_only, write_clip
 
 LIMITS = {"MAX_UPLOAD_BYTES": 1_000_000, "MAX_PIXELS": 320 * 240, "MAX_DURATION_S": 5, "MAX_QUEUE": 2}
@@ -87,6 +87,14 @@ def test_an_unannounced_size_is_refused_on_the_way(api):
         ({"content": b"x", "params": {"fps": "nan"}}, 422, "fps"),
         ({"content": b"x", "params": {"profile": "yard"}}, 404, "profile"),
         ({"content": b"x", "params": {"profile": "a", "prototype": "b"}}, 422, "not both"),
+        ({"content": b"x", "params": {"profil": "yard"}}, 422, "no option `profil`"),
+        ({"content": b"x", "params": {"aspect": "wide"}}, 422, "16:9"),
+        ({"content": b"x", "params": {"rotate": 45}}, 422, "270"),
+        ({"content": b"x", "params": {"camera": "a/b"}}, 422, "camera"),
+        ({"content": b"x", "params": {"recorded_at": "2026-03-01T10:00:00"}}, 422, "timezone"),
+        ({"content": b"x", "params": {"recorded_at": "1970-01-01T00:10:00Z"}}, 422, "clock"),
+        ({"content": b"x", "params": {"stretch": "1-2"}}, 422, "with a prototype"),
+        ({"content": b"track,time_s,x,y\n1,0,0,0\n"}, 422, "choose a motion prototype"),
     ],
 )
 def test_bad_requests_are_refused_with_the_cause(api, request_options, status, words):
@@ -104,6 +112,40 @@ def test_a_broken_upload_leaves_no_file(api, killed):
             api.wait_until_up()
     eventually(lambda: not api.stored_files(), 60)
     assert api.get("/v1/jobs")["jobs"] == []
+
+
+def test_every_route_refuses_an_option_that_it_does_not_have(api):
+    for template, methods in api.get("/openapi.json")["paths"].items():
+        for method in methods:
+            assert_problem(api.client.request(method, template, params={"treshold": 1}), 422, "`treshold`")
+    assert api.client.get("/?from=mail").status_code == 200
+
+
+def test_an_upload_that_is_given_up_while_it_is_checked_is_not_stored(api, clip):
+    api.upload(clip, name="kept")
+    helpers = [pid for pid, line in api.program.descendants().items() if "to_process" in line]
+    with paused(helpers):
+        with begin_upload(api, clip.stat().st_size) as connection:
+            connection.sendall(clip.read_bytes())
+            eventually(lambda: [path.name for path in api.stored_files()].count("upload-1") == 2)
+        eventually(lambda: len(api.stored_files()) == 1, 20)
+    assert [job["name"] for job in api.get("/v1/jobs")["jobs"]] == ["kept"]
+
+
+def test_an_upload_keeps_its_camera_and_time_and_is_found_by_them(api, clip):
+    job = api.client.post(
+        "/v1/jobs?name=hall/0001.mp4&camera=hall&recorded_at=2026-03-01T10:00:00+01:00&raw_fps=5",
+        content=clip.read_bytes(),
+    ).json()
+    api.upload(clip)
+    assert (job["camera"], job["recorded_at"], job["fps"]) == ("hall", "2026-03-01T09:00:00Z", None)
+    for query in ({"camera": "hall"}, {"q": "HALL/", "status": "queued", "kind": "score"}):
+        assert api.get("/v1/jobs", **query) == {"jobs": [job], "next": None, "total": 1}
+
+
+def test_a_raw_frame_rate_counts_for_a_raw_stream(api, tmp_path):
+    raw = write_clip(tmp_path / "raw.h264", moving_square(3), container="h264")
+    assert api.upload(raw, raw_fps=5)["fps"] == 5
 
 
 def test_a_full_queue_gives_429_until_there_is_room(api, clip):

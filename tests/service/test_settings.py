@@ -17,6 +17,10 @@ from bipoco_service.settings import GatewaySettings
         ({"webhook_url": "http://127.0.0.1/hook"}, "BIPOCO_WEBHOOK_SECRET"),
         ({"webhook_secret": "hunter2!"}, "whsec_"),
         ({"s3_url": "bucket"}, "s3://"),
+        ({"s3_endpoint": "minio:9000"}, "https://"),
+        ({"api_key": "hunter2", "viewer_keys": "hunter2"}, "twice"),
+        ({"viewer_keys": "hunter2"}, "no key"),
+        ({"api_key": "k", "viewer_keys": "nurse=hunter2"}, "no key"),
         ({"video_retention_days": 0}, "greater than 0"),
     ],
 )
@@ -29,6 +33,11 @@ def test_unsafe_or_unclear_settings_are_refused_without_showing_secrets(settings
 def test_keys_belong_to_names():
     settings = GatewaySettings(host="0.0.0.0", api_key="k0", api_keys="alice=k1=, alice=k2,bob=k3")
     assert settings.owners == {"k0": "default", "k1=": "alice", "k2": "alice", "k3": "bob"}
+
+
+def test_a_viewers_key_shows_the_named_owner_or_else_the_default():
+    settings = GatewaySettings(api_key="k0", api_keys="alice=k1", viewer_keys="v0==, alice=v1")
+    assert settings.viewers == {"v0==": "default", "v1": "alice"}
 
 
 def test_an_empty_key_is_no_key(monkeypatch):

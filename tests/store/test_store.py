@@ -2,7 +2,6 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -10,29 +9,14 @@ from hypothesis import strategies as st
 from bipoco.results.result import Gap
 from bipoco_store import keys
 from bipoco_store.errors import QueueFullError, StorageError
-from bipoco_store.jobs.job import Idempotency, Job, Kind, Lane, Order, Playback, Status
-from bipoco_store.jobs.transaction import lane_queue
+from bipoco_store.jobs.job import Idempotency, Lane, Playable, Playback, ScoreJob, Status
+from bipoco_store.jobs.listing import EVERYTHING, Order, Search
 from bipoco_store.record import NewerFormatError
 from tests.service.faulty_worker import result_with
 from tests.service.harness import eventually
+from tests.store.jobs import finish, queued_ids, rq_queue, submit
 
 few_examples = settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
-
-
-def submit(backend, max_queue=100, **fields):
-    job = Job(**{"kind": Kind.SCORE, "owner": "owner", "name": "clip.mp4", **fields})
-    backend.jobs.announce_files(job)
-    return backend.jobs.submit(job, max_queue)
-
-
-def finish(backend, result, **fields):
-    claimed = backend.attempts.claim(submit(backend, **fields).id)
-    assert backend.attempts.succeed(claimed, result)
-    return backend.jobs.get(claimed.id)
-
-
-def queued_ids(backend, lane=Lane.SCORING):
-    return lane_queue(backend.redis, lane).get_job_ids()
 
 
 def test_only_one_of_many_workers_gets_a_job(backend):
@@ -58,7 +42,7 @@ def test_the_queue_limit_holds_at_the_moment_of_submission(backend):
 
 def test_a_job_whose_files_may_have_been_swept_is_not_accepted(backend):
     with pytest.raises(StorageError):
-        backend.jobs.submit(Job(kind=Kind.SCORE, owner="owner", name="late"), 100)
+        backend.jobs.submit(ScoreJob(owner="owner", name="late"), 100)
 
 
 def test_a_superseded_attempt_changes_nothing(backend):
@@ -92,7 +76,7 @@ def test_handing_back_costs_no_try_and_keeps_the_place(backend):
 
 
 def test_a_ticket_taken_by_a_worker_that_died_before_its_claim_comes_back(backend):
-    job, queue = submit(backend), lane_queue(backend.redis, Lane.SCORING)
+    job, queue = submit(backend), rq_queue(backend)
     queue.dequeue_any([queue], None, backend.redis, serializer=queue.serializer)
     assert queued_ids(backend) == []
     backend.attempts.recover()
@@ -109,7 +93,7 @@ def test_only_an_expired_lease_is_recovered(backend):
 
 def test_tickets_are_json_and_nothing_expires(backend):
     finish(backend, result_with([0.5]))
-    ticket = lane_queue(backend.redis, Lane.SCORING).fetch_job(submit(backend).id)
+    ticket = rq_queue(backend).fetch_job(submit(backend).id)
     assert json.loads(ticket.data)[0] == "bipoco.score"
     assert {backend.redis.ttl(key) for key in backend.redis.scan_iter()} == {-1}
 
@@ -119,7 +103,10 @@ def test_tickets_are_json_and_nothing_expires(backend):
     [(Playback.READY, [], 0), (Playback.PREPARING, [], 1), (Playback.READY, [Gap(1, 2)], 1)],
 )
 def test_previews_follow_the_scores_in_their_own_lane(backend, playback, gaps, previews):
-    finish(backend, replace(result_with([0.5]), gaps=gaps), playback=playback)
+    playable = (
+        Playable(key="0/video/upload-1", media_type="video/mp4") if playback is Playback.READY else None
+    )
+    finish(backend, replace(result_with([0.5]), gaps=gaps), id="0", playback=playback, playable=playable)
     assert (len(queued_ids(backend, Lane.MEDIA)), queued_ids(backend)) == (previews, [])
 
 
@@ -136,7 +123,7 @@ def test_delete_leaves_no_mention_but_the_files_to_remove(backend):
 
 
 def test_a_record_from_a_later_version_gets_a_clear_message(backend):
-    job = submit(backend, format=2)
+    job = submit(backend, format=3)
     with pytest.raises(NewerFormatError, match="upgrade"):
         backend.jobs.get(job.id)
 
@@ -146,8 +133,9 @@ def test_a_record_from_a_later_version_gets_a_clear_message(backend):
     peaks=st.lists(st.none() | st.sampled_from([0, 0.25, 0.5, 1]), max_size=8),
     limit=st.integers(1, 9),
     order=st.sampled_from(Order),
+    search=st.sampled_from([EVERYTHING, Search("CLIP")]),
 )
-def test_pages_of_jobs_hold_each_job_once_in_order_while_others_arrive(backend, peaks, limit, order):
+def test_pages_of_jobs_hold_each_job_once_in_order_while_others_arrive(backend, peaks, limit, order, search):
     backend.redis.flushall()
     jobs = [
         (peak, submit(backend) if peak is None else finish(backend, result_with([peak]))) for peak in peaks
@@ -157,19 +145,78 @@ def test_pages_of_jobs_hold_each_job_once_in_order_while_others_arrive(backend, 
     if order is Order.PEAK_SCORE:
         expected.sort(key=lambda pair: -1 if pair[0] is None else pair[0], reverse=True)
 
-    listed, cursor = backend.jobs.page("owner", order, limit, None)
+    listed, cursor, total = backend.jobs.find("owner", search, order, limit, None)
+    assert total == len(jobs)
     while cursor:
         finish(backend, result_with([1]))
-        page, cursor = backend.jobs.page("owner", order, limit, cursor)
+        page, cursor, _ = backend.jobs.find("owner", search, order, limit, cursor)
         assert 0 < len(page) <= limit
         listed += page
-    assert [job.id for job in listed] == [job.id for _, job in expected]
+    assert listed == [job.id for _, job in expected]
 
 
-@few_examples
-@given(count=st.integers(1, 60), start=st.integers(0, 70), limit=st.integers(1, 70))
-def test_a_page_of_frames_is_a_slice_of_the_result(backend, count, start, limit):
-    scores = np.random.default_rng(count).random(count)
-    result = result_with(np.where(scores < 0.2, np.nan, scores))
-    page = backend.jobs.frames(finish(backend, result), start, limit)
-    assert page.to_dicts(start) == result.frames.to_dicts()[start : start + limit]
+@pytest.mark.parametrize(
+    ("search", "names"),
+    [
+        (Search("nothing"), []),
+        (Search("t\u00dcr"), ["Tu\u0308r/0001.mp4"]),
+        (Search("*"), ['a*"b\n']),
+        (Search("0001"), ["hall/0001.mp4", "Tu\u0308r/0001.mp4"]),
+        (Search("0001", camera="hall"), ["hall/0001.mp4"]),
+        (Search(status=Status.QUEUED), ['a*"b\n']),
+        (Search(status=Status.CANCELED), ["Tu\u0308r/0001.mp4"]),
+    ],
+)
+def test_jobs_are_found_by_name_status_and_camera(backend, search, names):
+    backend.jobs.cancel(submit(backend, name="Tu\u0308r/0001.mp4").id)
+    finish(backend, result_with([0.5]), name="hall/0001.mp4", camera="hall")
+    submit(backend, name='a*"b\n')
+    submit(backend, name="hall/0001.mp4", camera="hall", owner="someone else")
+    backend.jobs.delete(submit(backend, name="deleted-0001.mp4").id)
+
+    page = backend.jobs.find("owner", search, Order.CREATED, 50, None)
+    assert ([job.name for job in backend.jobs.get_many(page.job_ids)], page.total) == (names, len(names))
+
+
+def test_prototype_jobs_wait_in_their_own_lane_but_count_against_the_one_limit(backend):
+    job = submit(backend, prototype="crank")
+    assert (queued_ids(backend, Lane.PROTOTYPES), queued_ids(backend)) == ([job.id], [])
+    with pytest.raises(QueueFullError):
+        submit(backend, max_queue=1)
+
+
+def test_a_gateway_without_the_webhook_leaves_the_messages_to_one_that_has_it(backend):
+    def end_a_job_an_hour_ago():
+        job = finish(backend, result_with([0.5]))
+        backend.redis.zincrby(keys.OUTBOX, -3600, job.id)
+        return job.id
+
+    end_a_job_an_hour_ago()
+    backend.job_outbox.discard_unserved()
+    assert backend.job_outbox.due() == []
+
+    job_id = end_a_job_an_hour_ago()
+    backend.job_outbox.discard_unserved()
+    assert backend.job_outbox.due() == [job_id]
+
+
+@pytest.mark.parametrize("end", ["succeed", "fail", "cancel", "afterwards"])
+def test_a_private_jobs_upload_goes_however_it_ends(backend, tmp_path, end):
+    job = backend.attempts.claim(submit(backend, playback=Playback.PREPARING).id)
+    (tmp_path / "upload").write_bytes(b"pictures")
+    backend.files.put(job.input_key(), tmp_path / "upload")
+    if end == "afterwards":
+        backend.attempts.succeed(job, result_with([0.5]))
+    backend.litter.remove_early(backend.jobs.make_private(job.id))
+    assert backend.files.path(job.input_key()).exists() == (end != "afterwards")
+
+    if end == "cancel":
+        backend.jobs.cancel(job.id)
+    elif end == "fail":
+        backend.attempts.fail(job, "damaged")
+    else:
+        backend.attempts.succeed(job, result_with([0.5]))
+    backend.litter.sweep()
+
+    assert not backend.files.path(job.video_folder).exists()
+    assert (backend.jobs.get(job.id).playback, queued_ids(backend, Lane.MEDIA)) == (Playback.PRIVATE, [])

@@ -59,15 +59,16 @@ def _supervise(*, gateway: bool = False, worker: bool = False, own_redis: bool =
     from bipoco_service.settings import GatewaySettings
     from bipoco_store.logs import configure_logs
     from bipoco_store.processes.local_redis import local_redis
-    from bipoco_store.processes.supervisor import WORKER_PROGRAMS, Supervisor, python_program
+    from bipoco_store.processes.supervisor import Supervisor, python_program
     from bipoco_store.settings import ServiceSettings
+    from bipoco_worker.programs import worker_programs
 
     # Read here as well as in the programs, so that a wrong setting gets one plain message.
     settings = GatewaySettings() if gateway else ServiceSettings()
     programs = [python_program("gateway", "bipoco_service")] if gateway else []
     if worker:
         ModelSettings()
-        programs += WORKER_PROGRAMS
+        programs += worker_programs()
     configure_logs(settings)
     with ExitStack() as cleanup:
         redis = cleanup.enter_context(local_redis(settings)) if own_redis else None

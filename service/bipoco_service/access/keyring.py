@@ -2,7 +2,9 @@
 
 import hashlib
 import hmac
+import secrets
 import time
+from dataclasses import dataclass, replace
 
 from starlette.requests import HTTPConnection
 
@@ -12,41 +14,55 @@ COOKIE = "bipoco_session"
 SESSION_S = 7 * 24 * 3600
 
 
+@dataclass(frozen=True)
+class Identity:
+    owner: str
+    is_viewer: bool = False
+    cookie: str | None = None
+    """The cookie that showed it, which may have been signed out."""
+
+
 class Keyring:
-    def __init__(self, owners: dict[str, str]) -> None:
-        self._owners = {key.encode(): owner for key, owner in owners.items()}
+    def __init__(self, owners: dict[str, str], viewers: dict[str, str]) -> None:
+        self._identities = {
+            key.encode(): Identity(owner, key in viewers) for key, owner in (owners | viewers).items()
+        }
 
     @property
     def key_required(self) -> bool:
-        return bool(self._owners)
+        return bool(self._identities)
 
-    def owner(self, request: HTTPConnection) -> str | None:
+    def identify(self, request: HTTPConnection) -> Identity | None:
         if not self.key_required:
-            return DEFAULT_OWNER
-        if "authorization" in request.headers:
-            key = self._bearer_key(request)
-        else:
-            key = self._cookie_key(request.cookies.get(COOKIE, ""))
-        return None if key is None else self._owners[key]
+            return Identity(DEFAULT_OWNER)
+        if "authorization" not in request.headers:
+            return self.identify_cookie(request)
+        key = self._bearer_key(request)
+        return None if key is None else self._identities[key]
+
+    def identify_cookie(self, request: HTTPConnection) -> Identity | None:
+        cookie = request.cookies.get(COOKIE, "")
+        terms = cookie.rpartition(".")[0]
+        for key, identity in self._identities.items():
+            if hmac.compare_digest(_sign(key, terms).encode(), cookie.encode()):
+                return (
+                    replace(identity, cookie=cookie) if int(terms.partition(".")[0]) > time.time() else None
+                )
+        return None
 
     def new_cookie(self, request: HTTPConnection) -> str | None:
-        """Doesn't hold the key, and stops working when the key is withdrawn."""
+        """Doesn't hold the key, and stops working when the key is withdrawn. No two are the same."""
         key = self._bearer_key(request)
-        return None if key is None else _sign(key, str(int(time.time()) + SESSION_S))
+        return None if key is None else _sign(key, f"{int(time.time()) + SESSION_S}.{secrets.token_hex(12)}")
 
     def _bearer_key(self, request: HTTPConnection) -> bytes | None:
         scheme, _, offered = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        return next((key for key in self._owners if hmac.compare_digest(key, offered.strip().encode())), None)
-
-    def _cookie_key(self, cookie: str) -> bytes | None:
-        expires = cookie.partition(".")[0]
-        for key in self._owners:
-            if hmac.compare_digest(_sign(key, expires).encode(), cookie.encode()):
-                return key if int(expires) > time.time() else None
-        return None
+        return next(
+            (key for key in self._identities if hmac.compare_digest(key, offered.strip().encode())), None
+        )
 
 
-def _sign(key: bytes, expires: str) -> str:
-    return f"{expires}.{hmac.new(key, f'session until {expires}'.encode(), hashlib.sha256).hexdigest()}"
+def _sign(key: bytes, terms: str) -> str:
+    return f"{terms}.{hmac.new(key, f'session until {terms}'.encode(), hashlib.sha256).hexdigest()}"

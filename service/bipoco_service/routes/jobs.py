@@ -3,30 +3,34 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from redis import RedisError
 
-from bipoco.errors import InputError
-from bipoco_service.context import Caller, Gateway, TheCaller, pick
+from bipoco_service.context import Gateway, TheCaller
 from bipoco_service.downloads import answers_with
-from bipoco_service.intake import IdempotencyKey, Name, accept_upload
+from bipoco_service.intake.forms import MAX_NAME_LENGTH, upload_body_schema
+from bipoco_service.intake.options import ScoreOptions, prepare_scoring
+from bipoco_service.intake.rescoring import RescoreOptions, submit_rescoring
+from bipoco_service.intake.submission import IdempotencyKey
+from bipoco_service.intake.uploads import accept_upload
 from bipoco_service.problems import not_found
 from bipoco_service.schemas import JobPage, JobView
 from bipoco_service.upkeep.removal import erase_job
-from bipoco_service.uploads import upload_body_schema
-from bipoco_store.jobs.job import Job, Kind, Order, Status
+from bipoco_store.cameras.camera import CameraName
+from bipoco_store.errors import StorageError
+from bipoco_store.jobs.job import Job, JobKind, Status
+from bipoco_store.jobs.listing import Order, Search
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
 
 PROGRESS_POLL_S = 0.2
 POLLS_PER_KEEP_ALIVE = 50
-
-IdOrName = Annotated[str | None, Query(description="Its id or its name.")]
 
 
 def accepted(job: Job, response: Response) -> JobView:
@@ -40,40 +44,43 @@ async def submit_job(
     request: Request,
     response: Response,
     caller: TheCaller,
-    name: Name = None,
-    profile: IdOrName = None,
-    prototype: IdOrName = None,
-    fps: Annotated[float | None, Query(ge=0.01, le=1000, description="Overrides the frame rate.")] = None,
-    time_scale: Annotated[float, Query(ge=0.1, le=10, description="How much slower than the prototype.")] = 1,
+    options: Annotated[ScoreOptions, Query()],
     idempotency_key: IdempotencyKey = None,
 ) -> JobView:
-    """Upload a video as the form field `file`, or as the whole body."""
-    job = Job(kind=Kind.SCORE, owner=caller.owner, name=name or "", fps=fps, time_scale=time_scale)
-    await run_in_threadpool(_choose_model, caller, job, profile, prototype)
-    return accepted(await accept_upload(request, caller.gateway, job, idempotency_key), response)
+    """Upload a video or a track file as the form field `file`, or as the whole body."""
+    submission = await run_in_threadpool(prepare_scoring, caller, options, idempotency_key)
+    return accepted(await accept_upload(request, submission, options.raw_fps), response)
 
 
-def _choose_model(caller: Caller, job: Job, profile: str | None, prototype: str | None) -> None:
-    if profile and prototype:
-        raise InputError("Name a camera profile or a prototype, not both.")
-    if job.time_scale != 1 and not prototype:
-        raise InputError("`time_scale` is for scoring with a prototype.")
-    if profile:
-        job.profile = pick(caller.gateway.profiles.newest_first(caller.owner), profile, "profile").id
-    if prototype:
-        job.prototype = pick(caller.gateway.jobs.prototypes(caller.owner), prototype, "prototype").id
+@router.post("/{job_id}/rescore", status_code=202, max_body_size=2**16)
+def rescore_job(
+    response: Response,
+    caller: TheCaller,
+    job_id: str,
+    options: RescoreOptions | None = None,
+    idempotency_key: IdempotencyKey = None,
+) -> JobView:
+    """A new job that scores the stored observations with today's model, or with another profile."""
+    source = caller.scored_job(job_id)
+    return accepted(submit_rescoring(caller, source, options or RescoreOptions(), idempotency_key), response)
 
 
 @router.get("")
 def list_jobs(
     caller: TheCaller,
+    q: Annotated[str | None, Query(max_length=MAX_NAME_LENGTH, description="Part of the name.")] = None,
+    status: Status | None = None,
+    camera: CameraName | None = None,
+    kind: Literal["score", "learn"] | None = None,
     sort: Order = Order.CREATED,
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
     cursor: Annotated[str | None, Query(pattern=r"^[0-9a-f-]{0,80}$")] = None,
 ) -> JobPage:
     """The newest, or the highest scoring, first."""
-    jobs, following = caller.gateway.jobs.page(caller.owner, sort, limit, cursor)
-    return JobPage(jobs=[JobView.of(job) for job in jobs], next=following)
+    jobs, search = caller.gateway.jobs, Search(q or None, status, camera, JobKind(kind) if kind else None)
+    page = jobs.find(caller.owner, search, sort, limit, cursor)
+    views = [JobView.of(job) for job in jobs.get_many(page.job_ids)]
+    return JobPage(jobs=views, next=page.next_cursor, total=page.total)
 
 
 @router.get("/{job_id}")
@@ -117,6 +124,8 @@ def cancel_job(caller: TheCaller, job_id: str) -> JobView:
         raise not_found("job")
     if job.status is not Status.CANCELED:
         raise HTTPException(409, f"The job has already {job.status}.")
+    with suppress(StorageError):
+        caller.gateway.litter.sweep()  # A private camera's upload.
     log.info("Job canceled", extra={"job_id": job.id})
     return JobView.of(job)
 

@@ -16,10 +16,10 @@ from bipoco_service.context import (
     Threshold,
     require_success,
 )
-from bipoco_service.downloads import answers_with, attachment, stored_file
+from bipoco_service.downloads import answers_with, attachment, stored_file, with_threshold
 from bipoco_service.routes.jobs import accepted
 from bipoco_service.schemas import JobView, ResultSummary
-from bipoco_store.jobs.job import Job, Kind, Playback
+from bipoco_store.jobs.job import ClipJob, Playback, ScoreJob
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Video"])
 
@@ -27,6 +27,7 @@ router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Video"])
 _WHY_NOT = {
     Playback.NONE: (404, "This job's input has no picture."),
     Playback.EXPIRED: (410, "The video was removed at the end of its retention period."),
+    Playback.PRIVATE: (410, "No picture of this camera is kept, only skeletons."),
     Playback.PREPARING: (409, "Browsers can't play this file. A preview is made once it has been scored."),
     Playback.FAILED: (409, "Browsers can't play this file, and no preview was made."),
 }
@@ -36,9 +37,10 @@ _WHY_NOT = {
 def get_video(request: Request, caller: TheCaller, job_id: str) -> Response:
     """The upload if browsers can play it, else its preview. For a clip job, the annotated MP4."""
     job, files, byte_range = caller.job(job_id), caller.gateway.files, request.headers.get("range")
-    if job.kind is Kind.CLIP:
-        headers = attachment(job.name, f"annotated-{job.start_frame}-{job.end_frame}.mp4")
-        return stored_file(files, require_success(job).output_key, "video/mp4", byte_range, headers)
+    if isinstance(job, ClipJob):
+        require_success(job)
+        ending = with_threshold(f"annotated-{job.start_frame}-{job.end_frame}.mp4", job.threshold)
+        return stored_file(files, job.output_key, "video/mp4", byte_range, attachment(job.name, ending))
     if job.playable is None:
         raise HTTPException(*_WHY_NOT[job.playback])
     return stored_file(files, job.playable.key, job.playable.media_type, byte_range, {})
@@ -54,19 +56,19 @@ async def get_thumbnail(
     """One frame; by default the one with the highest score."""
     job, time_s = await run_in_threadpool(_find_frame, caller, job_id, frame)
     image = await caller.gateway.isolation.run(
-        isolated_calls.thumbnail, job.input_key(), time_s, job.fps, width
+        isolated_calls.thumbnail, job.input_key(), time_s, job.reading, width
     )
     headers = {"Cache-Control": "private, max-age=3600", "Vary": "Authorization, Cookie"}
     return Response(image, media_type="image/jpeg", headers=headers)
 
 
-def _find_frame(caller: Caller, job_id: str, frame: int | None) -> tuple[Job, float]:
+def _find_frame(caller: Caller, job_id: str, frame: int | None) -> tuple[ScoreJob, float]:
     job = caller.scored_job(job_id)
-    if job.playback in (Playback.NONE, Playback.EXPIRED):
+    if not job.has_video:
         raise HTTPException(*_WHY_NOT[job.playback])
     summary = ResultSummary.model_validate(job.summary)
     frame = (summary.peak_frame or 0) if frame is None else frame
-    frames = caller.gateway.jobs.frames(job, frame, 1)
+    frames = caller.gateway.scores.frames(job, frame, 1)
     if len(frames) == 0:
         raise HTTPException(404, f"The video has only {summary.video.frames} frames.")
     return job, float(frames.time_s[0])
@@ -89,13 +91,11 @@ def request_clip(
     if start_frame > end_frame:
         raise InputError(f"The range holds none of the frames, which run from 0 to {last_frame}.")
     threshold = summary.threshold if threshold is None else threshold
-    clip = Job(
+    clip = ClipJob(
         id=hashlib.sha256(f"{job.id} {start_frame} {end_frame} {threshold}".encode()).hexdigest()[:32],
-        kind=Kind.CLIP,
         owner=job.owner,
         name=job.name,
         parent=job.id,
-        fps=job.fps,
         start_frame=start_frame,
         end_frame=end_frame,
         threshold=threshold,

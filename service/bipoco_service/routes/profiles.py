@@ -1,19 +1,19 @@
 """Camera profiles, made from finished jobs of normal footage."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from bipoco.errors import InputError
 from bipoco.results.result import Result
 from bipoco_service import isolated_calls
 from bipoco_service.context import Caller, TheCaller, pick
+from bipoco_service.disconnects import while_connected
 from bipoco_service.downloads import answers_with, attachment
+from bipoco_service.intake.forms import MAX_NAME_LENGTH
 from bipoco_service.problems import not_found
 from bipoco_service.schemas import ProfileView
-from bipoco_service.upkeep.removal import ERASE_PATIENCE_S
-from bipoco_service.uploads import MAX_NAME_LENGTH
-from bipoco_store.erasure import erase_deleted
+from bipoco_store.erasure import erase_if_quick
 from bipoco_store.profiles import StoredProfile
 
 router = APIRouter(prefix="/v1/profiles", tags=["Camera profiles"])
@@ -22,6 +22,8 @@ FIT_TIMEOUT_S = 600
 
 
 class ProfileRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     name: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
     jobs: list[str] = Field(min_length=1, max_length=1000, description="Succeeded jobs from one camera.")
     false_alarms_per_hour: float = Field(default=1.0, gt=0, le=3600)
@@ -32,14 +34,17 @@ class ProfileList(BaseModel):
 
 
 @router.post("", status_code=201, max_body_size=2**20)
-async def create_profile(response: Response, caller: TheCaller, wanted: ProfileRequest) -> ProfileView:
+async def create_profile(
+    request: Request, response: Response, caller: TheCaller, wanted: ProfileRequest
+) -> ProfileView:
     """Learn what is normal for a camera. A name that is in use passes to the new profile."""
     gateway, job_ids = caller.gateway, list(dict.fromkeys(wanted.jobs))
     footage = await run_in_threadpool(_footage, caller, job_ids)
     async with contextmanager_in_threadpool(gateway.scratch.folder()) as scratch:
-        document, summary = await gateway.isolation.run(
+        fitting = gateway.isolation.run(
             isolated_calls.profile, footage, wanted.false_alarms_per_hour, scratch, timeout_s=FIT_TIMEOUT_S
         )
+        document, summary = await while_connected(request, fitting)
     profile = StoredProfile(name=wanted.name, jobs=job_ids, summary=summary)
     await run_in_threadpool(gateway.profiles.add, caller.owner, profile, document)
     response.headers["Location"] = f"{router.prefix}/{profile.id}"
@@ -74,8 +79,15 @@ def download_profile(caller: TheCaller, profile_id: str) -> Response:
 
 @router.delete("/{profile_id}", status_code=204)
 def delete_profile(caller: TheCaller, profile_id: str) -> None:
-    caller.gateway.profiles.delete(caller.owner, _find(caller, profile_id))
-    erase_deleted(caller.gateway.redis, ERASE_PATIENCE_S)
+    """Jobs that wait to use it keep their own copy until they end."""
+    profile = _find(caller, profile_id)
+    others = [each for each in caller.gateway.profiles.newest_first(caller.owner) if each.id != profile.id]
+    lost_names = {profile.id, profile.name} - {each.name for each in others}
+    for camera in caller.gateway.cameras.of_owner(caller.owner):
+        if camera.settings.profile in lost_names:
+            raise HTTPException(409, f"The camera {camera.name} uses this profile. Change that first.")
+    caller.gateway.profiles.delete(caller.owner, profile)
+    erase_if_quick(caller.gateway.redis)
 
 
 def _find(caller: Caller, profile_id: str) -> StoredProfile:

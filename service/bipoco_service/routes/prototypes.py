@@ -8,12 +8,14 @@ from pydantic import BaseModel, FiniteFloat
 from bipoco.errors import InputError
 from bipoco_service.context import Caller, TheCaller, pick
 from bipoco_service.downloads import answers_with, attachment, stored_file
-from bipoco_service.intake import IdempotencyKey, Name, accept_upload
+from bipoco_service.intake.forms import upload_body_schema
+from bipoco_service.intake.options import Aspect, Rotate
+from bipoco_service.intake.submission import IdempotencyKey, Submission
+from bipoco_service.intake.uploads import Name, accept_upload
 from bipoco_service.routes.jobs import accepted
 from bipoco_service.schemas import JobView, PrototypeView
 from bipoco_service.upkeep.removal import erase_job
-from bipoco_service.uploads import upload_body_schema
-from bipoco_store.jobs.job import Job, Kind, LearnOptions
+from bipoco_store.jobs.job import LearnJob, LearnOptions
 
 router = APIRouter(prefix="/v1/prototypes", tags=["Motion prototypes"])
 
@@ -31,6 +33,14 @@ async def learn_prototype(
     response: Response,
     caller: TheCaller,
     name: Name = None,
+    stretch: Annotated[
+        list[str] | None,
+        Query(
+            max_length=200, description="START-END, or N@START-END for the Nth file. Only these are learned."
+        ),
+    ] = None,
+    aspect: Aspect = None,
+    rotate: Rotate = None,
     start_s: Annotated[
         FiniteFloat | None, Query(description="The prototype's start in the first file.")
     ] = None,
@@ -53,8 +63,17 @@ async def learn_prototype(
         tolerance=tolerance,
         max_dropout_s=max_dropout_s,
     )
-    job = Job(kind=Kind.LEARN, owner=caller.owner, name=name or "", learn_options=options)
-    return accepted(await accept_upload(request, caller.gateway, job, idempotency_key), response)
+    job = LearnJob(
+        owner=caller.owner,
+        name=name or "",
+        learn_options=options,
+        stretches=stretch or [],
+        aspect=aspect,
+        rotate=rotate or 0,
+    )
+    submission = Submission(caller, job, idempotency_key)
+    submission.fix_options()
+    return accepted(await accept_upload(request, submission), response)
 
 
 @router.get("")
@@ -81,9 +100,9 @@ def delete_prototype(caller: TheCaller, prototype_id: str) -> None:
     erase_job(caller.gateway, _find(caller, prototype_id).id)
 
 
-def _find(caller: Caller, prototype_id: str) -> Job:
+def _find(caller: Caller, prototype_id: str) -> LearnJob:
     return pick(caller.gateway.jobs.prototypes(caller.owner), prototype_id, "prototype")
 
 
-def _view(job: Job) -> PrototypeView:
+def _view(job: LearnJob) -> PrototypeView:
     return PrototypeView.model_validate(job, from_attributes=True)

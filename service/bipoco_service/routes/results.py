@@ -1,5 +1,6 @@
 """Scores, events and tracks of a finished job, and their exports."""
 
+import io
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -7,21 +8,27 @@ from enum import StrEnum
 from itertools import islice
 from typing import Annotated, Any
 
+import numpy as np
 from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from bipoco.exports import events_csv, frames_csv, timeline_png
-from bipoco.results.frames import PACKED_FRAME, FrameScores
+from bipoco.results.events import DEFAULT_THRESHOLD, find_events
+from bipoco.results.frames import FrameScores
 from bipoco.results.result import Result
-from bipoco_service.context import FrameIndex, OptionalFrameIndex, TheCaller, Threshold
-from bipoco_service.downloads import answers_with, attachment
+from bipoco_service.context import Caller, FrameIndex, OptionalFrameIndex, TheCaller, Threshold
+from bipoco_service.downloads import answers_with, attachment, with_threshold
 from bipoco_service.schemas import EventList, ResultDocument, ScorePage, TrackPage
 from bipoco_service.track_pages import track_page
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"])
 
 ROWS_PER_PIECE = 2000
+
+Partial = Annotated[
+    bool, Query(description="While the job runs, answer for its finished parts, and not 409.")
+]
 
 
 class Export(StrEnum):
@@ -38,17 +45,42 @@ def get_scores(
     job_id: str,
     start: FrameIndex = 0,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
+    partial: Partial = False,
 ) -> Response:
     """One entry for each decoded frame, in pages."""
-    frames = caller.gateway.jobs.frames(caller.scored_job(job_id), start, limit + 1).to_dicts(start)
+    if (so_far := _frames_so_far(caller, job_id) if partial else None) is None:
+        page = caller.gateway.scores.frames(caller.scored_job(job_id), start, limit + 1)
+    else:
+        page = so_far[start : start + limit + 1]
+    frames = page.to_dicts(start)
     return JSONResponse({"frames": frames[:limit], "next": start + limit if len(frames) > limit else None})
 
 
 @router.get("/events")
-def get_events(caller: TheCaller, job_id: str, threshold: Threshold = None) -> EventList:
-    """Merged runs of frames over the threshold."""
-    result = caller.result(caller.scored_job(job_id), threshold)
-    return EventList(threshold=result.threshold, events=result.events)
+def get_events(
+    caller: TheCaller, job_id: str, threshold: Threshold = None, partial: Partial = False
+) -> EventList:
+    """Merged runs of scores over the threshold."""
+    if (so_far := _frames_so_far(caller, job_id) if partial else None) is None:
+        result = caller.result(caller.scored_job(job_id), threshold)
+        return EventList(threshold=result.threshold, events=result.events)
+    threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+    return EventList(threshold=threshold, events=find_events(so_far, threshold))
+
+
+def _frames_so_far(caller: Caller, job_id: str) -> FrameScores | None:
+    """None once the job has ended."""
+    frames = caller.gateway.scores.so_far(caller.scoring_job(job_id))
+    return None if caller.scoring_job(job_id).ended else frames  # Its end removes the parts' scores.
+
+
+@router.get("/frames", **answers_with("application/octet-stream"))
+def get_packed_frames(caller: TheCaller, job_id: str) -> Response:
+    """For the Python client: all scores, as NumPy's .npz with the bytes of `frames` and `raised`."""
+    frames, packed = caller.result(caller.scored_job(job_id)).frames, io.BytesIO()
+    dense, raised = (np.frombuffer(each, np.uint8) for each in (frames.to_bytes(), frames.raised.tobytes()))
+    np.savez(packed, frames=dense, raised=raised)
+    return Response(packed.getvalue(), media_type="application/octet-stream")
 
 
 @router.get("/tracks", response_model=TrackPage)
@@ -73,7 +105,7 @@ async def get_export(caller: TheCaller, job_id: str, export: Export, threshold: 
     """A file to save."""
     job = await run_in_threadpool(caller.scored_job, job_id)
     result = await run_in_threadpool(caller.result, job, threshold)
-    headers = attachment(job.name, export)
+    headers = attachment(job.name, with_threshold(export, result.threshold))
     match export:
         case Export.SCORES_CSV:
             return StreamingResponse(_in_pieces(frames_csv(result)), 200, headers, "text/csv")
@@ -95,9 +127,8 @@ def _without_frames(result: Result) -> dict[str, Any]:
 def _document(result: Result) -> Iterator[str]:
     """Written in pieces, since a day of frames as Python objects takes a gigabyte."""
     yield json.dumps(_without_frames(result)).removesuffix("}") + ', "frames": ['
-    packed, size = result.frames.to_bytes(), PACKED_FRAME.itemsize
     for start in range(0, len(result.frames), ROWS_PER_PIECE):
-        piece = FrameScores.from_bytes(packed[start * size : (start + ROWS_PER_PIECE) * size])
+        piece = result.frames[start : start + ROWS_PER_PIECE]
         yield (", " if start else "") + json.dumps(piece.to_dicts(start))[1:-1]
     yield "]}"
 

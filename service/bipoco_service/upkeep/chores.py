@@ -9,10 +9,11 @@ from functools import partial
 from redis import RedisError
 
 from bipoco_service.context import Gateway
-from bipoco_service.upkeep.removal import ERASE_PATIENCE_S, apply_retention, remove_litter
+from bipoco_service.upkeep.removal import apply_retention
 from bipoco_service.upkeep.webhook import deliver_webhooks
 from bipoco_store.erasure import erase_deleted
 from bipoco_store.errors import StorageError
+from bipoco_store.upgrade import upgrade
 
 log = logging.getLogger(__name__)
 
@@ -21,12 +22,14 @@ log = logging.getLogger(__name__)
 def chores_running(gateway: Gateway) -> Iterator[None]:
     periods_s: dict[Callable[[], None], float] = {
         partial(deliver_webhooks, gateway): 0.5,
-        gateway.attempts.recover: 2,
+        partial(upgrade, gateway.redis): 2,
+        gateway.attempts.recover: 1,
         gateway.scratch.sweep: 2,
         partial(apply_retention, gateway): 2,
-        partial(remove_litter, gateway): 5,
+        gateway.litter.sweep: 1,
+        partial(gateway.scores.archive, gateway.settings.recent_scores_bytes): 5,
         # Rarely: each rewrite copies all of Redis, and retention may delete jobs all day.
-        partial(erase_deleted, gateway.redis, ERASE_PATIENCE_S): 60,
+        partial(erase_deleted, gateway.redis): 60,
     }
     stopping = threading.Event()
     for chore, period_s in periods_s.items():

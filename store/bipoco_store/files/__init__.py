@@ -14,6 +14,9 @@ class FileStore(Protocol):
     def put(self, key: str, source: Path, on_progress: ProgressCallback = ignore_progress) -> None:
         """Store the file durably, whole or not at all. `source` may be gone afterwards."""
 
+    def copy(self, key: str, target_key: str) -> None:
+        """Give a stored file a second key, which outlives the first."""
+
     def fetch(self, key: str, scratch: Path, on_progress: ProgressCallback = ignore_progress) -> Path:
         """A path to read the file from; a copy in `scratch` if one is needed."""
 

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -17,12 +19,16 @@ class FolderStore:
         return self._root / key
 
     def put(self, key: str, source: Path, on_progress: ProgressCallback = ignore_progress) -> None:
-        target = self.path(key)
-        target.parent.mkdir(parents=True, exist_ok=True)
         _sync(source)
-        source.rename(target)
-        for folder in Path(key).parents:
-            _sync(self._root / folder)
+        with self._creating(key) as target:
+            source.rename(target)
+
+    def copy(self, key: str, target_key: str) -> None:
+        with self._creating(target_key) as target:
+            try:
+                target.hardlink_to(self.path(key))  # Stored files never change.
+            except OSError:  # Some network and memory-card file systems have no hard links.
+                _sync(shutil.copyfile(self.path(key), target))
 
     def fetch(self, key: str, scratch: Path, on_progress: ProgressCallback = ignore_progress) -> Path:
         return self.path(key).resolve(strict=True)
@@ -42,6 +48,13 @@ class FolderStore:
     def check(self) -> None:
         if not os.access(self._root, os.W_OK):
             raise StorageError("The data folder can't be written to.")
+
+    @contextmanager
+    def _creating(self, key: str) -> Iterator[Path]:
+        self.path(key).parent.mkdir(parents=True, exist_ok=True)
+        yield self.path(key)
+        for folder in Path(key).parents:
+            _sync(self._root / folder)
 
 
 def _sync(path: Path) -> None:

@@ -2,22 +2,39 @@
 
 import logging
 from collections.abc import Callable
+from typing import Any
 
-import numpy as np
 from redis import Redis
 from redis.utils import str_if_bytes
 
+from bipoco.results.frames import FrameScores
 from bipoco.results.result import Result
 from bipoco_store import keys
-from bipoco_store.jobs.job import Job, Kind, Lane, Playable, Playback, Status
-from bipoco_store.jobs.transaction import Transaction, lane_queue, transact
+from bipoco_store.jobs import parts
+from bipoco_store.jobs.job import (
+    Job,
+    JoinJob,
+    Lane,
+    PartJob,
+    Playable,
+    Playback,
+    PreviewJob,
+    ScoreJob,
+    Status,
+    load_job,
+    observations_key,
+)
+from bipoco_store.jobs.scores import store_result
+from bipoco_store.jobs.tickets import Tickets
+from bipoco_store.jobs.transaction import Transaction, transact
+from bipoco_store.processes.awake_clock import AwakeClock
 from bipoco_store.record import new_id
 from bipoco_store.settings import MAX_TRIES
 
 log = logging.getLogger(__name__)
 
-RECONNECT_GRACE_S = 3
-"""Leases run out while Redis is down. After it restarts, live workers get this long to renew them."""
+GRACE_S = 3
+"""Leases also run out while Redis is down or paused. Live workers get this long afterwards to renew them."""
 
 
 class Attempts:
@@ -26,6 +43,8 @@ class Attempts:
     def __init__(self, redis: Redis, lease_s: float) -> None:
         self._redis = redis
         self._lease_ms = round(lease_s * 1000)
+        self._clock = AwakeClock()
+        self._silent_since: dict[str, float] = {}
 
     def claim(self, job_id: str) -> Job | None:
         def change(transaction: Transaction) -> Job | None:
@@ -37,6 +56,9 @@ class Attempts:
             job.attempt_id = new_id()
             transaction.put(job)
             transaction.write.set(keys.lease(job.attempt_id), 0, px=self._lease_ms)
+            if isinstance(job, PartJob | JoinJob) and (whole := transaction.get_scoring(job.parent)):
+                parts.on_claim(transaction, whole, job)
+                transaction.put(whole)
             return job
 
         return transact(self._redis, change)
@@ -44,21 +66,45 @@ class Attempts:
     def renew(self, claimed: Job, progress: float) -> bool:
         """False once the job has been canceled, deleted or given to another worker."""
         stored = self._redis.get(keys.job(claimed.id))
-        if stored is None or not _is_held(Job.load(stored), claimed):
+        if stored is None or not _is_held(load_job(stored), claimed):
             return False
         self._redis.set(keys.lease(claimed.attempt_id), progress, px=self._lease_ms)
         return True
 
-    def succeed(self, claimed: Job, result: Result | None) -> bool:
-        """Whether this attempt's output is the job's, on this call or an earlier one."""
+    def succeed(self, claimed: Job, scores: Result | FrameScores | None, *, observed: bool = False) -> bool:
+        """Whether this attempt's output is the job's, on this call or an earlier one.
+
+        `scores` is a scoring job's or a join's result, or a part's frames. `observed` says that the attempt
+        has stored observations too.
+        """
+        ending_id = claimed.parent if isinstance(claimed, JoinJob) else claimed.id
 
         def apply(job: Job, transaction: Transaction) -> None:
             job.status = Status.SUCCEEDED
-            if result is not None:
-                _store_result(job, result, transaction)
+            if isinstance(job, PartJob) and isinstance(scores, FrameScores):
+                parts.keep_scores(transaction, job, scores)
 
-        job = self._end(claimed, apply)
+        def conclude(job: ScoreJob, transaction: Transaction) -> None:
+            job.status, job.attempt_id = Status.SUCCEEDED, claimed.attempt_id
+            if observed:
+                job.observations_key = observations_key(claimed)
+            if isinstance(scores, Result):
+                _conclude(transaction, job, scores)
+
+        self._end(claimed, apply, conclude if isinstance(claimed, ScoreJob | JoinJob) else None)
+        if isinstance(claimed, PartJob):
+            parts.give_way(self._redis, claimed.owner)
+        job = transact(self._redis, lambda transaction: transaction.get(ending_id))
         return job is not None and job.status is Status.SUCCEEDED and job.attempt_id == claimed.attempt_id
+
+    def split(self, claimed: ScoreJob, plan: list[dict[str, Any]]) -> None:
+        """Leave the job to its parts."""
+
+        def apply(job: Job, transaction: Transaction) -> None:
+            assert isinstance(job, ScoreJob)
+            parts.begin(transaction, job, plan)
+
+        self._end(claimed, apply)
 
     def fail(self, claimed: Job, error: str) -> None:
         def apply(job: Job, transaction: Transaction) -> None:
@@ -88,65 +134,70 @@ class Attempts:
         self._end(claimed, apply)
 
     def recover(self) -> None:
-        """Take back what dead workers held. Any number of processes may do this at once."""
+        """Take back what dead workers held. Call it about every second, from any number of processes."""
         for lane in Lane:
-            # A ticket waits here between RQ's dequeue and the claim. If its worker is alive after all,
-            # the claim removes the ticket from the queue again.
-            queue = lane_queue(self._redis, lane)
-            self._redis.lmove(queue.intermediate_queue_key, queue.key, "RIGHT", "LEFT")
-        for job_id in self._redis.smembers(keys.RUNNING):
-            stored = self._redis.get(keys.job(str_if_bytes(job_id)))
-            if stored and self._is_forsaken(job := Job.load(stored)):
+            Tickets(self._redis, lane).restore()
+        running = [keys.job(str_if_bytes(job_id)) for job_id in self._redis.smembers(keys.RUNNING)]
+        jobs = [load_job(stored) for stored in self._redis.mget(running) if stored] if running else []
+        silent = [job for job in jobs if not self._redis.exists(keys.lease(job.attempt_id))]
+        now = self._clock.read()
+        self._silent_since = {job.attempt_id: self._silent_since.get(job.attempt_id, now) for job in silent}
+        for job in silent:
+            if now - self._silent_since[job.attempt_id] >= GRACE_S:
                 log.warning("The job's worker fell silent", extra={"job_id": job.id, "attempt": job.attempts})
                 self.retry(job, "The worker crashed, hung or ran out of memory on this file.")
 
-    def _is_forsaken(self, job: Job) -> bool:
-        if job.status is not Status.RUNNING or self._redis.exists(keys.lease(job.attempt_id)):
-            return False
-        return int(self._redis.info("server")["uptime_in_seconds"]) >= RECONNECT_GRACE_S
+    def _end(
+        self,
+        claimed: Job,
+        apply: Callable[[Job, Transaction], None],
+        conclude: Callable[[ScoreJob, Transaction], None] | None = None,
+    ) -> None:
+        """`apply` changes the claimed job, and `conclude` the scoring job that it is or works for."""
 
-    def _end(self, claimed: Job, apply: Callable[[Job, Transaction], None]) -> Job | None:
-        def change(transaction: Transaction) -> Job | None:
+        def change(transaction: Transaction) -> None:
             job = transaction.get(claimed.id)
             if job is None or not _is_held(job, claimed):
-                return job
-            previewed = transaction.get(job.parent) if job.parent and job.kind is Kind.PREVIEW else None
+                return
+            worked_s = transaction.now - (job.started_at or transaction.now)
             apply(job, transaction)
+            if conclude and isinstance(job, ScoreJob):
+                conclude(job, transaction)
             transaction.put(job)
-            if previewed and job.ended:
-                _attach_preview(previewed, job)
-                transaction.put(previewed)
-            return job
+            if isinstance(job, PreviewJob | PartJob | JoinJob) and (
+                parent := transaction.get_scoring(job.parent)
+            ):
+                if isinstance(job, PreviewJob):
+                    _attach_preview(parent, job)
+                else:
+                    parts.on_release(transaction, parent, job, worked_s)
+                if conclude:
+                    conclude(parent, transaction)
+                transaction.put(parent)
 
-        return transact(self._redis, change)
+        transact(self._redis, change)
 
 
 def _is_held(job: Job, claimed: Job) -> bool:
-    return job.status is Status.RUNNING and job.attempt_id == claimed.attempt_id
+    is_split = isinstance(job, ScoreJob) and job.parts is not None
+    return job.status is Status.RUNNING and job.attempt_id == claimed.attempt_id and not is_split
 
 
-def _store_result(job: Job, result: Result, transaction: Transaction) -> None:
-    scores = result.frames.score
-    peak = None if np.isnan(scores).all() else int(np.nanargmax(scores))
-    job.summary = {
-        **result.summary(),
-        "peak_frame": peak,
-        "peak_score": None if peak is None else float(scores[peak]),
-        "event_count": len(result.events),
-    }
-    transaction.write.set(keys.frames(job.id), result.frames.to_bytes())
-    seconds = max(transaction.now - (job.started_at or 0), 1e-3)
-    transaction.count("frames", result.model.device, amount=len(scores))
-    transaction.count("seconds", result.model.device, amount=seconds)
-    transaction.write.hset(keys.COUNTERS, f"speed:{result.model.device}", len(scores) / seconds)
-    if result.gaps and job.playback is Playback.READY:
+def _conclude(transaction: Transaction, job: ScoreJob, result: Result) -> None:
+    store_result(transaction, job, result)
+    if not job.rescored_from:
+        seconds = max(job.parts.worked_s if job.parts else transaction.now - (job.started_at or 0), 1e-3)
+        transaction.count("frames", result.model.device, amount=len(result.frames))
+        transaction.count("seconds", result.model.device, amount=seconds)
+        transaction.write.hset(keys.COUNTERS, f"speed:{result.model.device}", len(result.frames) / seconds)
+    if result.gaps and job.playable and job.playable.key == job.input_key():
         job.playback, job.playable = Playback.PREPARING, None  # Browsers stop at the damage.
     if job.playback is Playback.PREPARING:
-        transaction.put(Job(kind=Kind.PREVIEW, owner=job.owner, name=job.name, parent=job.id, fps=job.fps))
+        transaction.put(PreviewJob(owner=job.owner, name=job.name, parent=job.id))
 
 
-def _attach_preview(job: Job, preview: Job) -> None:
+def _attach_preview(job: ScoreJob, preview: PreviewJob) -> None:
     if preview.status is Status.SUCCEEDED:
         job.playback, job.playable = Playback.READY, Playable(key=preview.output_key, media_type="video/mp4")
-    else:
+    elif preview.ended:
         job.playback = Playback.FAILED

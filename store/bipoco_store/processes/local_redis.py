@@ -1,8 +1,12 @@
 """The Redis that `bipoco serve` runs for itself: durable, and reachable only by a private Unix socket."""
 
 import fcntl
+import logging
 import os
+import re
+import shlex
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,10 +20,17 @@ from bipoco.errors import BipocoError
 from bipoco_store.processes.supervisor import Program, Supervisor
 from bipoco_store.settings import ServiceSettings
 
+log = logging.getLogger(__name__)
+
+REPAIR_SCRIPT = Path(__file__).with_name("repair-redis-log.sh")
+
 MAX_SOCKET_PATH_BYTES = 100
 """Linux allows 107 and macOS 103."""
 
 DURABLE_CONFIG = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+
+_DAMAGE = re.compile(rb"append only file|AOF|RDB")
+"""Redis names its files only when it can't load them."""
 
 
 def find_redis_server() -> str:
@@ -51,11 +62,24 @@ class LocalRedis:
             "loglevel": "warning",
         }
         options = [word for name, value in config.items() for word in (f"--{name}", value)]
-        supervisor.start(Program("Redis server", [find_redis_server(), *options], self._remove_half_rewrites))
-        if not supervisor.wait_until(self._answers):
-            raise BipocoError(f"Redis could not start. Its log is {log_file}.")
+        logged_before = log_file.stat().st_size if log_file.exists() else 0
+        supervisor.start(Program("Redis server", [find_redis_server(), *options], self._tidy_after_crash))
+        if supervisor.wait_until(self._answers):
+            return
+        if log_file.exists() and _DAMAGE.search(log_file.read_bytes()[logged_before:]):
+            manifest = self._folder / "appendonlydir" / "appendonly.aof.manifest"
+            raise BipocoError(
+                f"Redis's data in {self._folder} is damaged; {log_file.name} there says where. Restore the "
+                "data folder from a backup. Without one, copy the folder and run "
+                f"`redis-check-aof --fix {shlex.quote(str(manifest))}`, which drops every change after the "
+                "damage."
+            )
+        raise BipocoError(f"Redis could not start. Its log is {log_file}.")
 
-    def _remove_half_rewrites(self) -> None:
+    def _tidy_after_crash(self) -> None:
+        repair = subprocess.run(["/bin/sh", REPAIR_SCRIPT, self._folder], capture_output=True, text=True)
+        if report := (repair.stdout + repair.stderr).strip():
+            log.warning("%s", report)
         # Redis leaves these behind when it is killed, with copies of what may be deleted later.
         for leftover in self._folder.glob("temp-*"):
             leftover.unlink()

@@ -12,12 +12,17 @@ from dataclasses import dataclass
 from typing import Self
 
 from bipoco.errors import BipocoError
+from bipoco_store.processes.awake_clock import AwakeClock
+from bipoco_store.processes.pulse import PIPE_VARIABLE, SHOW_STACK
 
 log = logging.getLogger(__name__)
 
 STOP_PATIENCE_S = 4
 RESTART_PAUSE_S = 1
 _TICK_S = 0.1
+
+SILENCE_S = 20
+"""A program without a pulse for this long is replaced. By then its jobs have gone to other workers."""
 
 
 @contextmanager
@@ -38,11 +43,7 @@ class Program:
 
 
 def python_program(name: str, module: str, *arguments: str) -> Program:
-    # -P: a folder named like one of our packages in the working directory must not shadow it.
-    return Program(name, [sys.executable, "-P", "-m", module, *arguments])
-
-
-WORKER_PROGRAMS = [python_program(f"{lane} worker", "bipoco_worker", lane) for lane in ("scoring", "media")]
+    return Program(name, [sys.executable, "-m", module, *arguments])
 
 
 class _Child:
@@ -52,7 +53,15 @@ class _Child:
         program.prepare()
         self.program = program
         self.started_at = time.monotonic()
-        self.process = subprocess.Popen(program.command, stdin=subprocess.DEVNULL, process_group=0)
+        self._pulse, their_end = os.pipe()
+        os.set_blocking(self._pulse, False)
+        self._heard_at: float | None = None
+        # A folder named like a package in the working directory must shadow nothing, in helpers either.
+        environment = {**os.environ, PIPE_VARIABLE: str(their_end), "PYTHONSAFEPATH": "1"}
+        self.process = subprocess.Popen(
+            program.command, stdin=subprocess.DEVNULL, env=environment, pass_fds=[their_end], process_group=0
+        )
+        os.close(their_end)
         # Kills the group when our end of its pipe closes, as it does even if we die by SIGKILL.
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", "trap '' TERM HUP; read _; kill -s KILL 0"],
@@ -60,14 +69,25 @@ class _Child:
             process_group=self.process.pid,
         )
 
+    def silent_s(self, now: float) -> float:
+        """0 until its first pulse."""
+        with suppress(BlockingIOError):
+            if os.read(self._pulse, 2**16):
+                self._heard_at = now
+        return 0 if self._heard_at is None else now - self._heard_at
+
     def kill(self) -> None:
+        self._guard.send_signal(signal.SIGCONT)  # The whole group may have been stopped.
         self._guard.communicate()
         self.process.kill()
         self.process.wait()
+        os.close(self._pulse)
 
 
 class Supervisor:
-    def __init__(self) -> None:
+    def __init__(self, silence_s: float = SILENCE_S) -> None:
+        self._silence_s = silence_s
+        self._clock = AwakeClock()
         self._stages: list[list[_Child]] = []
         self._stopping = False
 
@@ -108,6 +128,12 @@ class Supervisor:
 
     def _revive(self, child: _Child) -> _Child:
         status = child.process.poll()
+        if status is None and child.silent_s(self._clock.read()) > self._silence_s:
+            log.warning("The %s is stopped or frozen", child.program.name)
+            child.process.send_signal(SHOW_STACK)
+            time.sleep(_TICK_S)
+            child.process.kill()
+            status = child.process.wait()
         if status == os.EX_CONFIG:
             raise BipocoError(f"The {child.program.name} could not start, for the reason above.")
         if status is None or time.monotonic() - child.started_at < RESTART_PAUSE_S:

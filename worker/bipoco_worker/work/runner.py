@@ -3,10 +3,13 @@
 import errno
 import faulthandler
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from redis import RedisError
@@ -14,8 +17,9 @@ from redis import RedisError
 from bipoco.errors import InputError
 from bipoco_store.backend import Backend
 from bipoco_store.errors import DiskFullError, StorageError
-from bipoco_store.jobs.job import Job
-from bipoco_worker.work.task import Perform, Task
+from bipoco_store.jobs.job import ChildJob, Job, ScoreJob, observations_key
+from bipoco_store.processes.awake_clock import AwakeClock
+from bipoco_worker.work.task import Perform, Plan, Task
 
 log = logging.getLogger(__name__)
 
@@ -40,16 +44,22 @@ class _Attempt:
     progress: float = 0
     superseded: bool = False
     reported_at: float = 0
+    reports: int = 0
+    """Counts signs of life from the main thread."""
+
+    reports_seen: int = -1
+    quiet_since: float = 0
 
 
 class Runner:
-    """`run` belongs to the main thread; `keep_lease` and `hand_back` to one that stays responsive."""
+    """`run` belongs to the main thread; `attend` and `hand_back` to one that stays responsive."""
 
     def __init__(self, backend: Backend, perform: Perform) -> None:
         self._backend = backend
         self._perform = perform
         self._attempt: _Attempt | None = None
         self._lock = threading.Lock()
+        self._clock = AwakeClock()
 
     def run(self, job_id: str) -> None:
         with self._lock:
@@ -57,12 +67,11 @@ class Runner:
                 return
             attempt = self._attempt = _Attempt(job)
         fields = {"job_id": job.id, "kind": job.kind.value, "attempt": job.attempts}
-        if job.parent:
+        if isinstance(job, ChildJob):
             fields["parent_id"] = job.parent
         log.info("Job started", extra=fields)
         try:
-            self._work(attempt)
-            log.info("Job succeeded", extra=fields)
+            log.info(self._work(attempt), extra=fields)
         except Superseded:
             log.info("Job stopped: it was canceled, deleted or taken over", extra=fields)
         except InputError as error:
@@ -80,20 +89,25 @@ class Runner:
         finally:
             with self._lock:
                 self._attempt = None
-                faulthandler.cancel_dump_traceback_later()
+        if isinstance(job, ScoreJob) and job.private:
+            with suppress(RedisError, StorageError):
+                self._backend.litter.sweep()  # The gateway would, a moment later.
 
-    def keep_lease(self) -> None:
-        attempt = self._attempt
-        if (
-            attempt is None
-            or attempt.superseded
-            or self._backend.attempts.renew(attempt.job, attempt.progress)
-        ):
+    def attend(self) -> None:
+        """Keep the lease, and end the process if the job has hung."""
+        now = self._clock.read()
+        if (attempt := self._attempt) is None:
             return
-        with self._lock:
-            attempt.superseded = True
-            if self._attempt is attempt:
-                _exit_if_stalled(STOP_GRACE_S)
+        if attempt.reports != attempt.reports_seen:
+            attempt.reports_seen, attempt.quiet_since = attempt.reports, now
+        if now - attempt.quiet_since > (
+            STOP_GRACE_S if attempt.superseded else self._backend.settings.stall_s
+        ):
+            log.error("The job hangs", extra={"job_id": attempt.job.id})
+            faulthandler.dump_traceback()
+            os._exit(1)
+        if not attempt.superseded and not self._backend.attempts.renew(attempt.job, attempt.progress):
+            attempt.superseded, attempt.quiet_since = True, now
 
     def hand_back(self) -> None:
         """Give up the job in hand, and take no other."""
@@ -102,38 +116,45 @@ class Runner:
             self._backend.attempts.hand_back(self._attempt.job)
             log.info("Job handed back", extra={"job_id": self._attempt.job.id})
 
-    def _work(self, attempt: _Attempt) -> None:
+    def _work(self, attempt: _Attempt) -> str:
         job, backend = attempt.job, self._backend
 
         def on_progress(fraction: float) -> None:
             if attempt.superseded:
                 raise Superseded
+            attempt.reports += 1
             attempt.progress = max(attempt.progress, float(fraction))
             if time.monotonic() - attempt.reported_at > PAUSE_S:
                 attempt.reported_at = time.monotonic()
-                _exit_if_stalled(backend.settings.stall_s)
                 self._require_disk()
 
         on_progress(0)
         with backend.scratch.folder() as scratch:
             task = Task(job, backend, scratch, on_progress)
-            result = self._perform(task)
+            outcome = self._perform(task)
+            if isinstance(outcome, Plan):
+                self._insist(partial(backend.attempts.split, outcome.job, outcome.parts))
+                return "Job cut into parts"
             on_progress(1)
             backend.files.put(job.output_key, task.output, on_progress)
-        if not self._insist(lambda: backend.attempts.succeed(job, result)):
-            backend.files.remove(job.output_key)
+            if observed := task.observations.exists():
+                backend.files.put(observations_key(job), task.observations, on_progress)
+        if not self._insist(partial(backend.attempts.succeed, job, outcome, observed=observed)):
+            for key in (job.output_key, observations_key(job)):
+                backend.files.remove(key)
             raise Superseded
+        return "Job succeeded"
 
     def _after_outage(self, job: Job, error: Exception) -> None:
         """A store that is down costs the job no try. If the stores are fine, the job is to blame."""
         attempts = self._backend.attempts
         if isinstance(error, StorageError) and not isinstance(error, DiskFullError) and self._stores_are_up():
-            time.sleep(HICCUP_S)
+            for _ in range(round(HICCUP_S / PAUSE_S)):
+                self._pause()
         if isinstance(error, RedisError) or not self._stores_are_up():
             self._insist(lambda: attempts.hand_back(job))
             with self._lock:
                 self._attempt = None
-                faulthandler.cancel_dump_traceback_later()
             while not self._stores_are_up():
                 time.sleep(2 * PAUSE_S)
         else:
@@ -154,16 +175,16 @@ class Runner:
     def _insist(self, write: Callable[[], Answer]) -> Answer:
         """Finished work waits for Redis to come back."""
         while True:
-            _exit_if_stalled(self._backend.settings.stall_s)
             try:
                 return write()
             except RedisError:
-                time.sleep(PAUSE_S)
+                self._pause()
 
-
-def _exit_if_stalled(seconds: float) -> None:
-    # This timer runs outside the interpreter, so it fires even when native code hangs holding the GIL.
-    faulthandler.dump_traceback_later(seconds, exit=True)
+    def _pause(self) -> None:
+        """Waiting for a store is no hang."""
+        if self._attempt:
+            self._attempt.reports += 1
+        time.sleep(PAUSE_S)
 
 
 def _describe(error: Exception) -> str:

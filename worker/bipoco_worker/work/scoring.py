@@ -1,51 +1,41 @@
-"""The jobs of the scoring lane: score an upload by either method, or learn a prototype."""
+"""The jobs of the scoring lane: score the people in a video or a track file."""
 
 from bipoco.errors import InputError
 from bipoco.pipeline import VideoScorer
 from bipoco.profiles import Profile
-from bipoco.prototypes import PrototypeModel, Source, learn_prototype, score_recording
-from bipoco.results.result import Result
-from bipoco_store.jobs.job import Kind
-from bipoco_worker.work.task import Task
+from bipoco.settings import ModelSettings
+from bipoco.track_pipeline import score_recording
+from bipoco.tracks.files.reader import read_track_file
+from bipoco_store.jobs.job import Lane, ScoreJob
+from bipoco_worker.work.task import Outcome, Task
 
 
-def perform_scoring(scorer: VideoScorer, task: Task) -> Result | None:
+def perform_scoring(scorer: VideoScorer, task: Task) -> Outcome:
     job = task.job
-    sources = [
-        Source(task.fetch(job.input_key(number)), name=name) for number, name in enumerate(job.input_names)
-    ]
-    limits, on_progress = task.backend.settings.video_limits, task.on_progress
-    if job.kind is Kind.LEARN:
-        options = job.learn_options.model_dump(exclude_none=True)
-        learn_prototype(sources, limits=limits, on_progress=on_progress, **options).save(task.output)
-        return None
-    if job.prototype:
-        return score_recording(
-            sources[0],
-            _load_prototype(task, job.prototype),
-            fps=job.fps,
-            time_scale=job.time_scale,
-            limits=limits,
-            tracks_path=task.output,
-            on_progress=on_progress,
-        )
+    if job.lane is Lane.PROTOTYPES:  # Queued by release 0.1.0, which had no lane for them.
+        from bipoco_worker.work.prototypes import perform_prototype_job
+
+        return perform_prototype_job(task)
+    assert isinstance(job, ScoreJob)
+    profile, upload = _profile(task, job), task.fetch(job.input_key())
+    if job.is_track_file:
+        recording = read_track_file(upload, job.fps, job.size)
+        return score_recording(recording, ModelSettings(), profile=profile, tracks_path=task.output)
     return scorer.score(
-        sources[0].path,
-        profile=_load_profile(task, job.profile) if job.profile else None,
+        upload,
+        profile=profile,
         fps=job.fps,
-        limits=limits,
+        limits=task.backend.settings.video_limits,
         tracks_path=task.output,
-        on_progress=on_progress,
+        on_progress=task.on_progress,
     )
 
 
-def _load_profile(task: Task, profile_id: str) -> Profile:
-    if (document := task.backend.profiles.document(profile_id)) is None:
+def _profile(task: Task, job: ScoreJob) -> Profile | None:
+    if job.profile is None:
+        return None
+    if job.has_model_copy:
+        return Profile.from_json(task.fetch(job.model_key).read_text(encoding="utf-8"))
+    if (document := task.backend.profiles.document(job.profile)) is None:
         raise InputError("The camera profile was deleted before this job could use it.")
     return Profile.from_json(document)
-
-
-def _load_prototype(task: Task, prototype_id: str) -> PrototypeModel:
-    if (learned := task.backend.jobs.get(prototype_id)) is None:
-        raise InputError("The prototype was deleted before this job could use it.")
-    return PrototypeModel.load(task.fetch(learned.output_key))

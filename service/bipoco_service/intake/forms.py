@@ -19,7 +19,10 @@ MAX_NAME_LENGTH = 255
 IDLE_TIMEOUT_S = 120
 """A sender that is silent this long has lost its connection."""
 
-_OPTIONS = b"name profile prototype fps time_scale start_s end_s region tolerance max_dropout_s".split()
+_OPTIONS = (
+    b"name camera recorded_at aspect rotate fps raw_fps size profile prototype time_scale stretch "
+    b"start_s end_s region tolerance max_dropout_s"
+).split()
 _BINARY = {"type": "string", "format": "binary"}
 
 
