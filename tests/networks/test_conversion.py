@@ -29,8 +29,14 @@ def test_detr_finds_the_same_figure_at_lower_precision(precision):
     np.testing.assert_allclose(boxes[best], ORIGINAL["boxes"][best], atol=0.02)
 
 
+def test_blazepose_in_int8_keeps_within_a_hundredth_of_the_crop():
+    landmarks, present = run(Network.POSE, Precision.INT8, drawn_figure(256, 256))
+    assert np.linalg.norm(landmarks[:, :2] - ORIGINAL["landmarks"][:, :2], axis=1).mean() < 2.56
+    assert present == pytest.approx(ORIGINAL["present"], abs=0.05)
+
+
 @pytest.mark.parametrize(("precision", "tolerance_px"), [(Precision.FLOAT32, 0.05), (Precision.FLOAT16, 1.5)])
 def test_blazepose_matches_the_original(precision, tolerance_px):
-    landmarks, present = run(Network.KEYPOINTS, precision, drawn_figure(256, 256))
+    landmarks, present = run(Network.POSE, precision, drawn_figure(256, 256))
     np.testing.assert_allclose(landmarks[:, :2], ORIGINAL["landmarks"][:, :2], atol=tolerance_px)
     assert present == pytest.approx(ORIGINAL["present"], abs=0.01)

@@ -42,6 +42,6 @@ def test_a_filled_folder_needs_no_network(tmp_path):
 
 
 def test_built_models_need_no_original_weights(tmp_path, video_scorer):
-    built = model_files(ModelSettings(device="cpu"))[Network.KEYPOINTS]
+    built = model_files(ModelSettings(device="cpu"))[Network.POSE]
     (tmp_path / built.name).write_bytes(built.read_bytes())
-    assert [ensure_model(Network.KEYPOINTS, Precision.FLOAT32, tmp_path)] == list(tmp_path.iterdir())
+    assert [ensure_model(Network.POSE, Precision.INT8, tmp_path)] == list(tmp_path.iterdir())

@@ -5,26 +5,30 @@ import sys
 import tempfile
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bipoco.networks.downloads import BLAZEPOSE_WEIGHTS, DETR_WEIGHTS
 from bipoco.networks.precision import Precision
 from bipoco.networks.sessions import choose_device
 from bipoco.settings import Device, ModelSettings
 
+if TYPE_CHECKING:
+    from bipoco.networks.graphs.graph import Graph
+
 BUILD_VERSION = 1
-"""Part of each file's name. Raise it when a graph or the ranges change, so that old files are rebuilt."""
+"""Part of each file's name. Raise it when a graph or its statistics change, so that old files are rebuilt."""
 
 DETR_RANGES = Path(__file__).parent / "graphs" / "detr_ranges.json"
 
 
 class Network(StrEnum):
     DETECTOR = "detr-resnet-50"
-    KEYPOINTS = "blazepose-full"
+    POSE = "blazepose-full"
 
 
 PRECISIONS = {
-    Device.CPU: {Network.DETECTOR: Precision.INT8, Network.KEYPOINTS: Precision.FLOAT32},
-    Device.CUDA: {Network.DETECTOR: Precision.FLOAT16, Network.KEYPOINTS: Precision.FLOAT16},
+    Device.CPU: {Network.DETECTOR: Precision.INT8, Network.POSE: Precision.INT8},
+    Device.CUDA: {Network.DETECTOR: Precision.FLOAT16, Network.POSE: Precision.FLOAT16},
 }
 
 
@@ -53,17 +57,23 @@ def _path(network: Network, precision: Precision, model_dir: Path) -> Path:
     return model_dir / f"{network}-{precision}-v{BUILD_VERSION}.onnx"
 
 
-def _build(network: Network, precision: Precision, model_dir: Path) -> bytes:
+def add_network(
+    graph: "Graph", network: Network, model_dir: Path
+) -> tuple[tuple[int | str, ...], dict[str, str]]:
+    """The shape of its images, and its outputs."""
     # Imported here, because a warm model folder needs none of them.
     from safetensors.numpy import load_file
 
     from bipoco.networks.graphs import blazepose, detr
-    from bipoco.networks.graphs.graph import Graph
 
     if network is Network.DETECTOR:
-        graph = Graph(precision, json.loads(DETR_RANGES.read_text()))
-        outputs = detr.add_detr(graph, load_file(DETR_WEIGHTS.ensure(model_dir)))
-        return graph.model(detr.IMAGE_SHAPE, outputs)
-    graph = Graph(precision)
-    outputs = blazepose.add_blazepose(graph, BLAZEPOSE_WEIGHTS.ensure(model_dir).read_bytes())
-    return graph.model(blazepose.IMAGE_SHAPE, outputs)
+        return detr.IMAGE_SHAPE, detr.add_detr(graph, load_file(DETR_WEIGHTS.ensure(model_dir)))
+    flatbuffer = BLAZEPOSE_WEIGHTS.ensure(model_dir).read_bytes()
+    return blazepose.IMAGE_SHAPE, blazepose.add_blazepose(graph, flatbuffer)
+
+
+def _build(network: Network, precision: Precision, model_dir: Path) -> bytes:
+    from bipoco.networks.graphs.graph import Graph
+
+    graph = Graph(precision, json.loads(DETR_RANGES.read_text()) if network is Network.DETECTOR else None)
+    return graph.model(*add_network(graph, network, model_dir))

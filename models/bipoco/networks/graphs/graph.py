@@ -26,7 +26,8 @@ class Graph:
 
     def __init__(self, precision: Precision = Precision.FLOAT32, ranges: Ranges | None = None) -> None:
         self.activations: dict[str, str] = {}
-        self._ranges = ranges if ranges and precision is Precision.INT8 else {}
+        self.precision = precision
+        self.ranges = ranges if ranges and precision is Precision.INT8 else {}
         self._float = np.dtype(np.float16 if precision is Precision.FLOAT16 else np.float32)
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -52,21 +53,31 @@ class Graph:
     def activation(self, name: str, value: str) -> str:
         """Name a value so that its range can be measured, and round it to 8 bits if it has been."""
         self.activations[name] = value
-        if name not in self._ranges:
+        if name not in self.ranges:
             return value
-        low, high = self._ranges[name]
+        low, high = self.ranges[name]
         step = (high - low) / 255
         grid = self.floats(step), self._constant(np.array(round(-low / step), np.uint8))
         rounded = self.op("DequantizeLinear", self.op("QuantizeLinear", value, *grid), *grid)
         self._steps[rounded] = step
         return rounded
 
-    def conv(self, value: str, weight: Floats, bias: Floats, **attributes: Any) -> str:
-        """`weight` is (out, in, height, width)."""
+    def conv(
+        self, value: str, weight: Floats, bias: Floats, input_means: Floats | None = None, **attributes: Any
+    ) -> str:
+        """`weight` is (out, in, height, width), and `in` is 1 for a depthwise one.
+
+        Given the mean of each input channel, the bias makes up for what rounding the weights loses.
+        """
         attributes["kernel_shape"] = weight.shape[2:]
         if value not in self._steps:
             return self.op("Conv", value, self.floats(weight), self.floats(bias), **attributes)
-        rounded_weight, steps = self._int8_weight(weight, axis=0)
+        depthwise = "group" in attributes  # its kernels add in 32 bits everywhere
+        rounded_weight, steps = self._int8_weight(weight, 0, 127 if depthwise else INT8_WEIGHT_LIMIT)
+        if input_means is not None:
+            each_step = steps[:, None, None, None]
+            lost = (weight - np.round(weight / each_step) * each_step).sum(axis=(2, 3))
+            bias = bias + (lost[:, 0] * input_means if depthwise else lost @ input_means)
         bias_steps = steps * self._steps[value]
         integer_bias = self._constant(np.round(bias / bias_steps).astype(np.int32))
         rounded_bias = self.op("DequantizeLinear", integer_bias, self.floats(bias_steps), axis=0)
@@ -99,10 +110,10 @@ class Graph:
         self._constants.append(numpy_helper.from_array(values, name))
         return name
 
-    def _int8_weight(self, weight: Floats, axis: int) -> tuple[str, Floats]:
+    def _int8_weight(self, weight: Floats, axis: int, limit: int = INT8_WEIGHT_LIMIT) -> tuple[str, Floats]:
         others = tuple(other for other in range(weight.ndim) if other != axis)
         # The floor keeps the bias of a dead channel within 32 bits.
-        steps = np.maximum(np.abs(weight).max(axis=others, keepdims=True), 1e-4) / INT8_WEIGHT_LIMIT
+        steps = np.maximum(np.abs(weight).max(axis=others, keepdims=True), 1e-4) / limit
         integers = self._constant(np.round(weight / steps).astype(np.int8))
         zeros = self._constant(np.zeros(steps.size, np.int8))
         return self.op(
