@@ -94,7 +94,6 @@ class ScoreStore:
 
 
 def drop_scores(transaction: Transaction, camera: str) -> None:
-    """Reads, and then writes."""
     folder = scores_folder(camera)
     chunks = list(transaction.watch(keys.SCORE_CHUNKS).zscan_iter(keys.SCORE_CHUNKS, f"{folder}/*"))
     for file_key, _ in chunks:

@@ -20,7 +20,7 @@ _Index = dict[tuple[str, str], float]
 
 
 class Edits:
-    """Read first, then write. An event that exists must be read before it is put or dropped."""
+    """An event that exists must be read before it is put or dropped."""
 
     def __init__(self, transaction: Transaction) -> None:
         self.transaction = transaction

@@ -6,9 +6,6 @@ LIVE = "bipoco:events:live"
 WITH_MEDIA = "bipoco:events:with-media"
 """Those of them that still have their snapshot and clip."""
 
-OLD_JOBS_LISTED = "bipoco:events:old-jobs-listed"
-"""Set once the events of jobs stored by 0.1.0 are in the list."""
-
 ANY = "*"
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 from redis import Redis
 
 from bipoco_store.cameras.camera import Camera
+from bipoco_store.connection import due
 from bipoco_store.events import keys
 from bipoco_store.events.edits import Edits
 from bipoco_store.events.event import StoredEvent, Verdict
@@ -56,6 +57,10 @@ class EventStore:
     def of_job(self, job_id: str) -> list[StoredEvent]:
         event_ids = cast(list[bytes], self._redis.zrange(keys.of_job(job_id), 0, -1))
         return self.get_many(each.decode() for each in event_ids)
+
+    def ended_before(self, age_s: float, *, with_media: bool = False) -> list[str]:
+        """The ids of some of the oldest live events."""
+        return due(self._redis, keys.WITH_MEDIA if with_media else keys.LIVE, age_s)
 
     def save_live(self, seen: StoredEvent, *, is_new: bool) -> None:
         """Store what a watcher now knows of an event. Saving the same again changes nothing."""

@@ -1,0 +1,77 @@
+"""The JSON of cameras."""
+
+from datetime import datetime
+from typing import Any, Self
+from urllib.parse import quote, urlencode
+
+from pydantic import BaseModel, Field, model_validator
+
+from bipoco.results.kinds import Kind
+from bipoco.video.address import masked
+from bipoco_store.cameras.camera import Camera, CameraSettings
+from bipoco_store.cameras.status import CameraStatus, Condition
+from bipoco_store.events.event import Area
+
+
+class CameraRequest(CameraSettings):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_what_answers_add(cls, body: Any) -> Any:
+        if not isinstance(body, dict):
+            return body
+        return {name: value for name, value in body.items() if name not in ("name", "status", "links")}
+
+
+class StatusView(Condition):
+    is_online: bool = Field(alias="online")
+    since: datetime | None = Field(description="When it went online, or stopped being so.")
+
+
+class CameraView(CameraSettings):
+    """The password in `url` is shown as `***`."""
+
+    name: str
+    status: StatusView
+    links: dict[str, str]
+
+    @classmethod
+    def of(cls, camera: Camera, status: CameraStatus) -> Self:
+        address, url = f"/v1/cameras/{quote(camera.name, safe='')}", camera.settings.url
+        links = {"self": address, "events": f"/v1/events?{urlencode({'camera': camera.name})}"}
+        derived = {
+            "url": url and masked(url),
+            "name": camera.name,
+            "status": vars(status) | {"online": status.online},
+            "links": links | {name: f"{address}/{name}" for name in ("still", "scores", "lessons")},
+        }
+        return cls.model_validate(vars(camera.settings) | derived)
+
+
+class CameraList(BaseModel):
+    cameras: list[CameraView]
+
+
+class CameraScore(BaseModel):
+    time: datetime
+    score: float | None = Field(description="From 0 to 1; null where nobody could be scored.")
+    kind: Kind | None
+    people: int
+    track_id: int | None
+
+
+class CameraScorePage(BaseModel):
+    frames: list[CameraScore]
+    next: datetime | None = Field(description="The `since` of the following page.")
+
+
+class LessonView(BaseModel):
+    id: str = Field(description="That of the event which was marked false.")
+    kind: Kind
+    area: Area = Field(description="x0, y0, x1, y1 in shares of the picture.")
+    peak_score: float = Field(description="Stronger events are not muted.")
+    created_at: datetime
+    muted_count: int
+
+
+class LessonList(BaseModel):
+    lessons: list[LessonView]

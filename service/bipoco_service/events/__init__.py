@@ -1,0 +1,1 @@
+"""The routes for the one list of events, with their pictures and exports."""

@@ -1,0 +1,67 @@
+"""The JSON of events."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from bipoco.results.kinds import Kind
+from bipoco_store.events.event import Clock, Muting, StoredEvent, Verdict
+
+
+class EventView(BaseModel):
+    """Frames and seconds count from the start of `job`, or of the stream's current run."""
+
+    id: str
+    camera: str | None
+    kind: Kind
+    started_at: datetime
+    ended_at: datetime | None = Field(description="Null while it lasts.")
+    clock: Clock = Field(description="With `upload`, only the time of the upload is known.")
+    interrupted: bool = Field(description="It ended because the stream or its worker was lost.")
+    box: list[int] | None = Field(
+        description="x0, y0, x1, y1 at the peak, in a picture of `width` by `height`."
+    )
+    width: int
+    height: int
+    start_frame: int
+    end_frame: int
+    start_s: float
+    end_s: float
+    peak_frame: int
+    peak_score: float
+    track_ids: list[int]
+    job: str | None = Field(description="The upload that holds the peak.")
+    job_name: str | None
+    verdict: Verdict | None
+    muted: Muting | None
+    links: dict[str, str]
+
+    @classmethod
+    def of(cls, event: StoredEvent) -> Self:
+        part, address = event.strongest, f"/v1/events/{event.id}"
+        links = {"self": address, "snapshot": f"{address}/snapshot", "clip": f"{address}/clip"}
+        if part.recording:
+            links["job"] = f"/v1/jobs/{part.recording.job}"
+        derived = {
+            "started_at": event.started_at,
+            "ended_at": event.ended_at,
+            "width": part.size[0],
+            "height": part.size[1],
+            "job": part.recording and part.recording.job,
+            "job_name": part.recording and part.recording.name,
+            "links": links,
+        }
+        return cls.model_validate(vars(event) | asdict(part.event) | derived)
+
+
+class EventPage(BaseModel):
+    events: list[EventView]
+    next: str | None = Field(description="The `cursor` of the following page.")
+
+
+class Judgement(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    verdict: Verdict | None
