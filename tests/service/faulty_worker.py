@@ -35,7 +35,8 @@ def misbehave(task):
         case "crash":
             os.kill(os.getpid(), signal.SIGKILL)
         case "hang":
-            ctypes.PyDLL(None).sleep(3600)  # Holds the GIL, as the worst native code would.
+            while True:
+                ctypes.PyDLL(None).sleep(3600)  # Holds the GIL, as the worst native code would.
         case "stall":
             time.sleep(3600)
         case "bug":

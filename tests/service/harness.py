@@ -98,10 +98,11 @@ class Program:
             parents = set(children)
         return found
 
+    def children(self, words):
+        return eventually(lambda: [pid for pid, line in self.descendants().items() if words in line])
+
     def child(self, words):
-        return eventually(
-            lambda: next((pid for pid, line in self.descendants().items() if words in line), None)
-        )
+        return self.children(words)[0]
 
 
 def is_running(pid):

@@ -7,6 +7,7 @@ import pytest
 from starlette.requests import HTTPConnection
 
 from bipoco_service.access.keyring import COOKIE, SESSION_S, Keyring
+from tests.service.harness import paused
 
 OPEN_PATHS = {"/healthz", "/readyz", "/v1/session"}
 
@@ -91,6 +92,20 @@ def test_signing_out_ends_that_cookie_and_its_copies_but_no_other(service, stran
     ]
     assert statuses == [401, 401, 200]
     assert not stranger.get("/v1/session", headers=signed_out).json()["authenticated"]
+
+
+def test_signing_out_ends_an_open_stream(service, stranger, clip):
+    sign_in(stranger, "first-key")
+    with paused(service.program.children("bipoco_worker scoring")):
+        job = service.upload(clip)
+        with stranger.stream("GET", job["links"]["progress"]) as stream:
+            lines = stream.iter_lines()
+            assert "queued" in next(lines)
+            stranger.delete("/v1/session")
+            time.sleep(1.1)
+            service.client.post(f"/v1/jobs/{job['id']}/cancel")
+            assert "".join(lines) == ""
+    assert "Traceback" not in service.program.log
 
 
 def test_a_request_meant_for_one_owner_is_not_done_for_another(stranger, clip):

@@ -1,9 +1,8 @@
-from bipoco_service.context import Gateway
-from bipoco_service.settings import GatewaySettings
 from bipoco_service.upkeep.removal import apply_retention
 from bipoco_store import keys
 from bipoco_store.jobs.job import ScoreJob
 from tests.service.harness import eventually
+from tests.service.upkeep import backdate, upkeep_for
 
 
 def bytes_on_disk(service):
@@ -14,16 +13,6 @@ def bytes_on_disk(service):
         except OSError:  # A socket, a folder, or a file that a rewrite has just replaced.
             continue
     return b"".join(contents)
-
-
-def upkeep_for(service, **settings):
-    """A second gateway on the same stores, whose chores the test runs itself."""
-    return Gateway(GatewaySettings(data_dir=service.data_dir, redis_url=None, s3_url=None, **settings))
-
-
-def backdate(gateway, schedule, member, days):
-    assert gateway.redis.zscore(schedule, member)
-    gateway.redis.zincrby(schedule, -days * 24 * 3600, member)
 
 
 def test_delete_erases_the_video_the_tracks_and_the_scores(service, avi_clip):

@@ -4,17 +4,21 @@ import io
 import shutil
 
 import av
+import httpx
 import pytest
 
 from benchmarks.prototypes.common import write_csv
 from benchmarks.prototypes.machines import crank, run
 from bipoco.profiles import Profile
 from bipoco.prototypes import PrototypeModel, score_recording
+from bipoco_service.upkeep.removal import apply_retention
 from bipoco_store import keys
 from bipoco_store.backend import Backend
 from bipoco_store.jobs.transaction import transact
 from bipoco_store.record import new_id
 from bipoco_store.settings import ServiceSettings
+from tests.service.harness import eventually, paused
+from tests.service.upkeep import backdate, upkeep_for
 from tests.video.clips import read_pictures, write_clip
 
 
@@ -54,7 +58,17 @@ def test_a_prototype_is_learned_named_on_upload_and_deleted(service, neighbour, 
         assert next(container.decode(video=0)).width > 0
 
     assert neighbour.post_file(faulty, prototype=learned["id"]).status_code == 404
-    assert service.client.delete(f"/v1/prototypes/{learned['id']}").status_code == 204
+
+    backdate(upkeep_for(service), keys.VIDEOS, learned["id"], days=10)
+    apply_retention(upkeep_for(service, result_retention_days=7))
+    assert [path.name for path in (service.data_dir / "files" / learned["id"]).iterdir()] == ["result"]
+
+    with paused(service.program.children("bipoco_worker prototypes")):
+        waiting = service.upload(faulty, prototype="crank")
+        assert service.client.delete(f"/v1/prototypes/{learned['id']}").status_code == 204
+    waiting = service.wait(waiting["id"])
+    assert (waiting["result"], waiting["prototype_name"]) == (job["result"], "crank")
+    eventually(lambda: not (service.data_dir / "files" / waiting["id"] / "model").exists(), 60)
     assert service.post_file(faulty, prototype="crank").status_code == 404
 
 
@@ -67,6 +81,9 @@ def test_a_bad_example_fails_the_job_by_its_name(service, examples):
 
 def test_the_picked_stretch_reaches_the_learner(service, examples):
     assert "within the first example" in learn(service, examples, start_s=900, end_s=901)["error"]
+    assert "1.csv@900-" in learn(service, examples, stretch=["0-4", "2@900-"])["error"]
+    refused = service.client.post("/v1/prototypes?stretch=2@1-2", files=[("file", examples[0])])
+    assert (refused.status_code, "file 2" in refused.text) == (422, True)
 
 
 def copy_job(service, job_id):
@@ -84,6 +101,8 @@ def test_a_profile_is_made_named_on_upload_and_deleted(
     service, neighbour, cyclist, cyclist_clip, video_scorer, tmp_path
 ):
     jobs = [copy_job(service, cyclist["id"]) for _ in range(5)]
+    with paused(service.program.children("to_process")), pytest.raises(httpx.ReadTimeout):
+        service.client.post("/v1/profiles", json={"name": "given up", "jobs": jobs}, timeout=0.5)
     response = service.client.post("/v1/profiles", json={"name": "campus", "jobs": jobs})
     assert response.status_code == 201, response.text
     address = response.headers["location"]
@@ -98,7 +117,12 @@ def test_a_profile_is_made_named_on_upload_and_deleted(
     assert neighbour.get("/v1/profiles") == {"profiles": []}
     assert neighbour.post_file(short, profile=job["profile"]).status_code == 404
     assert neighbour.client.delete(address).status_code == 404
-    assert service.client.delete(address).status_code == 204
+
+    with paused(service.program.children("bipoco_worker scoring")):
+        waiting = service.upload(short, profile="campus")
+        assert service.client.delete(address).status_code == 204
+    waiting = service.wait(waiting["id"])
+    assert (waiting["result"], waiting["profile_name"]) == (job["result"], "campus")
     assert service.post_file(short, profile="campus").status_code == 404
 
 

@@ -123,8 +123,7 @@ def test_every_route_refuses_an_option_that_it_does_not_have(api):
 
 def test_an_upload_that_is_given_up_while_it_is_checked_is_not_stored(api, clip):
     api.upload(clip, name="kept")
-    helpers = [pid for pid, line in api.program.descendants().items() if "to_process" in line]
-    with paused(helpers):
+    with paused(api.program.children("to_process")):
         with begin_upload(api, clip.stat().st_size) as connection:
             connection.sendall(clip.read_bytes())
             eventually(lambda: [path.name for path in api.stored_files()].count("upload-1") == 2)

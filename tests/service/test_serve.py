@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from tests.service.harness import eventually, is_running, run_bipoco, running_service
+from tests.service.harness import RedisServer, eventually, free_port, is_running, run_bipoco, running_service
 from tests.video.clips import moving_square, write_clip
 
 
@@ -120,3 +120,11 @@ def test_a_single_role_needs_a_redis(tmp_path, command):
     outcome = run_bipoco(*command, DATA_DIR=tmp_path)
     assert outcome.returncode == 1
     assert "BIPOCO_REDIS_URL" in outcome.stderr
+
+
+def test_redis_cluster_is_refused_at_the_start(tmp_path):
+    with RedisServer(tmp_path, cluster_enabled="yes", cluster_port=free_port()) as redis:
+        for command in ("doctor", "gateway", "worker"):
+            outcome = run_bipoco(command, DATA_DIR=tmp_path, REDIS_URL=redis.url, PORT=free_port())
+            assert outcome.returncode == 1
+            assert "Redis Cluster" in outcome.stdout + outcome.stderr

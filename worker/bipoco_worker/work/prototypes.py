@@ -12,7 +12,8 @@ def perform_prototype_job(task: Task) -> Outcome:
     job = task.job
     assert isinstance(job, ListedJob)
     files = [
-        Source(task.fetch(job.input_key(number)), name=name) for number, name in enumerate(job.input_names)
+        Source(task.fetch(job.input_key(number)), name=name, aspect=job.aspect, rotate=job.rotate)
+        for number, name in enumerate(job.input_names)
     ]
     sources = cut(files, map(Stretch.parse, job.stretches))
     limits, on_progress = task.backend.settings.video_limits, task.on_progress
