@@ -9,7 +9,9 @@ from fastapi.security import HTTPBearer
 
 from bipoco_service import page
 from bipoco_service.access.guard import Guard
+from bipoco_service.cameras import routes as cameras
 from bipoco_service.context import Gateway
+from bipoco_service.events import routes as events
 from bipoco_service.known_options import refuse_unknown_options
 from bipoco_service.pacing import CountReads
 from bipoco_service.problems import PROBLEM_RESPONSES, answer_errors_as_problems
@@ -42,7 +44,7 @@ def create_app(settings: GatewaySettings) -> FastAPI:
     key = (
         [Security(HTTPBearer(auto_error=False, scheme_name="ApiKey"))] if gateway.keyring.key_required else []
     )
-    for routes in (jobs, results, media, profiles, prototypes):
+    for routes in (jobs, results, media, cameras, events, profiles, prototypes):
         app.include_router(routes.router, dependencies=key)
     app.include_router(health.metrics_router, dependencies=key)
     for router in (session.router, health.router, page.router):

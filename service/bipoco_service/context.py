@@ -8,6 +8,7 @@ from fastapi import Depends, HTTPException, Query, Request
 
 from bipoco.results.result import Result
 from bipoco_service.access.keyring import Keyring
+from bipoco_service.events.drawing import Drawings
 from bipoco_service.isolation import Isolation
 from bipoco_service.pacing import Pacer
 from bipoco_service.problems import not_found
@@ -25,6 +26,7 @@ class Gateway(Backend):
         super().__init__(settings)
         self.keyring = Keyring(settings.owners, settings.viewers)
         self.isolation = Isolation()
+        self.drawings = Drawings()
         self.pacer = Pacer()
 
 

@@ -2,11 +2,15 @@
 
 import logging
 from functools import partial
+from typing import cast
 
 from redis import Redis
 from redis.utils import str_if_bytes
 
+from bipoco.results.migrations import frames_from_format_1
+from bipoco.results.result import Result
 from bipoco_store import keys
+from bipoco_store.events.uploads import record_job_events
 from bipoco_store.jobs.job import ListedJob, ScoreJob
 from bipoco_store.jobs.transaction import Transaction, transact
 from bipoco_store.profiles import ProfileStore
@@ -14,7 +18,7 @@ from bipoco_store.profiles import ProfileStore
 log = logging.getLogger(__name__)
 
 LAYOUT = 2
-"""Adds the catalogue, the index of recent scores, and the names of jobs' profiles and prototypes."""
+"""Adds the catalogue, the indexes of recent scores and of events, and the names of jobs' baselines."""
 
 
 def upgrade(redis: Redis) -> None:
@@ -38,6 +42,10 @@ def _upgrade_job(profiles: ProfileStore, job_id: str, transaction: Transaction) 
             )
         if job.prototype and (learned := transaction.get(job.prototype)):
             job.prototype_name = learned.name
-        if transaction.watch(keys.frames(job.id)).exists(keys.frames(job.id)):
+        if packed := cast(bytes, transaction.watch(keys.frames(job.id)).get(keys.frames(job.id))):
             transaction.write.zadd(keys.RECENT_SCORES, {job.id: job.finished_at or 0})
+            if job.summary and job.frame_count is None:
+                record_job_events(
+                    transaction, job, Result.from_summary(job.summary, frames_from_format_1(packed))
+                )
     transaction.put(job)

@@ -61,6 +61,15 @@ def test_results_and_tracks_open_whole(served, role):
     assert served.get(links["scores"], start=10, limit=5)["frames"] == now["result"]["frames"][10:15]
 
 
+def test_their_events_join_the_one_list(served):
+    listed = {(each["kind"], each["peak_score"]) for each in served.get("/v1/events")["events"]}
+    stored = {
+        ("unusual", each["peak_score"]) for role in SCORED for each in ANSWERS[role]["result"]["events"]
+    }
+    assert len(stored) == 2
+    assert stored <= listed
+
+
 def test_videos_previews_and_clips_are_served(served):
     for role in ("fall", "profiled", "clip"):
         assert b"ftyp" in served.client.get(JOBS[role]["links"]["video"]).content[:12]

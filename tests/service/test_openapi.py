@@ -28,6 +28,8 @@ def test_answers_keep_to_the_spec(service, clip):
         case = data.draw(operation.as_strategy(generation_mode=mode))
         if "job_id" in case.path_parameters and operation.method != "delete":
             case.path_parameters["job_id"] = job["id"]  # A made-up id would never get past the 404.
+        if isinstance(case.body, dict):
+            case.body.pop("url", None)  # A worker would connect to a made-up camera.
         case.call_and_validate(**options)
 
     assert len(operations) > 25

@@ -8,7 +8,9 @@ from functools import partial
 
 from redis import RedisError
 
+from bipoco_service.cameras.upkeep import tend_cameras
 from bipoco_service.context import Gateway
+from bipoco_service.events.upkeep import apply_event_retention
 from bipoco_service.upkeep.removal import apply_retention
 from bipoco_service.upkeep.webhook import deliver_webhooks
 from bipoco_store.erasure import erase_deleted
@@ -28,6 +30,9 @@ def chores_running(gateway: Gateway) -> Iterator[None]:
         partial(apply_retention, gateway): 2,
         gateway.litter.sweep: 1,
         partial(gateway.scores.archive, gateway.settings.recent_scores_bytes): 5,
+        partial(tend_cameras, gateway): 2,
+        partial(apply_event_retention, gateway): 2,
+        gateway.camera_scores.archive: 30,
         # Rarely: each rewrite copies all of Redis, and retention may delete jobs all day.
         partial(erase_deleted, gateway.redis): 60,
     }

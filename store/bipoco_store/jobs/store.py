@@ -8,6 +8,7 @@ from redis.utils import str_if_bytes
 from bipoco_store import keys
 from bipoco_store.connection import due, redis_time
 from bipoco_store.errors import QueueFullError, StorageError
+from bipoco_store.events.uploads import drop_job_events
 from bipoco_store.jobs import listing
 from bipoco_store.jobs.job import (
     ChildJob,
@@ -143,6 +144,7 @@ class JobStore:
             if (job := transaction.get(job_id)) is None:
                 return None
             transaction.drop(job)
+            drop_job_events(transaction, job.id)
             files = job.output_key if isinstance(job, ChildJob) else job.id
             transaction.abandon_files(files)
             return files
