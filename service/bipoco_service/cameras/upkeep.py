@@ -22,6 +22,5 @@ def erase_camera(gateway: Gateway, camera: Camera, *, with_events: bool) -> None
 
 
 def tend_cameras(gateway: Gateway) -> None:
-    for camera in gateway.cameras.watched():
-        if gateway.cameras.announce_if_unwatched(camera):
-            gateway.events.interrupt(camera)
+    for camera in gateway.cameras.announce_unwatched():
+        gateway.events.interrupt(camera)

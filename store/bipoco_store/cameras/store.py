@@ -1,6 +1,7 @@
 """Set, read and delete cameras, and keep their status."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from redis import Redis
 from redis.utils import str_if_bytes
@@ -100,19 +101,28 @@ class CameraStore:
 
         transact(self._redis, change)
 
-    def announce_if_unwatched(self, camera: Camera) -> bool:
-        """Whether its watcher has been silent for longer than a takeover lasts."""
+    def announce_unwatched(self) -> list[Camera]:
+        """The cameras whose watcher has been silent for longer than a takeover lasts. Each is one alert."""
 
-        def change(transaction: Transaction) -> bool:
+        def is_silent(status: CameraStatus, now: float) -> bool:
+            return now - status.reported_at > CONNECT_GRACE_S
+
+        def change(camera: Camera, transaction: Transaction) -> None:
             _, status = _read(transaction, camera.id)
-            if status is None or transaction.now - status.reported_at <= CONNECT_GRACE_S:
-                return False
-            if status.announced_online is not False:
+            if status and is_silent(status, transaction.now) and status.announced_online is not False:
                 silent = status.unwatched().model_copy(update={"announced_online": False})
                 _store_status(transaction, camera, status, silent)
-            return True
 
-        return transact(self._redis, change)
+        watched, now = self._redis.hkeys(keys.WATCHED), redis_time(self._redis)
+        statuses = self._redis.mget([keys.status(str_if_bytes(each)) for each in watched]) if watched else []
+        cameras = self._load(
+            each
+            for each, stored in zip(watched, statuses, strict=True)
+            if stored and is_silent(CameraStatus.load(stored), now)
+        )
+        for camera in cameras:
+            transact(self._redis, partial(change, camera))
+        return cameras
 
     def _write_status(
         self, transaction: Transaction, camera: Camera, before: CameraStatus | None, condition: Condition
