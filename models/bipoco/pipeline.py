@@ -1,115 +1,113 @@
-"""The main job: from a video file to its result. The command, the worker and Python callers all run this."""
+"""From frames to scores and events. The command, the worker, cameras and Python callers all run this."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
-from bipoco.analysis.blocks import Block, cut_blocks
-from bipoco.analysis.figure_scorer import FigureScorer
-from bipoco.arrays import Floats
 from bipoco.networks.cpus import thread_count
-from bipoco.pose.figures import HEIGHT_REACH_S, Figure, build_figure
-from bipoco.pose.intervals import picture_size
-from bipoco.pose.legs import group_legs
-from bipoco.pose.stage import PoseStage, Stretch
+from bipoco.networks.loading import Networks
+from bipoco.profiles import Profile
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.results.frames import FrameScores
+from bipoco.results.events import DEFAULT_THRESHOLD, check_threshold
 from bipoco.results.result import Result
-from bipoco.results.scored_tracks import ScoredTracks
-from bipoco.results.tracks_file import TracksWriter
-from bipoco.scoring.track_scorer import TrackScorer
+from bipoco.rules import NO_RULES, Rules
+from bipoco.scoring.rescoring import result_of
+from bipoco.scoring.scorer import Scorer, Settled
 from bipoco.settings import ModelSettings
+from bipoco.tracking.files import TrackedFile
+from bipoco.tracking.observer import Observer
+from bipoco.tracking.picture import Pixels
+from bipoco.tracking.sampling import read_intervals
+from bipoco.tracking.settings import TrackerSettings
+from bipoco.tracks.observations import Observed
+from bipoco.tracks.observations_file import ObservationsWriter
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 from bipoco.video.reader import VideoReader
 
-if TYPE_CHECKING:
-    from bipoco.profiles import Profile
-
-LOWEST_GOOD_FPS = 4.5
+__all__ = ["Settled", "VideoScorer", "score_video"]
 
 
 class VideoScorer:
-    """Loads the models once, fetching them on first use, and then scores any number of clips."""
+    """Loads the models once, fetching them on first use, and then scores any number of clips and streams."""
 
-    def __init__(self, settings: ModelSettings | None = None) -> None:
+    def __init__(self, settings: ModelSettings | None = None, networks: Networks | None = None) -> None:
         settings = settings or ModelSettings()
-        track_scorer = TrackScorer(settings)
-        self.figure_scorer = FigureScorer(track_scorer)
-        self.pose_stage = PoseStage.load(settings)
-        self.model = track_scorer.model
-        self.device = self.model.device
+        self.scorer = Scorer(settings)
+        self.networks = networks or Networks.load(settings)
+        self.tracker_settings = TrackerSettings()
+        self.device = str(self.networks.device)
+        self.scorer.model = replace(self.scorer.model, device=self.device)
+        self.model = replace(
+            self.scorer.model, networks=self.networks.version, tracker=self.tracker_settings.version
+        )
         self._threads = thread_count(settings)
 
     def score(
         self,
         path: str | Path,
         *,
-        profile: "Profile | None" = None,
+        profile: Profile | str | Path | None = None,
         fps: float | None = None,
+        aspect: str | None = None,
+        rotate: int = 0,
+        rules: Rules = NO_RULES,
+        threshold: float = DEFAULT_THRESHOLD,
         limits: VideoLimits = DEFAULT_LIMITS,
         tracks_path: Path | None = None,
+        observations_path: Path | None = None,
         on_progress: ProgressCallback = ignore_progress,
     ) -> Result:
-        """`fps` overrides the file's timing. `tracks_path` receives every person's poses and scores."""
-        context_s = self.figure_scorer.track_scorer.context_s + HEIGHT_REACH_S
-        pieces = []
+        """`fps`, `aspect` and `rotate` override what the file says.
+
+        `tracks_path` receives everyone's poses and scores, which otherwise stay in the result.
+        `observations_path` receives what `rescore` needs.
+        """
+        check_threshold(threshold)
+        profile = Profile.load(profile) if isinstance(profile, str | Path) else profile
         with (
-            self._follow(path, fps, limits, on_progress) as (reader, stretches),
-            TracksWriter(tracks_path) if tracks_path else nullcontext() as writer,
+            VideoReader(
+                Path(path), fps=fps, aspect=aspect, rotate=rotate, limits=limits, threads=self._threads
+            ) as reader,
+            ObservationsWriter(observations_path) if observations_path else nullcontext() as writer,
         ):
-            size = reader.width, reader.height
-            if profile:
-                profile.check(self.model.version, size)
-            for block in cut_blocks(stretches, picture_size(*size), context_s):
-                tracks = ScoredTracks.concatenate(list(self._score_block(block, reader, on_progress)))
-                if profile:
-                    tracks = replace(tracks, score=profile.score(tracks, size))
-                if writer:
-                    writer.write(tracks)
-                in_block = tracks.frame - block.first_frame
-                pieces.append(
-                    FrameScores.from_people(block.frame_times_s, in_block, tracks.track_id, tracks.score)
+            file = self.track(reader)
+            with closing(file.pieces(on_progress)) as pieces:
+                result = result_of(
+                    self.scorer,
+                    writer.passing(pieces) if writer else pieces,
+                    file.size,
+                    file.header,
+                    profile=profile,
+                    rules=rules,
+                    threshold=threshold,
+                    tracks_path=tracks_path,
                 )
-            video, warnings = reader.info(), list(reader.warnings)
-        if video.frames > 1 and video.fps < LOWEST_GOOD_FPS:
-            warnings.append(
-                f"At {video.fps:.3g} frames a second people are hard to follow, and events may be missed."
-            )
-        return Result(video, self.model, FrameScores.concatenate(pieces), warnings=warnings, gaps=reader.gaps)
+            if writer:
+                writer.write_header(file.header())
+        return result
 
-    def find_figures(
-        self, path: str | Path, *, fps: float | None = None, on_progress: ProgressCallback = ignore_progress
-    ) -> tuple[list[Figure], Floats]:
-        """Everyone in a clip, all held in memory, and the times of its frames."""
-        with self._follow(path, fps, DEFAULT_LIMITS, on_progress) as (reader, stretches):
-            whole = list(stretches)
-        sightings = [sighting for stretch in whole for sighting in stretch.sightings]
-        legs = group_legs(sightings, picture_size(reader.width, reader.height))
-        frame_times_s = np.array([time_s for stretch in whole for time_s in stretch.frame_times_s])
-        return [build_figure(leg, reader.width, reader.height) for leg in legs], frame_times_s
+    def track(self, reader: VideoReader) -> TrackedFile:
+        return TrackedFile(reader, self.networks, self.tracker_settings)
 
-    @contextmanager
-    def _follow(
-        self, path: str | Path, fps: float | None, limits: VideoLimits, on_progress: ProgressCallback
-    ) -> Iterator[tuple[VideoReader, Iterable[Stretch]]]:
-        with (
-            VideoReader(Path(path), fps=fps, limits=limits, threads=self._threads) as reader,
-            closing(self.pose_stage.run(reader, lambda: on_progress(reader.progress))) as stretches,
-        ):
-            yield reader, stretches
+    def observe(self, frames: Iterable[Pixels], size: tuple[int, int]) -> Iterator[Observed]:
+        intervals = read_intervals(frames, size, self.tracker_settings)
+        return Observer(self.networks, self.tracker_settings).run(intervals)
 
-    def _score_block(
-        self, block: Block, reader: VideoReader, on_progress: ProgressCallback
-    ) -> Iterator[ScoredTracks]:
-        for leg in block.legs:
-            figure = build_figure(leg, reader.width, reader.height)
-            yield self.figure_scorer.score(figure, block.frame_times_s, block.first_frame)
-            on_progress(reader.progress)
+    def stream(
+        self,
+        frames: Iterable[Pixels],
+        size: tuple[int, int],
+        *,
+        profile: Profile | None = None,
+        rules: Rules = NO_RULES,
+        threshold: float = DEFAULT_THRESHOLD,
+    ) -> Iterator[Settled]:
+        """Scores and events as they settle, at most 2 s behind the newest frame. Any thread may call this."""
+        pieces = self.observe(frames, size)
+        return self.scorer.stream(pieces, size, profile=profile, rules=rules, threshold=threshold)
 
 
 @cache

@@ -1,7 +1,6 @@
 """From another program's poses to a result: the pipeline without its video and its pose networks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +9,15 @@ import numpy as np
 from bipoco.errors import InputError
 from bipoco.profiles import Profile
 from bipoco.results.events import DEFAULT_THRESHOLD
-from bipoco.results.frames import FrameScores
 from bipoco.results.result import Result, VideoInfo
-from bipoco.results.tracks_file import TracksWriter
-from bipoco.scoring.ready_tracks import score_ready_tracks
-from bipoco.scoring.track_scorer import TrackScorer
+from bipoco.scoring.rescoring import result_of
+from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 from bipoco.tracks.files.arrays import Keypoints, poses_from_arrays
 from bipoco.tracks.files.reader import read_track_file
 from bipoco.tracks.files.recording import Recording
+from bipoco.tracks.from_poses import observed_from_tracks
+from bipoco.tracks.observations_file import ObservationsHeader
 
 
 def score_tracks(
@@ -54,20 +53,17 @@ def score_recording(
     threshold: float = DEFAULT_THRESHOLD,
     tracks_path: Path | None = None,
 ) -> Result:
-    scorer, fps = TrackScorer(settings), recording.fps
-    if profile:
-        if recording.size is None:
-            raise InputError("A profile judges places in the picture: give the video's size too.")
-        profile.check(scorer.version, recording.size)
-    rows = score_ready_tracks(scorer, recording.tracks, fps)
-    size, count = recording.picture_size, recording.frames
-    if profile:
-        rows = replace(rows, score=profile.score(rows, size))
-    if tracks_path:
-        with TracksWriter(tracks_path) as writer:
-            writer.write(rows[np.argsort(rows.frame, kind="stable")])
-    frames = FrameScores.from_people(np.arange(count) / fps, rows.frame, rows.track_id, rows.score)
-    video = VideoInfo(*size, count, fps, count / fps)
-    return Result(
-        video, scorer.model, frames, threshold, recording.warnings, tracks_source=tracks_path or rows
+    if profile and recording.size is None:
+        raise InputError("A profile judges places in the picture: give the video's size too.")
+    size, count, fps = recording.picture_size, recording.frames, recording.fps
+    header = ObservationsHeader(video=VideoInfo(*size, count, fps, count / fps), warnings=recording.warnings)
+    observed = observed_from_tracks(recording.tracks, np.arange(count) / fps)
+    return result_of(
+        Scorer(settings),
+        [observed],
+        size,
+        lambda: header,
+        profile=profile,
+        threshold=threshold,
+        tracks_path=tracks_path,
     )

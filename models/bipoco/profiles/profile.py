@@ -1,6 +1,9 @@
 """A fitted profile: its stored form, and how it changes a person's score."""
 
+import hashlib
 import json
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -21,6 +24,7 @@ from bipoco.arrays import Floats
 from bipoco.calibration import Calibration
 from bipoco.errors import InputError
 from bipoco.profiles.habits import MAX_CELLS, Habits, describe_rows
+from bipoco.results.result import ModelInfo
 from bipoco.results.scored_tracks import ScoredTracks
 
 PROFILE_FORMAT = 1
@@ -126,3 +130,16 @@ class Profile(BaseModel):
     def _habits(self) -> Habits:
         table = np.array(self.cells)
         return Habits(table[:, :-1], table[:, -1])
+
+    @property
+    def version(self) -> str:
+        return hashlib.sha256(self.to_json().encode()).hexdigest()[:12]
+
+    def adjuster(self, model: ModelInfo, size: tuple[int, int]) -> Callable[[ScoredTracks], ScoredTracks]:
+        self.check(model.version, size)
+
+        def adjust(tracks: ScoredTracks) -> ScoredTracks:
+            score = self.score(replace(tracks, raw_error=2.88 + 0.825 * tracks.raw_error), size)
+            return replace(tracks, score=score, by_kind=tracks.by_kind * (score / tracks.score)[:, None])
+
+        return adjust

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bipoco.arrays import Floats, Ints
+from bipoco.arrays import Bools, Floats, Ints
+from bipoco.errors import InputError
 from bipoco.results.frames import NOBODY, RAISED_SCORE, FrameScores, Raised, raised_records
 from bipoco.results.kinds import KINDS, Kind
 
@@ -84,6 +85,11 @@ class _Open:
         return EventChange(self.number, event, ended)
 
 
+def check_threshold(threshold: float) -> None:
+    if not 0 <= threshold <= 1:
+        raise InputError("The threshold must lie between 0 and 1.")
+
+
 class EventFinder:
     """Everyone who does one kind of thing at one time shares an event, but each fall has its own."""
 
@@ -148,8 +154,8 @@ def _over(frames: FrameScores, threshold: float) -> Raised:
     return rows[rows["score"].astype(np.float64) > threshold]
 
 
-def _apart(frames: Ints | int, seconds: Floats | float) -> np.bool_:
-    return np.greater(seconds, np.where(np.greater(frames, 1), MERGE_GAP_S, PAUSE_S))
+def _apart(frames: Ints | int, seconds: Floats | float) -> Bools:
+    return np.asarray(seconds > np.where(np.greater(frames, 1), MERGE_GAP_S, PAUSE_S))
 
 
 def _around(boxes: Floats) -> list[int] | None:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from bipoco.arrays import Floats
 from bipoco.errors import ModelError
 from bipoco.networks.sessions import open_session
+from bipoco.results.kinds import KINDS, Kind
 from bipoco.scoring.recipe import Recipe
 from bipoco.settings import Device, ModelSettings
 from bipoco.tracks.windows import Windows
@@ -40,7 +41,7 @@ class TermScale(BaseModel):
 
 class PredictorSpec(BaseModel):
     """joint_scales: for each timescale, the typical error of each joint on the training tracks
-    calibration: fitted on the user's own videos; without one, the shipped calibration applies
+    allowances: log odds taken off each kind, for what is normal in the footage that it was trained on
     """
 
     format: int = MODEL_FORMAT
@@ -49,6 +50,11 @@ class PredictorSpec(BaseModel):
     joint_scales: list[list[float]] = []
     prediction_scale: TermScale = TermScale(centre=0, spread=1)
     calibration: dict[str, float] | None = None
+    allowances: dict[Kind, float] = {}
+
+    @property
+    def allowances_by_kind(self) -> Floats:
+        return np.array([self.allowances.get(kind, 0.0) for kind in KINDS])
 
     @classmethod
     def from_metadata(cls, metadata: dict[str, str], source: object) -> Self:

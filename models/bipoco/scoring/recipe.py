@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from bipoco.arrays import Ints
+from bipoco.tracks.resample import RATE_HZ
 
 STEPS_PER_TIMESCALE = 3
 """The default recipe covers longer timescales with longer strides, so each costs the same."""
@@ -97,10 +98,10 @@ class Recipe(BaseModel):
         return np.unique(np.concatenate(parts))
 
     @property
-    def reach(self) -> int:
-        """The most frames between a measured frame and one that the measurement depends on."""
+    def reach_s(self) -> float:
+        """The most time between a measured frame and one that the measurement depends on."""
         spans = [frames - self.observed_offsets(frames)[0] for frames in self.timescales]
-        return int(max(MOTION_OFFSETS[-1], *spans))
+        return int(max(MOTION_OFFSETS[-1], *spans)) / RATE_HZ
 
     def columns(self, offsets: Ints) -> list[int]:
         """Where those frames lie in a window."""

@@ -31,15 +31,22 @@ def find_root(track: Track) -> Floats:
     return root
 
 
-def track_from_joints(track_id: int, time_s: Floats, joints: Floats, confidence: Floats) -> Track | None:
-    """Estimate the height for tracks that come without one. None if no torso or leg is ever seen."""
+def height_from_bones(joints: Floats, confidence: Floats) -> Floats:
+    """(T,), the standing height that the trunk and legs imply; NaN where none of them is seen."""
     upper, lower = _LONG_BONES.T
     seen = (confidence[:, upper] > 0) & (confidence[:, lower] > 0)
-    length_px = (np.linalg.norm(joints[:, upper] - joints[:, lower], axis=-1) * seen).sum(axis=1)
-    measured = length_px > 0
+    length_px = np.where(seen, np.linalg.norm(joints[:, upper] - joints[:, lower], axis=-1), 0).sum(axis=1)
+    share = seen @ (BELOW_ROOT[lower] - BELOW_ROOT[upper])
+    return np.asarray(length_px / np.where(length_px > 0, share, np.nan))
+
+
+def track_from_joints(track_id: int, time_s: Floats, joints: Floats, confidence: Floats) -> Track | None:
+    """Estimate the height for tracks that come without one. None if no torso or leg is ever seen."""
+    height_px = height_from_bones(joints, confidence)
+    measured = ~np.isnan(height_px)
     if not measured.any():
         return None
-    height_px = length_px[measured] / (seen[measured] @ (BELOW_ROOT[lower] - BELOW_ROOT[upper]))
+    height_px = height_px[measured]
     if len(height_px) > 1:
         reach = max(1, round(_HEIGHT_SPAN_S / 2 / float(np.median(np.diff(time_s)))))
         size = 2 * min(reach, len(height_px) // 2) + 1

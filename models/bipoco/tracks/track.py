@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from bipoco.arrays import Floats, check_shapes
+from bipoco.arrays import Bools, Floats, check_shapes
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 
@@ -31,7 +31,7 @@ class Track:
     def __len__(self) -> int:
         return len(self.time_s)
 
-    def __getitem__(self, rows: slice) -> "Track":
+    def __getitem__(self, rows: slice | Bools) -> "Track":
         return Track(
             self.id, self.time_s[rows], self.joints[rows], self.confidence[rows], self.height_px[rows]
         )

@@ -38,9 +38,12 @@ class ViewSampler:
         self._pictures: list[Image] = []
         self._step_s, self._next_s = _FIRST_STEP_S, -np.inf
 
+    def wants(self, time_s: float) -> bool:
+        return time_s >= self._next_s
+
     def add(self, time_s: float, gray: Image) -> None:
         """`gray` has any size. Most calls do nothing."""
-        if time_s < self._next_s:
+        if not self.wants(time_s):
             return
         self._pictures.append(np.asarray(cv2.resize(gray, VIEW_SIZE, interpolation=cv2.INTER_AREA), np.uint8))
         if len(self._pictures) > _MOST_PICTURES:

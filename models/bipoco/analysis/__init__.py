@@ -1,1 +1,0 @@
-"""From the pose stage's sightings to calibrated scores, a block of frames at a time."""

@@ -1,1 +1,0 @@
-"""From pictures to tracks: the person detector, the tracker and the keypoint network."""

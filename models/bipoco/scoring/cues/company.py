@@ -1,0 +1,56 @@
+"""Who is near whom, and who is behind whom."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bipoco.arrays import Floats, Ints
+from bipoco.boxes import centre, extent, share_inside
+from bipoco.scoring.cues.scale import length, ramp
+from bipoco.scoring.grid import Grid
+
+
+@dataclass(frozen=True)
+class Company:
+    """Pairs are made among the M people who are present at once, who are far fewer than all in the grid.
+
+    rows: (T, M), their rows in the grid
+    closeness: (T, M, M), 1 within arm's reach and 0 beyond two steps
+    covered: (P, T), the share of a person's box that lies in a nearer person's
+    """
+
+    rows: Ints
+    closeness: Floats
+    covered: Floats
+
+    @classmethod
+    def of(cls, grid: Grid) -> Self:
+        rows = np.argsort(~grid.present, axis=0, kind="stable")[: max(grid.present.sum(axis=0).max(), 1)].T
+        boxes = grid.box[rows, np.arange(len(rows))[:, None]]
+        own, other = boxes[:, :, None], boxes[:, None]
+        own_px, other_px = extent(own).max(axis=-1), extent(other).max(axis=-1)
+        # People of different size in the picture stand at different depths.
+        apart = length(centre(own) - centre(other)) / np.maximum(own_px, other_px)
+        apart += 0.5 * np.abs(np.log(own_px / other_px))
+        closeness = ramp(apart, 1.2, 0.6) * (1 - np.eye(rows.shape[1]))
+        nearer = other[..., 3] - own[..., 3] > 0.03 * own_px
+        covered = np.where(nearer, share_inside(own, other), 0).max(axis=2)
+        return cls(rows, closeness, np.where(grid.present, _scattered(covered, rows, len(grid.box)), np.nan))
+
+    def nearby(self, values: Floats) -> Floats:
+        """(P, T), the highest of the others' `values`, each weighted by how close they are."""
+        theirs = np.take_along_axis(values.T, self.rows, axis=1)
+        return _scattered((self.closeness * theirs[:, None]).max(axis=2), self.rows, len(values))
+
+    def at_grips(self, log_odds: Floats) -> Floats:
+        """(P, T), the highest `log_odds` of anyone whose closest neighbour this person is."""
+        theirs = np.take_along_axis(log_odds.T, self.rows, axis=1)
+        closest = (self.closeness > 0.5) & (self.closeness == self.closeness.max(axis=1, keepdims=True))
+        return _scattered(np.where(closest, theirs[:, None], -np.inf).max(axis=2), self.rows, len(log_odds))
+
+
+def _scattered(values: Floats, rows: Ints, people: int) -> Floats:
+    spread = np.zeros((len(rows), people))
+    np.put_along_axis(spread, rows, values, axis=1)
+    return spread.T

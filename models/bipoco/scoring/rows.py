@@ -1,0 +1,84 @@
+"""From the scores at each tick to a row for each person in each frame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bipoco.arrays import Floats, Ints, interpolate_rows
+from bipoco.results.kinds import KINDS, Kind
+from bipoco.results.scored_tracks import ScoredTracks
+from bipoco.scoring.evidence import Evidence
+from bipoco.scoring.falls import Unseen
+from bipoco.scoring.formula import score_of
+from bipoco.scoring.grid import tick_of
+from bipoco.scoring.paths import GUESSED_CONFIDENCE
+from bipoco.tracks.skeleton import JOINT_COUNT
+
+
+def rows_of_people(
+    evidence: Evidence, log_odds: Floats, time_s: Floats, first_frame: int
+) -> list[ScoredTracks]:
+    """`log_odds` is (P, T, kinds), and `time_s` the times of the frames from `first_frame` on."""
+    grid, ticks = evidence.grid, tick_of(time_s) - evidence.grid.first_tick
+    parts = []
+    for index, (person, path, predicted) in enumerate(evidence.people):
+        track = path.track
+        within = (time_s > track.time_s[0] - 1e-6) & (time_s < track.time_s[-1] + 1e-6)
+        frames = np.flatnonzero(within & grid.present[index, ticks])
+        if len(frames) == 0:
+            continue
+        at_s, own_ticks = time_s[frames], ticks[frames]
+        observed, confidence, expected, box = (
+            interpolate_rows(at_s, track.time_s, values).astype(np.float32)
+            for values in (
+                track.joints + path.to_picture[:, None],
+                track.confidence,
+                predicted + path.to_picture[:, None],
+                person.box.clip(0, grid.size * 2),
+            )
+        )
+        if grid.has_pictures:
+            confidence[confidence < GUESSED_CONFIDENCE / 2] = 0
+        expected[np.isnan(evidence.terms[index, own_ticks, 0])] = np.nan
+        height_px = grid.height_px[index, own_ticks].astype(np.float32)
+        miss = np.linalg.norm(expected - observed, axis=-1) / height_px[:, None]
+        poses = observed, confidence, expected, np.where(confidence > 0, miss, np.float32(np.nan))
+        ids = np.full(len(frames), track.id)
+        parts.append(
+            _rows(first_frame + frames, ids, at_s, poses, height_px, log_odds[index, own_ticks], box)
+        )
+    return parts
+
+
+def rows_of_unseen(unseen: Sequence[Unseen], time_s: Floats, first_frame: int) -> ScoredTracks:
+    starts, stops = (
+        np.searchsorted(tick_of(time_s), [each.tick for each in unseen], side) for side in ("left", "right")
+    )
+    frames = np.concatenate([np.arange(start, stop) for start, stop in zip(starts, stops, strict=True)])
+    fallen = [each for each, count in zip(unseen, stops - starts, strict=True) for _ in range(count)]
+    box = np.array([each.box for each in fallen], np.float32).reshape(-1, 4)
+    log_odds = np.full((len(fallen), len(KINDS)), np.nan)
+    log_odds[:, Kind.FALL.column] = [each.log_odds for each in fallen]
+    observed = np.repeat((box[:, None, :2] + box[:, None, 2:]) / 2, JOINT_COUNT, axis=1)
+    poses = observed, np.zeros_like(observed[..., 0]), observed * np.nan, observed[..., 0] * np.nan
+    ids, height_px = (
+        np.array([each.track_id for each in fallen]),
+        np.array([each.height_px for each in fallen], np.float32),
+    )
+    return _rows(first_frame + frames, ids, time_s[frames], poses, height_px, log_odds, box)
+
+
+def _rows(
+    frame: Ints,
+    track_id: Ints,
+    time_s: Floats,
+    poses: tuple[Floats, Floats, Floats, Floats],
+    height_px: Floats,
+    log_odds: Floats,
+    box: Floats,
+) -> ScoredTracks:
+    strongest = np.fmax.reduce(log_odds, axis=1).astype(np.float32)
+    scores = score_of(strongest), score_of(log_odds.astype(np.float32))
+    return ScoredTracks(
+        frame.astype(np.int32), track_id.astype(np.int32), time_s, *poses, height_px, strongest, *scores, box
+    )

@@ -1,0 +1,81 @@
+"""Decide when the detector, by far the dearest stage, has to look."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from bipoco.arrays import Floats, Image
+from bipoco.boxes import longer_side
+from bipoco.tracking.picture import Picture
+from bipoco.tracking.settings import TrackerSettings
+from bipoco.tracking.tracklet import Tracklet
+
+UNEXPLAINED_PIXELS = 12
+
+URGENT_PIXELS = 200
+"""A newcomer can wait and be traced back, unless near enough to be gone by then."""
+
+SHADOW_REACH = 0.2
+LARGE_SHARE = 0.25
+FAST_SPEED = 1.2
+RESTLESS_LEVEL = 1.5
+RESTLESS_MEMORY_S = 20.0
+
+
+class Attention:
+    def __init__(self, settings: TrackerSettings) -> None:
+        self._settings = settings
+        self._looked_s = -np.inf
+        self._restless: Floats | None = None
+
+    def wait_s(self, tracklets: Sequence[Tracklet], picture: Picture) -> float:
+        """How long after its last look the detector should look again."""
+        present = [tracklet for tracklet in tracklets if not tracklet.lost]
+        unexplained = cv2.countNonZero(self.unexplained(present, picture))
+        if unexplained >= URGENT_PIXELS or any(map(_is_urgent, present)):
+            return 0.0
+        if unexplained >= UNEXPLAINED_PIXELS or not all(each.is_followed and each.hits for each in present):
+            return self._settings.longest_unsettled_s
+        moving = any(tracklet.is_moving for tracklet in present)
+        return self._settings.moving_look_s if moving else self._settings.idle_look_s
+
+    def waited_s(self, picture: Picture) -> float:
+        return picture.time_s - self._looked_s
+
+    def unexplained(self, tracklets: Sequence[Tracklet], picture: Picture) -> Image:
+        """What changed away from everyone, apart from the places that always do."""
+        changed = _changed_elsewhere(tracklets, picture)
+        if self._restless is not None:
+            changed[self._restless > RESTLESS_LEVEL] = 0
+        return changed
+
+    def looked(self, tracklets: Sequence[Tracklet], picture: Picture) -> None:
+        """Learn the places that keep changing though the detector finds nobody there."""
+        nobody = cv2.dilate(_changed_elsewhere(tracklets, picture), np.ones((7, 7), np.uint8))
+        fading = np.exp(-self.waited_s(picture) / RESTLESS_MEMORY_S)
+        self._restless = nobody.astype(np.float32) + (
+            0 if self._restless is None else self._restless * fading
+        )
+        self._looked_s = picture.time_s
+
+
+def _is_urgent(tracklet: Tracklet) -> bool:
+    """Fast, or large and hard to follow: just the people who matter."""
+    points = tracklet.points
+    if not tracklet.hits or len(points) < 2:
+        return False
+    elapsed_s = points[-1].picture.time_s - points[0].picture.time_s
+    shift = np.sum([point.shift for point in points[1:]], axis=0)
+    across, down = shift / longer_side(tracklet.box) / elapsed_s
+    large = tracklet.body_px > LARGE_SHARE * points[0].picture.size[1]
+    guessed = sum(not point.measured for point in points)
+    return bool(np.hypot(across, 2 * down) > FAST_SPEED or (large and guessed > 1))
+
+
+def _changed_elsewhere(tracklets: Sequence[Tracklet], picture: Picture) -> Image:
+    changed = picture.changed.copy()
+    for tracklet in tracklets:
+        if not tracklet.lost:
+            changed[picture.region(tracklet.box, SHADOW_REACH)] = 0
+    return changed

@@ -1,0 +1,51 @@
+"""The scene without its people, as far as it has been seen."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from bipoco.arrays import Floats, Image
+from bipoco.tracking.picture import Picture
+
+DIFFERENT_LEVELS = 28
+"""By how much one colour must differ. A soft shadow stays under it."""
+
+_BOX_MARGIN = 0.08
+
+
+class Background:
+    def __init__(self, picture: Picture) -> None:
+        self._colours = picture.thumbnail.copy()
+        self._known = np.zeros(picture.changed.shape, np.uint8)
+        self._masks: dict[Picture, Image] = {}
+
+    def learn(self, pictures: Sequence[Picture], boxes: Sequence[Floats]) -> None:
+        """Take from the last picture all that stood still in these, and that is in nobody's box."""
+        last = pictures[-1]
+        busy = np.bitwise_or.reduce([picture.changed for picture in pictures])
+        empty = 1 - cv2.dilate(busy, np.ones((5, 5), np.uint8))
+        for box in boxes:
+            empty[last.region(box, _BOX_MARGIN)] = 0
+        if any(picture.camera is not None for picture in pictures):
+            self._known[:] = 0
+        cv2.copyTo(last.thumbnail, empty, self._colours)
+        self._known |= empty.astype(np.uint8)
+        self._masks.clear()
+
+    def foreground(self, picture: Picture) -> Image:
+        """1 where something stands before the scene. Where the scene was never seen, 1 where it moves."""
+        if picture not in self._masks:
+            red, green, blue = cv2.split(cv2.absdiff(picture.thumbnail, self._colours))
+            different = cv2.max(cv2.max(red, green), blue) > DIFFERENT_LEVELS
+            self._masks[picture] = np.where(self._known, different, picture.changed)
+        return self._masks[picture]
+
+    def foreground_share(self, picture: Picture, box: Floats) -> float:
+        """Of the part of the box where the scene is known; NaN if that is little."""
+        region = picture.region(box)
+        known = self._known[region]
+        count = np.count_nonzero(known)
+        if count <= 0.25 * known.size:
+            return np.nan
+        return np.count_nonzero(self.foreground(picture)[region] & known) / count

@@ -1,0 +1,102 @@
+"""A frame that the tracker looks at."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from bipoco.arrays import Floats, Image
+
+OVERVIEW_AREA_PX = 640 * 360
+"""Frames are halved for as long as they keep this area. Finer ones are made only for small people."""
+
+
+class Pixels(Protocol):
+    """A decoded frame, which scales itself."""
+
+    @property
+    def time_s(self) -> float: ...
+
+    def gray(self, width: int, height: int) -> Image: ...
+
+    def rgb(self, width: int, height: int) -> Image: ...
+
+
+@dataclass(eq=False)
+class Picture:
+    """Coordinates are the video's own pixels.
+
+    changed: (h, w), 1 where a thumbnail differs from the picture before, apart from the camera's motion
+    camera: (2, 3), the affine map that takes the background from the picture before to this one, if it moved
+    """
+
+    frame: Pixels
+    size: tuple[int, int]
+    changed: Image
+    camera: Floats | None = None
+    _levels: dict[int, Image] = field(default_factory=dict)
+
+    @property
+    def time_s(self) -> float:
+        return self.frame.time_s
+
+    @cached_property
+    def bounds(self) -> Floats:
+        return np.array([0.0, 0.0, *self.size])
+
+    @cached_property
+    def overview_level(self) -> int:
+        return max(int(math.log2(self.size[0] * self.size[1] / OVERVIEW_AREA_PX) / 2), 0)
+
+    @cached_property
+    def thumbnail_scale(self) -> float:
+        return float(self.changed.shape[1] / self.size[0])
+
+    @cached_property
+    def thumbnail(self) -> Image:
+        """In colour, with the size of `changed`."""
+        level = max(int(math.log2(self.size[0] / self.changed.shape[1])), self.overview_level)
+        return np.asarray(cv2.resize(self.halved(level), self.changed.shape[::-1]), np.uint8)
+
+    def camera_shift(self, point: Floats) -> Floats:
+        if self.camera is None:
+            return np.zeros(2)
+        return np.asarray(self.camera[:, :2] @ point + self.camera[:, 2] - point)
+
+    def region(self, box: Floats, margin: float = 0.0) -> tuple[slice, slice]:
+        """The rows and columns of a thumbnail that a box covers, with a margin in its longer side."""
+        left, top, right, bottom = box.tolist()
+        reach, scale = margin * max(right - left, bottom - top), self.thumbnail_scale
+        return (
+            slice(max(int((top - reach) * scale), 0), max(int((bottom + reach) * scale) + 1, 0)),
+            slice(max(int((left - reach) * scale), 0), max(int((right + reach) * scale) + 1, 0)),
+        )
+
+    def changed_share(self, box: Floats) -> float:
+        changed = self.changed[self.region(box)]
+        return np.count_nonzero(changed) / changed.size if changed.size else 0.0
+
+    def colours(self, box: Floats) -> Floats:
+        """The mean colours of the chest, the hips and the legs of the person in a box."""
+        left, top, width, height = *box[:2], *(box[2:] - box[:2])
+        to_picture = np.array([[width / 12, 0, left + width / 3], [0, height / 16, top + height / 6]])
+        return np.asarray(self.cut_out(to_picture, (5, 12)).reshape(3, -1, 3).mean(axis=1))
+
+    def cut_out(self, to_picture: Floats, size: tuple[int, int], border: int = cv2.BORDER_REPLICATE) -> Image:
+        """Sample through a (2, 3) map from the cut-out's pixels, at a scale that doesn't alias."""
+        level = max(int(math.log2(math.hypot(to_picture[0, 0], to_picture[1, 0])) + 0.4), 0)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        source = self.halved(level)
+        return np.asarray(cv2.warpAffine(source, to_picture / 2**level, size, flags=flags, borderMode=border))
+
+    def halved(self, times: int) -> Image:
+        if times not in self._levels:
+            if times <= self.overview_level:
+                image = np.ascontiguousarray(self.frame.rgb(self.size[0] >> times, self.size[1] >> times))
+            else:
+                image = np.asarray(cv2.pyrDown(self.halved(times - 1)))
+            self._levels[times] = image
+        return self._levels[times]

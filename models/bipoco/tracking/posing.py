@@ -1,0 +1,107 @@
+"""Choose whose pose is worth the network's time, and keep each person's poses consistent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from bipoco.arrays import Floats
+from bipoco.boxes import longer_side
+from bipoco.tracking.picture import Picture
+from bipoco.tracking.pose_search import PoseSearch
+from bipoco.tracking.settings import TrackerSettings
+from bipoco.tracks.observations import Observations
+from bipoco.tracks.skeleton import HIPS, JOINT_COUNT, MIRRORED, TORSO
+
+SMALLEST_PX = 24
+RETRY_SPACING_S = 0.8
+"""For someone whose last poses failed; they are usually half hidden."""
+
+MOVED_SHARE = 0.12
+"""Of a person's box, the share that must have changed since their last pose."""
+
+FORGET_AFTER_S = 5.0
+_PARTS = slice(0, HIPS[0]), slice(HIPS[0], JOINT_COUNT)
+
+
+@dataclass
+class _History:
+    tried_s: float = -np.inf
+    seen_s: float = -np.inf
+    change: float = np.inf
+    liveliness: float = 0.0
+    failures: int = 0
+    tilt: float = 0.0
+    pose: Floats | None = None
+
+
+class Poser:
+    """Call `plan`, answer its searches, and then call `fill`."""
+
+    def __init__(self, settings: TrackerSettings) -> None:
+        self._settings = settings
+        self._histories: dict[int, _History] = {}
+        self._still: set[int] = set()
+
+    def plan(self, rows: Observations, pictures: Mapping[float, Picture]) -> dict[int, PoseSearch]:
+        """A search for each row that should get a new pose."""
+        searches, self._still = {}, set()
+        allowed = round(self._settings.poses_per_s / self._settings.sample_rate_hz)
+        for time_s in np.unique(rows.time_s).tolist():
+            picture = pictures.get(time_s)
+            due = [
+                row
+                for row in np.flatnonzero(rows.time_s == time_s).tolist()
+                if self._is_due(rows, row, picture)
+            ]
+            histories = {row: self._histories[int(rows.track_id[row])] for row in due}
+            # Waiting raises anyone's turn, so that everyone in a crowd gets a skeleton.
+            due.sort(
+                key=lambda row: (histories[row].tried_s - time_s) * (0.05 + histories[row].liveliness) ** 2
+            )
+            for row in due[:allowed] if picture else []:
+                assert picture is not None
+                history = histories[row]
+                history.tried_s, history.change = time_s, 0.0
+                searches[row] = PoseSearch(rows.box[row].astype(np.float64), picture, history.tilt)
+        return searches
+
+    def fill(self, rows: Observations, searches: Mapping[int, PoseSearch]) -> None:
+        """Write the poses into `rows`. Someone who hasn't moved keeps their last."""
+        for row in sorted({*searches, *self._still}):
+            history = self._histories[int(rows.track_id[row])]
+            if search := searches.get(row):
+                history.failures = history.failures + 1 if search.pose is None else 0
+                history.pose, history.tilt = _unswapped(search.pose, history.pose), search.tilt
+            if history.pose is not None:
+                rows.pose[row] = history.pose
+        forgotten_s = rows.time_s.max(initial=-np.inf) - FORGET_AFTER_S
+        self._histories = {key: each for key, each in self._histories.items() if each.seen_s > forgotten_s}
+
+    def _is_due(self, rows: Observations, row: int, picture: Picture | None) -> bool:
+        history = self._histories.setdefault(int(rows.track_id[row]), _History())
+        history.seen_s = float(rows.time_s[row])
+        history.change += picture.changed_share(rows.box[row]) if picture else 0.0
+        if history.change < MOVED_SHARE:
+            self._still.add(row)
+            return False
+        history.liveliness += (
+            float(np.abs(rows.flow[row].astype(np.float32)).mean()) - history.liveliness
+        ) / 2
+        spacing_s = RETRY_SPACING_S if history.failures >= 2 else self._settings.pose_spacing_s
+        return (
+            history.seen_s - history.tried_s > 0.8 * spacing_s and longer_side(rows.box[row]) >= SMALLEST_PX
+        )
+
+
+def _unswapped(pose: Floats | None, last: Floats | None) -> Floats | None:
+    """The network often confuses left and right. Name them so that a pose is nearest to the one before."""
+    if pose is None or last is None:
+        return pose
+    before, now = (each[:, :2] - each[TORSO, :2].mean(axis=0) for each in (last, pose))
+    named = pose.copy()
+    for part in _PARTS:
+        kept, swapped = (np.linalg.norm((each - before)[part], axis=1).sum() for each in (now, now[MIRRORED]))
+        if swapped < kept:
+            named[part] = pose[MIRRORED][part]
+    return named

@@ -1,0 +1,173 @@
+"""The tracker's record of one person."""
+
+import numpy as np
+
+from bipoco.arrays import Floats
+from bipoco.boxes import body_shift, centre, extent, longer_side
+from bipoco.tracking.follower import Follower, TrackPoint
+from bipoco.tracking.picture import Picture
+from bipoco.tracking.settings import TrackerSettings
+
+LONGEST_GUESS_S = 0.25
+"""A person who can't be followed for longer is lost, until the detector finds them again."""
+
+JITTER = 0.04
+"""In body sizes: a person's sway, and the difference between two detections of someone who keeps still."""
+
+SAME_COLOUR_LEVELS = 22
+SUNK_SHARE = 0.7
+BODY_MEMORY_S = 3.0
+
+
+class Tracklet:
+    """`points` are those not yet handed on, which the next detection may still correct."""
+
+    def __init__(self, track_id: int, points: list[TrackPoint], settings: TrackerSettings) -> None:
+        self.id = track_id
+        self.points = points
+        self.settled = points[0]
+        self.misses = 0
+        self.hits = 0
+        self.lost = False
+        self.seen_s = points[-1].picture.time_s
+        self.follower = Follower(points[-1].picture, points[-1].box)
+        self._settings = settings
+        self._surely_found = False
+        self._outlined = False
+        self._origin = centre(points[0].box)
+        self._colours = points[-1].picture.colours(points[-1].box)
+        self._sizes: list[tuple[float, Floats]] = []
+
+    @property
+    def box(self) -> Floats:
+        return self.follower.box
+
+    @property
+    def body_px(self) -> float:
+        """Their size around the last detection, when they may still have been standing."""
+        return float(max(size.max() for _, size in self._sizes))
+
+    @property
+    def has_sunk(self) -> bool:
+        width, height = extent(self.points[-1].box if self.points else self.settled.box)
+        return bool(height < SUNK_SHARE * max(size[1] for _, size in self._sizes) or width > height)
+
+    @property
+    def has_travelled(self) -> bool:
+        return bool(np.hypot(*(centre(self.box) - self._origin)) > self.body_px)
+
+    @property
+    def has_changed_look(self) -> bool:
+        return self._outlined or any(
+            point.likeness < self._settings.certain_likeness for point in self.points
+        )
+
+    @property
+    def is_followed(self) -> bool:
+        return all(point.measured for point in self.points)
+
+    @property
+    def is_moving(self) -> bool:
+        """Swaying on the spot doesn't count."""
+        path_px = sum(float(np.hypot(*point.shift)) for point in self.points)
+        turning = path_px > 0 and self.has_changed_look
+        return path_px > JITTER * longer_side(self.box) or turning or not self.is_followed
+
+    def was_followed_to(self, picture: Picture) -> bool:
+        return bool(self.points) and self.points[-1].picture is picture
+
+    def advance(self, picture: Picture) -> None:
+        if self._outlined and not self.lost:
+            # Matching a lying body's look would drag it along with whoever passes in front.
+            still = picture.changed_share(self.box) < JITTER
+            self.points.append(TrackPoint(picture, self.box, np.zeros(2), still, 0.0, outlined=True))
+        elif self.follower.in_picture:
+            self.points.append(self.follower.coast(picture) if self.lost else self.follower.step(picture))
+
+    def correct(self, box: Floats) -> None:
+        """Bend the unsettled points so that they end in a detected box. Guessed points take the most."""
+        shares = np.array([1.0 if point.measured else 5.0 for point in self.points])
+        shares /= shares.sum()
+        change, missed = box - self.points[-1].box, body_shift(self.points[-1].box, box)
+        if np.hypot(*missed) < JITTER * longer_side(box) or self.points[-1].outlined:
+            missed = np.zeros(2)
+        elif self.is_followed:
+            # The drift grew since the last detection, and only its last part is still open to correction.
+            now_s = self.points[-1].picture.time_s
+            missed *= min((now_s - self.settled.picture.time_s) / max(now_s - self.seen_s, 1e-3), 1)
+        for point, share, done in zip(self.points, shares, shares.cumsum(), strict=True):
+            point.box = point.box + done * change
+            point.shift = point.shift + share * missed
+            point.measured = not point.outlined
+
+    def confirm(self, certainty: float, riding: float) -> None:
+        """Start following afresh from the last point, which is a detection."""
+        last = self.points[-1]
+        last.detected, last.riding = certainty, riding
+        self._colours = last.picture.colours(last.box)
+        recent = self.points[-4:]
+        elapsed_s = last.picture.time_s - recent[0].picture.time_s
+        velocity = np.sum([point.shift for point in recent[1:]], axis=0) / elapsed_s if elapsed_s else None
+        self.follower = Follower(last.picture, last.box, velocity)
+        self.misses, self.lost, self.seen_s, self._outlined = 0, False, last.picture.time_s, False
+        self._surely_found = (certainty >= 1 or (self._surely_found and self.has_sunk)) and not _is_sliver(
+            last
+        )
+        self.hits += certainty >= 0.75
+        width, height = extent(last.box)
+        if height > width or not self._sizes:  # Someone who lies keeps the size that they had standing.
+            self._sizes = [each for each in self._sizes if self.seen_s - each[0] < BODY_MEMORY_S]
+            self._sizes.append((self.seen_s, extent(last.box)))
+
+    def outline(self, points: list[TrackPoint]) -> None:
+        self.points, self._outlined = points, True
+        self.follower = Follower(points[-1].picture, points[-1].box)
+
+    def restart(self, points: list[TrackPoint]) -> None:
+        """It may be someone else after all, so they have to earn trust again."""
+        self.points, self.hits = points, 0
+        points[0].measured = False
+
+    def resembles(self, picture: Picture, box: Floats) -> bool:
+        return bool(np.abs(picture.colours(box) - self._colours).mean() < SAME_COLOUR_LEVELS)
+
+    def miss(self, now: Picture, *, stands_out: bool) -> None:
+        """Someone whom the detector misses is still there if they kept still, or went down and stayed.
+
+        `stands_out` says whether their box shows something other than the empty scene.
+        """
+        if not self.lost and self.was_followed_to(now):
+            self.points[-1].detected = 0.0
+            if (
+                (self.has_sunk and stands_out)
+                if self._outlined
+                else (self._surely_found and self.follower.is_unchanged)
+            ):
+                return
+        self.misses += 1
+        if self.lost or not self._outlined:
+            self.points = [] if self.lost else followed_part(self.points, self.settled.picture.time_s)
+        given_up = self.misses >= min(self._settings.most_misses, self.hits + 1)
+        self.lost = given_up or not self.was_followed_to(now)
+
+    def settle(self) -> list[TrackPoint]:
+        points, self.points = self.points, []
+        self.settled = points[-1] if points else self.settled
+        return points
+
+
+def _is_sliver(point: TrackPoint) -> bool:
+    """A box around a head or a foot at the picture's edge holds mostly background."""
+    at_edge = np.abs(point.box - point.picture.bounds).min() < 2
+    return bool(at_edge and longer_side(point.box) < 0.3 * point.picture.size[1])
+
+
+def followed_part(points: list[TrackPoint], start_s: float) -> list[TrackPoint]:
+    """The points up to the first long stretch of guesses, without the guesses at their end."""
+    count, measured_s = 0, start_s
+    for index, point in enumerate(points):
+        if point.measured:
+            count, measured_s = index + 1, point.picture.time_s
+        elif abs(point.picture.time_s - measured_s) > LONGEST_GUESS_S:
+            break
+    return points[:count]

@@ -1,0 +1,84 @@
+"""Observations on disk: a zip of arrays in pieces, and a header that says what made them."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import IO, Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from bipoco.errors import InputError
+from bipoco.results.result import Gap, VideoInfo
+from bipoco.tracks.observations import Observations, Observed
+
+OBSERVATIONS_FORMAT = 1
+_FORMAT_MEMBER, _HEADER_MEMBER = "format", "header.json"
+
+
+class ObservationsHeader(BaseModel):
+    """`networks` and `tracker` are versions; they are None for tracks that another program found.
+
+    `view` tells one camera's view from another's, and is no picture.
+    """
+
+    video: VideoInfo
+    networks: str | None = None
+    tracker: str | None = None
+    warnings: list[str] = []
+    gaps: list[Gap] = []
+    view: list[float] | None = None
+
+
+class ObservationsWriter:
+    """Write the pieces in order, and the header last."""
+
+    def __init__(self, path: Path) -> None:
+        self._archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+        self._archive.writestr(_FORMAT_MEMBER, str(OBSERVATIONS_FORMAT))
+        self._pieces = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._archive.close()
+
+    def write(self, piece: Observed) -> None:
+        columns = {column.name: getattr(piece.people, column.name) for column in fields(Observations)}
+        packed = io.BytesIO()
+        np.savez(packed, frame_times_s=piece.frame_times_s, **columns)
+        self._archive.writestr(f"{self._pieces}.npz", packed.getvalue())
+        self._pieces += 1
+
+    def passing(self, pieces: Iterable[Observed]) -> Iterator[Observed]:
+        """Write each piece on its way to someone else."""
+        for piece in pieces:
+            self.write(piece)
+            yield piece
+
+    def write_header(self, header: ObservationsHeader) -> None:
+        self._archive.writestr(_HEADER_MEMBER, header.model_dump_json())
+
+
+def read_header(source: Path | IO[bytes]) -> ObservationsHeader:
+    with _open(source) as archive:
+        return ObservationsHeader.model_validate_json(archive.read(_HEADER_MEMBER))
+
+
+def iter_observations(source: Path | IO[bytes]) -> Iterator[Observed]:
+    with _open(source) as archive:
+        for name in archive.namelist():
+            if name.endswith(".npz"):
+                columns = dict(np.load(io.BytesIO(archive.read(name))))
+                yield Observed(columns.pop("frame_times_s"), Observations(**columns))
+
+
+def _open(source: Path | IO[bytes]) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(source)
+    if (version := int(archive.read(_FORMAT_MEMBER))) > OBSERVATIONS_FORMAT:
+        archive.close()
+        raise InputError(f"These observations have format {version}; upgrade BiPOCO to open them.")
+    return archive
