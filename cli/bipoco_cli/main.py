@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from bipoco.errors import BipocoError
 from bipoco_cli.commands import (
+    alerts,
     calibrate,
     evaluate,
     models,
@@ -28,7 +29,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (score, serve, submit, watch, calibrate, train, evaluate):
+for group in (score, serve, submit, watch, alerts, calibrate, train, evaluate):
     app.add_typer(group.app)
 app.add_typer(models.app, name="models", no_args_is_help=True)
 app.add_typer(tracks.app, name="tracks", no_args_is_help=True)

@@ -5,13 +5,9 @@ from typing import Annotated, Self
 from urllib.parse import SplitResult, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, Json, SecretStr, field_validator, model_validator
-from pydantic_core import PydanticCustomError
 from pydantic_settings import NoDecode
 
-
-def refusal(message: str) -> ValueError:
-    """Unlike a plain ValueError, it is shown without a prefix."""
-    return PydanticCustomError("setting", "{message}", {"message": message})
+from bipoco_store.settings import refusal
 
 
 class Addresses(BaseModel):

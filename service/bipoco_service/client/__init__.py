@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from bipoco_service.client.alerts import AlertCalls
 from bipoco_service.client.cameras import CameraCalls
 from bipoco_service.client.connection import DEFAULT_URL, Connection, ServiceAwayError, ServiceError
 from bipoco_service.client.documents import Camera, Job, StoredEvent
@@ -10,7 +11,7 @@ from bipoco_service.client.jobs import JobCalls
 __all__ = ["Camera", "Client", "Job", "ServiceAwayError", "ServiceError", "StoredEvent"]
 
 
-class Client(JobCalls, CameraCalls):
+class Client(JobCalls, CameraCalls, AlertCalls):
     """Bad input and failed jobs raise InputError. A busy or restarting service gets `patience_s`."""
 
     def __init__(

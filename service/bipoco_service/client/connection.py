@@ -19,6 +19,10 @@ _BAD_INPUT = (413, 415, 422)
 class ServiceError(BipocoError):
     """The service can't be reached, or refuses for a reason other than the input."""
 
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
 
 class ServiceAwayError(ServiceError):
     """The service can't be reached or is busy, so the same request may work later."""
@@ -84,8 +88,10 @@ class Connection:
                 if response.is_success:
                     return response
                 problem, pause_s = _problem(response), _retry_after_s(response)
+                if response.status_code in _BAD_INPUT:
+                    raise InputError(problem)
                 if response.status_code not in _BUSY:
-                    raise (InputError if response.status_code in _BAD_INPUT else ServiceError)(problem)
+                    raise ServiceError(problem, response.status_code)
             deadline = deadline or time.monotonic() + self._patience_s
             if time.monotonic() + pause_s > deadline:
                 raise ServiceAwayError(problem)

@@ -47,3 +47,9 @@ class StoredEvent(_Document):
     started_at: datetime
     ended_at: datetime | None
     verdict: Verdict | None
+
+
+class Receiver(_Document):
+    name: str
+    problem: str | None
+    waiting: int

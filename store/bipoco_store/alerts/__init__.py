@@ -1,0 +1,1 @@
+"""What each receiver of alerts has yet to be told."""
