@@ -21,6 +21,15 @@ class ModelSettings(BaseSettings):
 
     device: Device = Device.AUTO
 
+    detector: Path | None = None
+    """A YOLO or YOLO-pose ONNX file, in place of DETR."""
+
+    pose: Path | None = None
+    """An RTMPose or YOLO-pose ONNX file, in place of BlazePose."""
+
+    inference_socket: Path | None = None
+    """Where an inference process listens, to use its networks. A worker sets it for its own processes."""
+
     predictor: Path | None = None
     """A predictor made by `bipoco train`, in place of the shipped one."""
 

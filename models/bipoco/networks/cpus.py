@@ -4,7 +4,7 @@ import math
 import os
 from pathlib import Path
 
-from bipoco.settings import ModelSettings
+from bipoco.settings import Device, ModelSettings
 
 CGROUP_CPU_LIMIT = Path("/sys/fs/cgroup/cpu.max")
 
@@ -19,3 +19,11 @@ def thread_count(settings: ModelSettings, limit_file: Path = CGROUP_CPU_LIMIT) -
         if quota != "max":
             return min(cores, math.ceil(int(quota) / int(period)))
     return cores
+
+
+def scoring_processes(settings: ModelSettings, device: Device) -> int:
+    """How many processes, each decoding and tracking one clip, keep an inference process busy."""
+    cores = thread_count(settings)
+    if device is Device.CUDA:
+        return max(cores - 2, 1)
+    return min(cores, max(cores // 2, 2))  # the networks themselves need most of the cores

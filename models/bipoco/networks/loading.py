@@ -6,18 +6,11 @@ from typing import Self
 import numpy as np
 
 from bipoco.arrays import Floats, Image
-from bipoco.networks.adapters.blazepose import BlazePose
-from bipoco.networks.adapters.detr import DetrDetector
-from bipoco.networks.batching import BatchRunner
-from bipoco.networks.cpus import thread_count
+from bipoco.networks.choosing import Models, open_models
 from bipoco.networks.detections import Detector
-from bipoco.networks.model_store import PRECISIONS, Network, ensure_model
 from bipoco.networks.poses import Crop, PoseNetwork
-from bipoco.networks.sessions import choose_device, open_session
+from bipoco.networks.sharing.client import remote_models
 from bipoco.settings import Device, ModelSettings
-
-GPU_DETECTOR_BATCHES = (1, 8)
-GPU_POSE_BATCHES = (1, 8, 64)
 
 
 @dataclass(frozen=True)
@@ -31,18 +24,16 @@ class Networks:
 
     @classmethod
     def load(cls, settings: ModelSettings) -> Self:
-        device = choose_device(settings.device)
-        detr, blazepose = (
-            ensure_model(name, PRECISIONS[device][name], settings.model_dir) for name in Network
+        socket = settings.inference_socket
+        return cls.from_models(remote_models(socket) if socket else open_models(settings))
+
+    @classmethod
+    def from_models(cls, models: Models) -> Self:
+        detector, pose = models.detector, models.pose
+        version = "+".join(model.version for model in (detector, pose) if model)
+        return cls(
+            detector.adapt(detector.runner), pose.adapt(pose.runner) if pose else None, models.device, version
         )
-        if device is Device.CUDA:
-            detector = BatchRunner(open_session(detr, settings), GPU_DETECTOR_BATCHES)
-            pose = BatchRunner(open_session(blazepose, settings), GPU_POSE_BATCHES)
-        else:
-            detector = BatchRunner(open_session(detr, settings), [1])
-            # The pose network is too small to share between cores, so each core takes its own crops.
-            pose = BatchRunner(open_session(blazepose, settings, threads=1), [1], thread_count(settings))
-        return cls(DetrDetector(detector), BlazePose(pose), device, f"{detr.stem}+{blazepose.stem}")
 
     def warm_up(self) -> None:
         """Run each network once, so that a device that can't run them fails now and not in a job."""

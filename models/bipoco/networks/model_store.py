@@ -33,10 +33,12 @@ PRECISIONS = {
 
 
 def model_files(settings: ModelSettings) -> dict[Network, Path]:
-    """The files that the device in use needs, built or not."""
+    """The default networks' files for the device in use, built or not, unless the user replaced them."""
     precisions = PRECISIONS[choose_device(settings.device)]
     return {
-        network: _path(network, precision, settings.model_dir) for network, precision in precisions.items()
+        network: _path(network, precision, settings.model_dir)
+        for network, precision in precisions.items()
+        if not (settings.detector if network is Network.DETECTOR else settings.pose)
     }
 
 

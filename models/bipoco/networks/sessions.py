@@ -5,7 +5,7 @@ import functools
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import onnxruntime
 from numpy.typing import NDArray
@@ -25,8 +25,18 @@ CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "arena_extend_strategy": 
 onnxruntime.disable_telemetry_events()  # Windows' builds don't read the variable that the package sets
 
 
+class Input(NamedTuple):
+    """`shape` has None for a size that is left open."""
+
+    name: str
+    number_type: str
+    shape: tuple[int | None, ...]
+
+
 class Session(Protocol):
     device: Device
+    inputs: list[Input]
+    output_names: list[str]
     metadata: dict[str, str]
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]: ...
@@ -48,20 +58,26 @@ class OnnxSession:
         self._session.disable_fallback()
         self.device = Device.CUDA if CUDA in self._session.get_providers() else Device.CPU
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        self.inputs = [
+            Input(each.name, each.type, tuple(size if isinstance(size, int) else None for size in each.shape))
+            for each in self._session.get_inputs()
+        ]
+        self.output_names = [each.name for each in self._session.get_outputs()]
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
         binding = self._session.io_binding()
         for name, value in inputs.items():
             binding.bind_cpu_input(name, value)
-        for output in self._session.get_outputs():
-            binding.bind_output(output.name, self.device.value)
+        for name in self.output_names:
+            binding.bind_output(name, self.device.value)
         self._session.run_with_iobinding(binding)
         return list(binding.copy_outputs_to_cpu())
 
 
-def open_session(model: Path | bytes, settings: ModelSettings, *, threads: int | None = None) -> Session:
-    device = choose_device(settings.device)
-    session = OnnxSession(model, device, threads or thread_count(settings))
+def open_session(model: Path | bytes, settings: ModelSettings) -> Session:
+    # Beside an inference process, only the small predictor is left, and is not worth a context on the GPU.
+    device = Device.CPU if settings.inference_socket else choose_device(settings.device)
+    session = OnnxSession(model, device, thread_count(settings))
     if session.device is not device:
         raise DeviceError("ONNX Runtime could not put a model on the GPU. Is its memory full?")
     return session

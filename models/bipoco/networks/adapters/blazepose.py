@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from bipoco.arrays import Floats
-from bipoco.networks.batching import BatchRunner
+from bipoco.networks.batching import Runner
 from bipoco.networks.poses import Crop, Picture, Pose
 
 CROP_SIZE = (256, 256)
@@ -16,7 +16,7 @@ HIP_LANDMARK, REACH_LANDMARK = 33, 34
 
 
 class BlazePose:
-    def __init__(self, runner: BatchRunner) -> None:
+    def __init__(self, runner: Runner) -> None:
         self._runner = runner
 
     def estimate(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Pose]:

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Floats, Image
-from bipoco.boxes import centre, extent, overlap, share_inside
-from bipoco.networks.batching import BatchRunner
+from bipoco.boxes import extent, overlap, share_inside
+from bipoco.networks.adapters.riding import riding
+from bipoco.networks.batching import Runner
 from bipoco.networks.detections import Detections, Thresholds
 
 INPUT_AREA_PX = 640 * 360
@@ -30,7 +31,7 @@ def input_size(width: int, height: int) -> tuple[int, int]:
 class DetrDetector:
     thresholds = THRESHOLDS
 
-    def __init__(self, runner: BatchRunner) -> None:
+    def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self.batch_size = runner.largest
 
@@ -54,8 +55,7 @@ def read_detections(classes: Floats, centred: Floats, width: int, height: int) -
         if extent(boxes[query]).min() >= 2 and not _repeats(boxes[query], boxes[kept]):
             kept.append(query)
     ridden = classes[:, RIDDEN_CLASSES].sum(axis=1)
-    riding = (_is_under(boxes[None], boxes[kept, None]) * ridden).max(axis=1)
-    return Detections(boxes[kept], confidence[kept], riding)
+    return Detections(boxes[kept], confidence[kept], riding(boxes[kept], boxes, ridden))
 
 
 def _repeats(box: Floats, others: Floats) -> bool:
@@ -63,13 +63,3 @@ def _repeats(box: Floats, others: Floats) -> bool:
     shared = overlap(box, others)
     nested = np.maximum(share_inside(box, others), share_inside(others, box)) > 0.9
     return bool(np.any((shared > 0.6) | (nested & (shared > 0.35))))
-
-
-def _is_under(vehicle: Floats, person: Floats) -> Floats:
-    """Centred below the person's waist, reaching their feet, and of a fitting size."""
-    height = extent(person)[..., 1]
-    across, down = np.moveaxis(centre(vehicle) - centre(person), -1, 0) / height
-    below_feet = (vehicle[..., 3] - person[..., 3]) / height
-    length = extent(vehicle).max(axis=-1) / height
-    fits = (np.abs(across) < 0.35) & (down > 0.1) & (down < 0.7) & (below_feet > -0.08) & (length < 1.6)
-    return np.asarray(fits, np.float32)

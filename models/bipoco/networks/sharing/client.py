@@ -1,0 +1,79 @@
+"""Use the networks of an inference process."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+
+import numpy as np
+
+from bipoco.arrays import Image
+from bipoco.errors import BipocoError
+from bipoco.networks.batching import Outputs
+from bipoco.networks.choosing import Models
+
+RECONNECT_S = 60.0
+"""Time for a supervisor to start the process again, and for that to load the networks."""
+
+
+class InferenceLostError(BipocoError):
+    """The inference process ended or failed. The input may be fine, and a later call connects again."""
+
+
+class RemoteRunner:
+    """The server sends these in place of its own runners. Each thread has its own connection."""
+
+    def __init__(self, socket: Path, version: str, largest: int) -> None:
+        self.largest = largest
+        self._socket, self._version = socket, version
+        self._threads = threading.local()
+
+    def __reduce__(self) -> tuple[type["RemoteRunner"], tuple[Path, str, int]]:
+        return RemoteRunner, (self._socket, self._version, self.largest)
+
+    def run(self, images: Sequence[Image]) -> list[Outputs]:
+        if not images:
+            return []
+        # Put back only after a whole answer, or an interrupted call would leave its answer for the next.
+        connection = vars(self._threads).pop("connection", None)
+        if connection is None or connection.poll():  # between calls, only its end can be read
+            connection = _connect(self._socket, RECONNECT_S)[0]
+        try:
+            connection.send((self._version, np.stack(images)))
+            answer: list[Outputs] | str = connection.recv()
+        except (OSError, EOFError) as error:
+            raise InferenceLostError("The inference process ended.") from error
+        self._threads.connection = connection
+        if isinstance(answer, str):
+            raise InferenceLostError(f"The inference process failed: {answer}")
+        return answer
+
+
+def remote_models(socket: Path) -> Models:
+    """Waits for as long as it takes, since the process may be fetching the networks."""
+    connection, models = _connect(socket, float("inf"))
+    connection.close()
+    return models
+
+
+def as_remote(models: Models, socket: Path) -> Models:
+    detector, pose = models.detector, models.pose
+    return replace(
+        models,
+        detector=replace(detector, runner=RemoteRunner(socket, detector.version, detector.runner.largest)),
+        pose=pose and replace(pose, runner=RemoteRunner(socket, pose.version, pose.runner.largest)),
+    )
+
+
+def _connect(socket: Path, patience_s: float) -> tuple[Connection, Models]:
+    deadline = time.monotonic() + patience_s
+    while True:
+        try:
+            connection = Client(str(socket), "AF_UNIX")
+            return connection, connection.recv()
+        except (FileNotFoundError, ConnectionError, EOFError) as error:
+            if time.monotonic() > deadline:
+                raise InferenceLostError("The inference process is not running.") from error
+            time.sleep(0.1)
