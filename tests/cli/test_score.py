@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
 
 from tests.cli.running import run_in_process
-from tests.video.clips import moving_square, read_pictures, write_clip
+from tests.video.clips import difference, moving_square, read_pictures, write_clip
 
 
 @pytest.fixture
@@ -35,8 +36,19 @@ def test_every_output_of_a_real_clip(score, shared_data):
     assert f"{event['start_frame']}-{event['end_frame']}" in run.out
     assert len(rows("scores.csv")) == len(document["frames"]) == 76
     assert float(rows("events.csv")[0]["peak_score"]) == event["peak_score"]
+    assert rows("events.csv")[0]["box"] == "|".join(map(str, event["box"]))
+    assert rows("events.csv")[0]["kind"] == event["kind"]
+    assert event["kind"] in run.out
     assert cv2.imread("new/t.png").std() > 10
     assert len(read_pictures("e.mp4")) > event["end_frame"] - event["start_frame"]
+
+
+def test_shape_and_turn_reach_the_result_and_the_annotated_video(score):
+    run = score("a.mp4", "--aspect", "2:1", "--rotate", 90, "--json", "-", "--annotate", "e.mp4")
+    video = json.loads(run.out)["video"]
+    assert (video["width"], video["height"]) == (120, 240)
+    turned = np.rot90(next(moving_square()), -1)
+    assert difference(read_pictures("e.mp4")[0][:640], cv2.resize(turned, (320, 640))) < 4
 
 
 def test_standard_output_holds_only_the_document(score, video_scorer):
@@ -88,6 +100,8 @@ def test_names_stay_text_in_tables_and_on_the_terminal(score):
         (["a.mp4", "--event", "1"], "give both"),
         (["a.mp4", "--annotate", "e.mp4", "--event", "1"], "no event 1"),
         (["a.mp4", "--threshold", "nan"], "between 0 and 1"),
+        (["a.mp4", "--aspect", "wide"], "such as 16:9"),
+        (["a.mp4", "--rotate", "45"], "0, 90, 180 or 270"),
         (["missing.mp4", "--json", "old.json"], "no such file"),
         (["b.mp4", "--json", "old.json"], "not a video"),
         (["empty"], "no videos in"),

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from bipoco.progress import ProgressCallback
+from bipoco.video.shape import check_shape
 from bipoco_cli import options
 from bipoco_cli.inputs import find_videos, names_one_file
 
@@ -20,6 +21,8 @@ def score(
         Path | None, typer.Option(exists=True, dir_okay=False, help="A profile from `bipoco calibrate`.")
     ] = None,
     fps: options.Fps = None,
+    aspect: options.Aspect = None,
+    rotate: options.Rotate = 0,
     threshold: options.Threshold = None,
     json_file: options.Json = None,
     scores_csv: options.ScoresCsv = None,
@@ -35,6 +38,7 @@ def score(
     from bipoco.video.reader import probe_video
     from bipoco_cli.outputs import Outputs
 
+    check_shape(aspect, rotate)
     outputs = Outputs(
         find_videos(videos),
         one_file=names_one_file(videos),
@@ -50,10 +54,17 @@ def score(
     camera = Profile.from_json(profile.read_text("utf-8-sig", "replace")) if profile else None
     scorer = cache(VideoScorer)
 
-    def run(video: Path, tracks_path: Path | None, on_progress: ProgressCallback) -> Result:
-        probe_video(video, fps=fps)  # A bad file is refused before the models are loaded, or fetched.
+    def run(video: Path, tracks_path: Path, on_progress: ProgressCallback) -> Result:
+        # A bad file is refused before the models are loaded, or fetched.
+        probe_video(video, fps=fps, aspect=aspect, rotate=rotate)
         return scorer().score(
-            video, profile=camera, fps=fps, tracks_path=tracks_path, on_progress=on_progress
+            video,
+            profile=camera,
+            fps=fps,
+            aspect=aspect,
+            rotate=rotate,
+            tracks_path=tracks_path,
+            on_progress=on_progress,
         )
 
-    outputs.score_each(run, fps=fps)
+    outputs.score_each(run, fps=fps, aspect=aspect, rotate=rotate)

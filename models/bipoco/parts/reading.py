@@ -81,7 +81,7 @@ class WholeReading:
 
     def info(self) -> VideoInfo:
         assert self._first
-        return self.losses.info(self._first.size, self.frames, self.last_s, self._first.step_s)
+        return self.losses.info(self._first.size, self.frames, (0, self.last_s), self._first.step_s)
 
     @property
     def warnings(self) -> list[str]:

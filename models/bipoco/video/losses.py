@@ -49,10 +49,13 @@ class Losses:
         if other.cut_at_s is not None and met(other.cut_at_s):
             self.cut_at_s = other.cut_at_s + shift_s
 
-    def info(self, size: tuple[int, int], frames: int, last_s: float, step_s: float) -> VideoInfo:
+    def info(
+        self, size: tuple[int, int], frames: int, span_s: tuple[float, float], step_s: float
+    ) -> VideoInfo:
         """The rate is the mean over what could be read, without pauses. A lone frame lasts `step_s`."""
+        first_s, last_s = span_s
         unread = (each for each in self.gaps + self.pauses if each.start_s < last_s)
-        read_s = last_s - sum(each.end_s - each.start_s for each in unread)
+        read_s = last_s - first_s - sum(each.end_s - each.start_s for each in unread)
         fps = (frames - 1) / read_s if read_s > 0 else 1 / step_s
         return VideoInfo(*size, frames, round(fps, 3), round(last_s + 1 / fps, 3))
 

@@ -127,7 +127,7 @@ class VideoReader:
         self.losses = Losses()
         self.stamp_s: float | None = None
         """The latest frame's own time, on the clock of the packets and of bookmarks."""
-        self._count, self._last_s, self._finished = 0, 0.0, False
+        self._count, self._start_s, self._last_s, self._finished = 0, 0.0, 0.0, False
 
     def __enter__(self) -> Self:
         return self
@@ -144,6 +144,7 @@ class VideoReader:
             if self._first and not self._count:
                 self._origin_s = stamp_s
             time_s = round(stamp_s - self._origin_s, 9)
+            self._start_s = self._start_s if self._count else time_s
             self._limits.check_duration(time_s)
             finder.observe(frame, time_s, self._clock)
             self.losses.resets_s += [each - self._origin_s for each in resets_s[len(self.losses.resets_s) :]]
@@ -165,7 +166,8 @@ class VideoReader:
         return self.opening_warnings + self.losses.describe()
 
     def info(self) -> VideoInfo:
-        return self.losses.info((self.width, self.height), self._count, self._last_s, self._clock.step_s)
+        size, span_s = (self.width, self.height), (self._start_s, self._last_s)
+        return self.losses.info(size, self._count, span_s, self._clock.step_s)
 
     def _evened(self, packets: Iterable[TimedPacket]) -> Iterator[TimedPacket]:
         return iter(packets) if self._packets.counted_fps else spread_bursts(packets, self.nominal_fps)

@@ -42,6 +42,12 @@ def check_rotate(degrees: int) -> int:
     return degrees
 
 
+def check_shape(aspect: str | None, rotate: int) -> None:
+    if aspect is not None:
+        parse_aspect(aspect)
+    check_rotate(rotate)
+
+
 def recorder_aspect(width: int, height: int) -> Fraction | None:
     """The shape to assume for a size that recorders squeeze pictures into, or None for any other size."""
     if _HALF_OF_WIDE[0] <= width / height <= _HALF_OF_WIDE[1]:

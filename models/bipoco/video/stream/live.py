@@ -17,7 +17,7 @@ from bipoco.video.frame import Frame
 from bipoco.video.geometry import Geometry
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 from bipoco.video.packets import TimedPacket
-from bipoco.video.shape import check_rotate, parse_aspect
+from bipoco.video.shape import check_shape
 from bipoco.video.source import DEFAULT_FPS
 from bipoco.video.stream.clock import StreamClock
 from bipoco.video.stream.connection import Connection, LoginError, StreamError
@@ -73,9 +73,8 @@ class LiveStream:
         stall_s: float = 5.0,
     ) -> None:
         self._address = check_address(url)
-        if aspect is not None:
-            parse_aspect(aspect)
-        self._aspect, self._rotate, self._limits = aspect, check_rotate(rotate), limits
+        check_shape(aspect, rotate)
+        self._aspect, self._rotate, self._limits = aspect, rotate, limits
         self._keep_s, self._max_lag_s, self._stall_s = keep_s, max_lag_s, stall_s
         self._changed = threading.Condition()
         self._closed = False
