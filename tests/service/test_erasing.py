@@ -20,7 +20,7 @@ def test_delete_erases_the_video_the_tracks_and_the_scores(service, avi_clip):
     service.wait(job["id"], lambda job: job["playback"] == "ready")
     annotated = service.wait(service.client.post(f"/v1/jobs/{job['id']}/clips").json()["id"])
     traces = (b"a-private-name", keys.frames(job["id"]).encode())
-    assert len([path for path in service.stored_files() if job["id"] in path.parts]) == 4
+    assert len([path for path in service.stored_files() if job["id"] in path.parts]) == 5
     assert all(trace in bytes_on_disk(service) for trace in traces)
 
     assert service.client.delete(job["links"]["self"]).status_code == 204

@@ -52,7 +52,7 @@ def test_both_workers_score_and_everything_is_served_from_s3(cluster, s3, clip, 
     assert api.client.get(playable["links"]["thumbnail"]).content.startswith(b"\xff\xd8")
     api.wait(avi["id"], lambda job: job["playback"] == "ready")
     assert b"ftyp" in api.client.get(avi["links"]["video"]).content[:12]
-    assert len(s3.keys(avi["id"])) == 3
+    assert len(s3.keys(avi["id"])) == 4
     assert not [path for path in api.stored_files() if "files" in path.parts]
 
 

@@ -30,6 +30,7 @@ def _load_scoring() -> tuple[Perform, WarmWorker]:
     from bipoco_worker.work.scoring import perform_scoring
 
     scorer = VideoScorer()
+    scorer.networks.warm_up()
     logging.getLogger("bipoco_worker").info("Models loaded", extra={"device": scorer.device})
     return partial(perform_scoring, scorer), WarmWorker(device=scorer.device)
 

@@ -3,6 +3,7 @@
 from bipoco.errors import InputError
 from bipoco.pipeline import VideoScorer
 from bipoco.profiles import Profile
+from bipoco.scoring.rescoring import rescore
 from bipoco.settings import ModelSettings
 from bipoco.track_pipeline import score_recording
 from bipoco.tracks.files.reader import read_track_file
@@ -17,16 +18,28 @@ def perform_scoring(scorer: VideoScorer, task: Task) -> Outcome:
 
         return perform_prototype_job(task)
     assert isinstance(job, ScoreJob)
-    profile, upload = _profile(task, job), task.fetch(job.input_key())
+    profile = _profile(task, job)
+    if job.observations_key:
+        return rescore(
+            task.fetch(job.observations_key),
+            scorer.scorer,
+            profile=profile,
+            rules=job.rules,
+            tracks_path=task.output,
+            on_progress=task.on_progress,
+        )
+    upload = task.fetch(job.input_key())
     if job.is_track_file:
         recording = read_track_file(upload, job.fps, job.size)
         return score_recording(recording, ModelSettings(), profile=profile, tracks_path=task.output)
     return scorer.score(
         upload,
+        **job.reading,
         profile=profile,
-        fps=job.fps,
+        rules=job.rules,
         limits=task.backend.settings.video_limits,
         tracks_path=task.output,
+        observations_path=task.observations,
         on_progress=task.on_progress,
     )
 

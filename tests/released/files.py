@@ -1,0 +1,3 @@
+from pathlib import Path
+
+RELEASE = Path(__file__).parent / "0.1.0"

@@ -1,0 +1,74 @@
+"""Jobs that need no pose network: stored observations and track files. And what a camera adds to a job."""
+
+from bipoco import score_tracks
+from bipoco_service.upkeep.removal import apply_retention
+from bipoco_store import keys
+from tests.released.files import RELEASE
+from tests.service.upkeep import backdate, upkeep_for
+
+FALL = RELEASE / "fall.mp4"
+EVERYWHERE = [[[0, 0], [1, 0], [1, 1], [0, 1]]]
+
+
+def rescore(service, job, **options):
+    response = service.client.post(f"/v1/jobs/{job['id']}/rescore", json={}, **options)
+    assert response.status_code == 202, response.text
+    again = service.wait(response.json()["id"])
+    assert again["status"] == "succeeded", again["error"]
+    return again
+
+
+def answers(service, job):
+    return service.get(job["links"]["result"]), service.get(job["links"]["tracks"])
+
+
+def test_observations_give_the_same_result_and_outlive_the_video_and_the_first_job(service):
+    first = service.score(FALL)
+    expected = answers(service, first)
+    assert first["result"]["peak_score"] > 0
+    assert {len(row["box"]) for row in expected[1]["tracks"]} == {4}
+    backdate(upkeep_for(service), keys.VIDEOS, first["id"], days=10)
+
+    second = rescore(service, first)
+    assert service.client.delete(first["links"]["self"]).status_code == 204
+    assert (second["rescored_from"], answers(service, second)) == (first["id"], expected)
+    assert service.client.get(second["links"]["video"]).content == FALL.read_bytes()
+
+    apply_retention(upkeep_for(service, video_retention_days=7))
+    third = rescore(service, second)
+    assert (third["playback"], answers(service, third)) == ("expired", expected)
+
+
+def test_a_repeated_request_is_one_job_and_a_wrong_one_is_refused(service, scored):
+    key, address = {"Idempotency-Key": "again"}, f"/v1/jobs/{scored['id']}/rescore"
+    assert rescore(service, scored, headers=key)["id"] == rescore(service, scored, headers=key)["id"]
+    assert service.client.post(address, json={"profil": "yard"}).status_code == 422
+    assert service.client.post(address, json={"profile": "yard"}).status_code == 404
+
+
+def test_a_private_cameras_upload_leaves_skeletons_only_and_is_rescored_by_its_new_rules(service):
+    service.client.put("/v1/cameras/bedroom", json={"privacy": "skeleton"}).raise_for_status()
+    job = service.score(FALL, camera="bedroom")
+    drawn = service.wait(service.client.post(f"/v1/jobs/{job['id']}/clips?end_frame=3").json()["id"])
+
+    assert (job["playback"], job["result"]["peak_score"] > 0) == ("private", True)
+    assert {service.client.get(job["links"][name]).status_code for name in ("video", "thumbnail")} == {410}
+    assert service.client.get(drawn["links"]["video"]).status_code == 200
+    assert {path.name for path in (service.data_dir / "files" / job["id"]).iterdir()} == {
+        "result",
+        "skeletons",
+    }
+
+    service.client.put("/v1/cameras/bedroom", json={"privacy": "skeleton", "ignore": EVERYWHERE})
+    assert rescore(service, job)["result"]["peak_score"] is None
+
+
+def test_a_track_file_is_scored_as_the_library_does(service):
+    tracks = RELEASE / "fall-tracks.json"
+    job = service.score(tracks, raw_fps=15, size="320x240")
+    expected = score_tracks(tracks, 15, size=(320, 240)).to_dict()
+
+    assert job["playback"] == "none"
+    assert job["result"]["peak_score"] > 0
+    assert service.get(job["links"]["result"]) == expected
+    assert service.get(rescore(service, job)["links"]["result"]) == expected
