@@ -9,6 +9,8 @@ from fastapi.security import HTTPBearer
 
 from bipoco_service import page
 from bipoco_service.access.guard import Guard
+from bipoco_service.alerts import routes as alerts
+from bipoco_service.alerts.dispatch import alerts_running, configured_receivers
 from bipoco_service.cameras import routes as cameras
 from bipoco_service.context import Gateway
 from bipoco_service.events import routes as events
@@ -22,10 +24,11 @@ from bipoco_service.upkeep.chores import chores_running
 
 def create_app(settings: GatewaySettings) -> FastAPI:
     gateway = Gateway(settings)
+    receivers = configured_receivers(gateway)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with chores_running(gateway), closing(gateway.isolation):
+        with chores_running(gateway), closing(gateway.isolation), alerts_running(receivers):
             yield
 
     app = FastAPI(
@@ -40,14 +43,15 @@ def create_app(settings: GatewaySettings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.gateway = gateway
+    app.state.receivers = receivers
     # Only describes the key in OpenAPI. The guard checks it, before the body is read.
     key = (
         [Security(HTTPBearer(auto_error=False, scheme_name="ApiKey"))] if gateway.keyring.key_required else []
     )
-    for routes in (jobs, results, media, cameras, events, profiles, prototypes):
+    for routes in (jobs, results, media, cameras, events, alerts, profiles, prototypes):
         app.include_router(routes.router, dependencies=key)
     app.include_router(health.metrics_router, dependencies=key)
-    for router in (session.router, health.router, page.router):
+    for router in (session.router, health.router, alerts.keyless_router, page.router):
         app.include_router(router)
     answer_errors_as_problems(app)
     app.add_middleware(CountReads, pacer=gateway.pacer)

@@ -27,14 +27,17 @@ def test_observations_give_the_same_result_and_outlive_the_video_and_the_first_j
     expected = answers(service, first)
     assert first["result"]["peak_score"] > 0
     assert {len(row["box"]) for row in expected[1]["tracks"]} == {4}
-    backdate(upkeep_for(service), keys.VIDEOS, first["id"], days=10)
+    gateway = upkeep_for(service, video_retention_days=7)
+    kept_since = gateway.redis.zscore(keys.VIDEOS, first["id"])
 
     second = rescore(service, first)
     assert service.client.delete(first["links"]["self"]).status_code == 204
     assert (second["rescored_from"], answers(service, second)) == (first["id"], expected)
     assert service.client.get(second["links"]["video"]).content == FALL.read_bytes()
 
-    apply_retention(upkeep_for(service, video_retention_days=7))
+    assert gateway.redis.zscore(keys.VIDEOS, second["id"]) == kept_since
+    backdate(gateway, keys.VIDEOS, second["id"], days=10)
+    apply_retention(gateway)
     third = rescore(service, second)
     assert (third["playback"], answers(service, third)) == ("expired", expected)
 
