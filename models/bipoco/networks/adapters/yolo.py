@@ -12,7 +12,7 @@ from bipoco.networks.adapters.yolo_layout import POSE_VALUES, Rows, YoloLayout
 from bipoco.networks.batching import Runner
 from bipoco.networks.detections import Detections, Thresholds
 
-THRESHOLDS = Thresholds(weak=0.1, likely=0.25, start=0.5, sure=0.7)
+THRESHOLDS = Thresholds(weak=0.1, likely=0.25, start=0.4, sure=0.7)
 SAME_PERSON_OVERLAP = 0.6
 MARGIN_GREY = (114, 114, 114)
 
