@@ -1,17 +1,7 @@
 # The gateway, a GPU worker and Redis. See docs/docker.md.
 name: bipoco
 
-x-container: &container
-  restart: unless-stopped
-  cap_drop: [ALL]
-  security_opt: ["no-new-privileges:true"]
-  logging:
-    driver: local
-
-x-bipoco: &bipoco
-  <<: *container
-  init: true
-  stop_grace_period: 20s
+x-local: &local
   volumes:
     - files:/data
   depends_on:
@@ -19,61 +9,53 @@ x-bipoco: &bipoco
       condition: service_healthy
 
 # A setting without a value is taken from the shell or .env, if it is set there.
-x-settings: &settings
-  BIPOCO_REDIS_URL: redis://redis:6379
-  BIPOCO_MAX_PIXELS:
-  BIPOCO_MAX_DURATION_S:
-  BIPOCO_MIN_FREE_BYTES:
-  BIPOCO_LEASE_S:
-  BIPOCO_STALL_S:
-  BIPOCO_LOG_FORMAT:
-
 services:
   gateway:
-    <<: *bipoco
+    <<: *local
+    extends: {file: docker/common.yml, service: bipoco}
     build:
-      context: .
-      dockerfile: docker/Dockerfile
       target: gateway
     ports:
       - "${BIPOCO_PUBLISH:-127.0.0.1:8000}:8000"
     environment:
-      <<: *settings
       BIPOCO_API_KEY: ${BIPOCO_API_KEY:?set it in .env, for example to the output of openssl rand -hex 24}
       BIPOCO_API_KEYS:
+      BIPOCO_VIEWER_KEYS:
+      BIPOCO_CAMERA_OWNERS:
       BIPOCO_MAX_UPLOAD_BYTES:
       BIPOCO_MAX_QUEUE:
+      BIPOCO_RECENT_SCORES_BYTES:
       BIPOCO_VIDEO_RETENTION_DAYS:
       BIPOCO_RESULT_RETENTION_DAYS:
+      BIPOCO_EVENT_RETENTION_DAYS:
+      BIPOCO_EVENT_MEDIA_RETENTION_DAYS:
+      BIPOCO_PUBLIC_URL: ${BIPOCO_PUBLIC_URL:-http://${BIPOCO_PUBLISH:-127.0.0.1:8000}}
       BIPOCO_WEBHOOK_URL:
       BIPOCO_WEBHOOK_SECRET:
+      BIPOCO_NOTIFY_URLS:
+      BIPOCO_NOTIFY_PAUSE_S:
+      BIPOCO_MQTT_URL:
+      BIPOCO_MQTT_DISCOVERY_PREFIX:
+      BIPOCO_OWNER_ALERTS:
+      BIPOCO_ALERT_MAX_AGE_S:
+      BIPOCO_SNAPSHOT_LINK_S:
+      TZ:
 
   worker:
-    <<: *bipoco
-    build:
-      context: .
-      dockerfile: docker/Dockerfile
-      target: worker
-    environment:
-      <<: *settings
-      BIPOCO_THREADS:
-      BIPOCO_PREDICTOR:
-    deploy:
-      resources:
-        reservations:
-          devices:
-            - driver: nvidia
-              count: 1
-              capabilities: [gpu]
+    <<: *local
+    extends: {file: docker/common.yml, service: worker}
 
   redis:
-    <<: *container
+    extends: {file: docker/common.yml, service: container}
     image: redis:7.2-bookworm
     user: redis
+    # In this container, because Docker restarts it after a power cut without running any other first.
+    entrypoint: [sh, -c, 'umask 077 && sh /etc/repair-redis-log.sh /data && exec "$$@"', sh]
     command: [redis-server, /etc/redis.conf]
     volumes:
       - redis:/data
       - ./docker/redis.conf:/etc/redis.conf:ro
+      - ./store/bipoco_store/processes/repair-redis-log.sh:/etc/repair-redis-log.sh:ro
     healthcheck:
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
       interval: 5s

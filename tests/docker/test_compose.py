@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -28,8 +29,19 @@ VARIABLES = {
     "BIPOCO_S3_URL": "s3://footage/bipoco",
 }
 
+SET_BY_THE_IMAGES = {"BIPOCO_DATA_DIR", "BIPOCO_MODEL_DIR", "BIPOCO_DEVICE", "BIPOCO_HOST", "BIPOCO_PORT"}
+S3_VARIABLES = {
+    "AWS_ACCESS_KEY_ID",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AWS_DEFAULT_REGION",
+    "AWS_CA_BUNDLE",
+    "AWS_REQUEST_CHECKSUM_CALCULATION",
+    "AWS_RESPONSE_CHECKSUM_VALIDATION",
+}
 
-def render(*files, without=None):
+
+def render(*files, without=None, given=None):
     program = shutil.which("docker-compose")
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs docker-compose on PATH")
@@ -37,7 +49,7 @@ def render(*files, without=None):
     done = subprocess.run(
         [program, "--env-file", os.devnull, *options, "config", "--format", "json"],
         cwd=ROOT,
-        env={name: value for name, value in VARIABLES.items() if name != without},
+        env={name: value for name, value in ((given or {}) | VARIABLES).items() if name != without},
         capture_output=True,
         text=True,
         check=False,
@@ -45,6 +57,10 @@ def render(*files, without=None):
     if done.returncode:
         raise ValueError(done.stderr)
     return json.loads(done.stdout)["services"]
+
+
+def variables_of(*settings):
+    return {f"BIPOCO_{name.upper()}" for each in settings for name in each.model_fields}
 
 
 def gpus(service):
@@ -89,9 +105,7 @@ def test_nothing_starts_without_its_required_settings(files, variable):
 
 @pytest.mark.parametrize("files", [[BASE, CPU, TLS, S3], [REMOTE]])
 def test_the_files_name_only_settings_targets_and_paths_that_exist(files):
-    known = {
-        f"BIPOCO_{name.upper()}" for each in (GatewaySettings, ModelSettings) for name in each.model_fields
-    }
+    known = variables_of(GatewaySettings, ModelSettings)
     for service in render(*files).values():
         assert {name for name in service.get("environment", {}) if name.startswith("BIPOCO_")} <= known
         if build := service.get("build"):
@@ -103,38 +117,80 @@ def test_the_files_name_only_settings_targets_and_paths_that_exist(files):
                     assert f"!{source}\n" in (ROOT / ".dockerignore").read_text()
 
 
-def test_a_remote_worker_reaches_redis_only_with_tls_and_the_password(tmp_path):
-    subprocess.run(
-        [ROOT / "docker/make-certificate.sh", "localhost", tmp_path], check=True, capture_output=True
+@pytest.mark.parametrize(
+    ("files", "service", "settings"),
+    [
+        ([BASE, S3], "gateway", [GatewaySettings]),
+        ([BASE, S3], "worker", [ServiceSettings, ModelSettings]),
+        ([REMOTE], "worker", [ServiceSettings, ModelSettings]),
+    ],
+)
+def test_every_setting_is_passed_on(files, service, settings):
+    names = (
+        variables_of(*settings) - SET_BY_THE_IMAGES - {"BIPOCO_REDIS_URL", "BIPOCO_INFERENCE_SOCKET"}
+        | S3_VARIABLES
     )
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = str(probe.getsockname()[1])
-    local = {
-        "/etc/redis.conf": str(ROOT / "docker/redis.conf"),
-        "/run/secrets/redis_cert": str(tmp_path / "redis.crt"),
-        "/run/secrets/redis_key": str(tmp_path / "redis.key"),
-        "6379": port,
-        "6380": port,
+    given = {name: VARIABLES.get(name, "given") for name in names}
+    environment = render(*files, given=given)[service]["environment"]
+    assert {name: environment.get(name) for name in names} == given
+
+
+@contextmanager
+def running_redis(service, folder, port):
+    """The container's own command and health check, with its paths and its port moved here."""
+    local = {mount["target"]: mount["source"] for mount in service["volumes"]} | {
+        "/data": str(folder),
+        "/run/secrets/redis_cert": str(folder / "redis.crt"),
+        "/run/secrets/redis_key": str(folder / "redis.key"),
+        "redis-cli": f"redis-cli -p {port}",
+        "6379": str(port),
+        "$$": "$",
     }
 
     def here(text):
-        return re.sub("|".join(local), lambda found: local[found[0]], text)
+        return re.sub("|".join(map(re.escape, local)), lambda found: local[found[0]], text)
 
-    service = render(BASE, TLS)["redis"]
-    url = here(render(REMOTE)["worker"]["environment"]["BIPOCO_REDIS_URL"])
-    health_check = here(service["healthcheck"]["test"][1]).replace("redis-cli", f"redis-cli -p {port}")
-    environment = {**os.environ, **service["environment"]}
-    command = [*map(here, service["command"]), "--bind", "127.0.0.1"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
+    health_check = here(service["healthcheck"]["test"][1])
+    environment = {**os.environ, **service.get("environment", {})}
+    listening = [] if "--port" in service["command"] else ["--port", str(port)]
+    command = [*map(here, service["entrypoint"] + service["command"]), *listening, "--bind", "127.0.0.1"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
         try:
             deadline = time.monotonic() + 30
             while subprocess.run(health_check, shell=True, env=environment, check=False).returncode:
                 assert server.poll() is None and time.monotonic() < deadline
                 time.sleep(0.1)
-            client = connect(ServiceSettings(redis_url=url))
-            assert client.config_get("append*")["appendfsync"] == "always"
-            for wrong in (url.replace("0123abcd", "guess"), f"redis://:0123abcd@localhost:{port}"):
-                with pytest.raises(redis.ConnectionError):
-                    redis.Redis.from_url(wrong, retry=None).ping()
+            yield
         finally:
             server.kill()
+
+
+@pytest.fixture
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def test_redis_starts_with_its_data_after_a_power_cut(tmp_path, port):
+    service = render(BASE)["redis"]
+    with running_redis(service, tmp_path, port), redis.Redis(port=port) as client:
+        client.set("job", "accepted")
+    with next(tmp_path.glob("appendonlydir/*.incr.aof")).open("ab") as log:
+        log.write(bytes(4096))
+    with running_redis(service, tmp_path, port), redis.Redis(port=port) as client:
+        assert client.get("job") == b"accepted"
+    assert len(list(tmp_path.glob("before-repair-*"))) == 1
+
+
+def test_a_remote_worker_reaches_redis_only_with_tls_and_the_password(tmp_path, port):
+    subprocess.run(
+        [ROOT / "docker/make-certificate.sh", "localhost", tmp_path], check=True, capture_output=True
+    )
+    url = render(REMOTE)["worker"]["environment"]["BIPOCO_REDIS_URL"]
+    url = url.replace("6380", str(port)).replace("/run/secrets/redis_cert", str(tmp_path / "redis.crt"))
+    with running_redis(render(BASE, TLS)["redis"], tmp_path, port):
+        client = connect(ServiceSettings(redis_url=url))
+        assert client.config_get("append*")["appendfsync"] == "always"
+        for wrong in (url.replace("0123abcd", "guess"), f"redis://:0123abcd@localhost:{port}"):
+            with pytest.raises(redis.ConnectionError):
+                redis.Redis.from_url(wrong, retry=None).ping()
