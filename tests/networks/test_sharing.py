@@ -1,7 +1,9 @@
 """A real inference process, and clients in this one."""
 
+import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -88,6 +90,19 @@ def test_a_client_outlives_failures_and_restarts_but_takes_no_other_networks(soc
         pytest.raises(InferenceLostError, match="other networks"),
     ):
         detector.detect([RED])
+
+
+def test_a_call_that_the_process_dies_in_is_answered_by_the_next_one(socket, tmp_path):
+    model = write_yolo(tmp_path / "model.onnx", "v8", classes=1, poses=True)
+    with ThreadPoolExecutor(1) as caller:
+        with inference_process(socket, model) as process:
+            detector = Networks.load(ModelSettings(inference_socket=socket)).detector
+            caller.submit(detector.detect, [RED]).result()
+            process.send_signal(signal.SIGSTOP)
+            found = caller.submit(detector.detect, [RED])
+            time.sleep(0.2)
+        with inference_process(socket, model):
+            assert len(found.result()[0]) == 1
 
 
 def test_it_refuses_a_folder_that_others_can_enter(socket):

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
@@ -36,15 +37,19 @@ class RemoteRunner:
     def run(self, images: Sequence[Image]) -> list[Outputs]:
         if not images:
             return []
+        batch = np.stack(images)
+        for _ in range(2):  # one crash shouldn't fail every clip that was running
+            with suppress(OSError, EOFError):
+                return self._ask(batch)
+        raise InferenceLostError("The inference process ended twice on the same pictures.")
+
+    def _ask(self, batch: Image) -> list[Outputs]:
         # Put back only after a whole answer, or an interrupted call would leave its answer for the next.
         connection = vars(self._threads).pop("connection", None)
         if connection is None or connection.poll():  # between calls, only its end can be read
             connection = _connect(self._socket, RECONNECT_S)[0]
-        try:
-            connection.send((self._version, np.stack(images)))
-            answer: list[Outputs] | str = connection.recv()
-        except (OSError, EOFError) as error:
-            raise InferenceLostError("The inference process ended.") from error
+        connection.send((self._version, batch))
+        answer: list[Outputs] | str = connection.recv()
         self._threads.connection = connection
         if isinstance(answer, str):
             raise InferenceLostError(f"The inference process failed: {answer}")
