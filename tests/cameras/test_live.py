@@ -1,0 +1,201 @@
+"""A real fall through MediaMTX to a webhook, a phone and Mosquitto, with each part killed on the way."""
+
+import io
+import os
+import signal
+import sys
+from contextlib import ExitStack, suppress
+from datetime import datetime
+from types import SimpleNamespace
+
+import av
+import pytest
+
+from tests.alerts.receivers import Receivers, picture_in
+from tests.cameras.footage import (
+    events_of,
+    fetch,
+    holds_a_picture,
+    put_camera,
+    shows_a_skeleton_alone,
+    shows_the_room,
+    wait_for_state,
+)
+from tests.service.harness import Cluster, eventually
+from tests.video.clips import read_pictures, write_clip
+from tests.video.rtsp import RtspServer
+
+PASSWORD = "hunter2-hunter2"
+FPS = 15
+STANDING_S = 4
+WATCHED = ("online", "slow")
+"""A machine that is busy with other work may well be too slow."""
+
+
+@pytest.fixture(scope="module")
+def clips(fall, tmp_path_factory):
+    folder, pictures = tmp_path_factory.mktemp("clips"), read_pictures(fall)
+    options = {"preset": "veryfast", "crf": "18", "g": str(FPS)}
+    footage = {
+        "late_fall": pictures[:1] * STANDING_S * FPS + pictures,
+        "fall": pictures,
+        "lying": pictures[-1:] * FPS,
+    }
+    return SimpleNamespace(
+        **{
+            name: write_clip(folder / f"{name}.mp4", each, fps=FPS, options=options)
+            for name, each in footage.items()
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("live")
+    # With so long a lag, a busy machine leaves out no frame.
+    settings = {"LEASE_S": 3, "CAMERA_OFFLINE_S": 2, "CAMERA_MAX_LAG_S": 120}
+    with ExitStack() as stack:
+        server = stack.enter_context(RtspServer(folder, PASSWORD))
+        told = stack.enter_context(Receivers(folder))
+        cluster = stack.enter_context(Cluster(folder, **told.settings, **settings))
+        cluster.add_worker()
+        yield SimpleNamespace(server=server, told=told, cluster=cluster, api=cluster.gateway)
+
+
+@pytest.fixture
+def watch(site):
+    """Plays clips to a new camera, which is deleted afterwards."""
+    added = []
+
+    def start(name, *clips, **settings):
+        added.append((name, site.server.publish(name, *clips)))
+        put_camera(site.api, name, url=site.server.url(name), **settings)
+        return added[-1][1]
+
+    yield start
+    for name, camera in added:
+        camera.stop()
+        site.api.client.delete(f"/v1/cameras/{name}", params={"erase_events": True}).raise_for_status()
+
+
+def the_fall(site, camera, *, ended):
+    (event,) = eventually(
+        lambda: [each for each in events_of(site.api, camera, kind="fall") if bool(each["ended_at"]) == ended]
+    )
+    return event
+
+
+def assert_announced(site, camera, event):
+    """Each at least once."""
+    for wanted in ("event.started", "event.ended"):
+        eventually(
+            lambda wanted=wanted: any(
+                (each["type"], each["data"].get("id")) == (wanted, event["id"])
+                for each in site.told.webhook.about(camera)
+            )
+        )
+    topic = f"bipoco/cameras/{camera}/fall"
+    eventually(lambda: site.told.mqtt.state(topic) == "OFF" and "ON" in site.told.mqtt.history(topic))
+
+
+def status_alerts(site, camera):
+    return [each["type"] for each in site.told.webhook.about(camera) if each["type"].startswith("camera.")]
+
+
+def test_a_stream_gives_the_events_of_its_file_with_pictures_and_scores(site, watch, clips):
+    camera = watch("door", clips.late_fall)
+    job = site.api.score(clips.late_fall)  # An upload gets its turn meanwhile.
+    event = the_fall(site, "door", ended=True)
+    from_file = site.api.get(job["links"]["events"])["events"]
+    live = events_of(site.api, "door")[::-1]
+    assert len(live) == len(from_file)
+    for seen, expected in zip(live, from_file, strict=True):
+        assert (seen["kind"], seen["clock"]) == (expected["kind"], "live")
+        for name in ("start_s", "end_s", "peak_score"):
+            assert seen[name] == pytest.approx(expected[name], abs=0.01)
+    started_at = datetime.fromisoformat(event["started_at"]).timestamp()
+    assert started_at == pytest.approx(camera.started_at + event["start_s"], abs=2)
+
+    def clip_is_whole():
+        with av.open(io.BytesIO(fetch(site.api, event["links"]["clip"]))) as container:
+            return container.duration / av.time_base == pytest.approx(
+                5 + event["end_s"] - event["start_s"], abs=0.2
+            )
+
+    eventually(clip_is_whole)
+    assert shows_the_room(fetch(site.api, event["links"]["snapshot"]))
+    assert_announced(site, "door", event)
+    rings = eventually(lambda: [ring for ring in site.told.phone.rings("door") if "Fall" in ring["title"]])
+    assert shows_the_room(picture_in(rings[0]))
+
+    expected = site.api.get(job["links"]["scores"])["frames"]
+    eventually(lambda: len(site.api.get("/v1/cameras/door/scores")["frames"]) == len(expected))
+    first = site.api.get("/v1/cameras/door/scores", limit=100)
+    frames = first["frames"] + site.api.get("/v1/cameras/door/scores", since=first["next"])["frames"]
+    assert [frame["people"] for frame in frames] == [frame["people"] for frame in expected]
+
+    site.api.client.delete(job["links"]["self"])
+    assert any(map(holds_a_picture, site.api.stored_files()))
+    put_camera(site.api, "door", privacy="skeleton")
+    assert not any(map(holds_a_picture, site.api.stored_files()))
+    assert shows_a_skeleton_alone(fetch(site.api, event["links"]["snapshot"]))
+
+
+def test_a_private_camera_is_cut_off_during_a_fall_and_comes_back(site, watch, clips):
+    camera = watch("bedroom", clips.fall, *[clips.lying] * 600, privacy="skeleton")
+    event = the_fall(site, "bedroom", ended=False)
+    assert events_of(site.api, "bedroom", open=True, kind="fall")[0]["id"] == event["id"]
+    for link in (event["links"]["snapshot"], event["links"]["clip"], "/v1/cameras/bedroom/still"):
+        assert shows_a_skeleton_alone(eventually(lambda link=link: site.api.client.get(link).content))
+    assert wait_for_state(site.api, "bedroom", *WATCHED)["fps"] > 0
+
+    camera.stop()
+    assert the_fall(site, "bedroom", ended=True).items() >= {"id": event["id"], "interrupted": True}.items()
+    assert_announced(site, "bedroom", event)
+    eventually(lambda: status_alerts(site, "bedroom")[-1:] == ["camera.offline"])
+    again = site.server.publish("bedroom", clips.lying, loop=True)
+    eventually(lambda: status_alerts(site, "bedroom")[-1:] == ["camera.online"])
+    again.stop()
+
+    kept = [path for path in site.api.stored_files() if event["id"] in path.parts]
+    assert {path.name for path in kept} == {"snapshot", "tracks"}
+    assert not any(map(holds_a_picture, site.api.stored_files()))
+    for path in site.cluster.redis.folder.rglob("*.*"):
+        with suppress(FileNotFoundError):
+            assert b"JFIF" not in path.read_bytes()
+
+
+def test_a_fall_while_redis_is_dead_is_stored_and_announced_afterwards(site, watch, clips):
+    camera = watch("stairs", clips.fall)
+    eventually(lambda: camera.started_at)
+    site.cluster.redis.kill()
+    camera.join()
+    site.cluster.redis.start()
+    event = the_fall(site, "stairs", ended=True)
+    assert shows_the_room(fetch(site.api, event["links"]["snapshot"]))
+    assert_announced(site, "stairs", event)
+    eventually(lambda: len(site.api.get("/v1/cameras/stairs/scores")["frames"]) == 94)
+
+
+def test_a_wrong_password_says_so_and_is_never_shown(site, watch, clips):
+    watch("gate", clips.lying)
+    put_camera(site.api, "gate", url=site.server.url("gate", "not-the-password"))
+    eventually(lambda: "password" in wait_for_state(site.api, "gate", "offline")["reason"])
+    eventually(lambda: "camera.offline" in status_alerts(site, "gate"))
+    said = [site.api.program.log, site.cluster.workers[0].log, str(site.told.webhook.about("gate"))]
+    assert PASSWORD not in "".join(said) and "not-the-password" not in "".join(said)
+
+
+def test_another_worker_takes_over_from_one_that_is_killed_during_a_fall(site, watch, clips):
+    watch("hall", clips.fall, *[clips.lying] * 600)
+    event = the_fall(site, "hall", ended=False)
+    doomed = site.cluster.workers[0]
+    site.cluster.add_worker([sys.executable, "-m", "bipoco_worker.live"])
+    os.kill(doomed.child("bipoco_worker.live"), signal.SIGKILL)
+    doomed.kill()
+    assert the_fall(site, "hall", ended=True).items() >= {"id": event["id"], "interrupted": True}.items()
+    assert_announced(site, "hall", event)
+    eventually(
+        lambda: site.server.watchers("hall") == 2 and site.api.client.get("/v1/cameras/hall/still").is_success
+    )
+    assert shows_the_room(fetch(site.api, "/v1/cameras/hall/still"))

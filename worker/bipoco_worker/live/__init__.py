@@ -1,0 +1,1 @@
+"""Watch live cameras: a process that leases some, with a thread for each."""

@@ -1,0 +1,128 @@
+"""Store one camera's events, with their pictures, and its scores."""
+
+import threading
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from redis import RedisError
+
+from bipoco.errors import InputError
+from bipoco.exports.excerpt import still_jpeg
+from bipoco.results.frames import FrameScores
+from bipoco.results.scored_tracks import ScoredTracks
+from bipoco.results.tracks_file import TracksWriter
+from bipoco.video.frame import Frame
+from bipoco.video.stream import Take
+from bipoco_store.backend import Backend
+from bipoco_store.cameras.camera import Camera
+from bipoco_store.cameras.status import Condition
+from bipoco_store.events.event import Footage, StoredEvent
+from bipoco_worker.live.clerk import Clerk
+
+PICTURE_PATIENCE_S = 1
+"""An alert should carry its snapshot, but must not wait for a file store that is away."""
+
+_WAITING_PIECES = 2000
+"""Scores that are held while Redis is away: a quarter of an hour or more."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    frame: Frame
+    tracks: ScoredTracks
+
+
+@dataclass
+class LiveEvent:
+    """`seen` and `peak` are the scoring thread's to set, and the others the clerks'."""
+
+    seen: StoredEvent
+    peak: Moment
+    footage: Footage | None = None
+    is_stored: bool = False
+    has_pictures: threading.Event = field(default_factory=threading.Event)
+
+
+class Keeper:
+    """No method waits for a store."""
+
+    def __init__(self, backend: Backend, camera: Camera) -> None:
+        self._backend = backend
+        self.camera = camera
+        self._records, self._files = Clerk(), Clerk()
+        self._scores: deque[FrameScores] = deque(maxlen=_WAITING_PIECES)
+        self._records.submit("orphans", partial(backend.events.interrupt, camera))
+
+    def keep_event(self, event: LiveEvent) -> None:
+        self._records.submit(event.seen.id, partial(self._store_event, event))
+
+    def keep_footage(
+        self, event: LiveEvent, take: Take, tracks: ScoredTracks, span_s: tuple[float, float]
+    ) -> None:
+        self._files.submit(event.seen.id, partial(self._store_footage, event, take, tracks, span_s))
+
+    def keep_scores(self, frames: FrameScores) -> None:
+        """They are stored with the next report."""
+        self._scores.append(frames)
+
+    def report(self, condition: Condition | None) -> None:
+        self._records.submit("report", partial(self._store_report, condition))
+
+    def join(self, deadline: float) -> None:
+        self._files.join(deadline)
+        self._records.join(deadline)
+
+    def _store_event(self, event: LiveEvent) -> None:
+        if not event.is_stored:
+            event.has_pictures.wait(PICTURE_PATIENCE_S)
+        seen = event.seen.model_copy(update={"footage": event.footage})
+        self._backend.events.save_live(seen, is_new=not event.is_stored)
+        event.is_stored = True
+
+    def _store_report(self, condition: Condition | None) -> None:
+        if condition:
+            self._backend.cameras.report(self.camera, condition)
+        pieces = [self._scores.popleft() for _ in range(len(self._scores))]
+        try:
+            if pieces and self._backend.cameras.by_id(self.camera.id):
+                self._backend.camera_scores.append(self.camera.id, FrameScores.concatenate(pieces))
+        except RedisError:
+            self._scores.extendleft(reversed(pieces))
+            raise
+
+    def _store_footage(
+        self, event: LiveEvent, take: Take, tracks: ScoredTracks, span_s: tuple[float, float]
+    ) -> None:
+        backend, settings, seen, peak = self._backend, self.camera.settings, event.seen, event.peak
+        private, video_start_s = self._is_private(), None
+        backend.scratch.require_free(backend.settings.min_free_bytes // 2)
+        with backend.scratch.folder() as folder:
+            (folder / "snapshot").write_bytes(
+                still_jpeg(None if private else peak.frame, peak.tracks, take.size, None)
+            )
+            backend.files.put(seen.snapshot_key(private), folder / "snapshot")
+            with TracksWriter(folder / "tracks") as writer:
+                writer.write(tracks)
+            backend.files.put(seen.tracks_key, folder / "tracks")
+            if not private:
+                with suppress(InputError):  # The store was so slow that the packets are gone.
+                    video_start_s = take.save(folder / "video", *span_s)
+                    backend.files.put(seen.video_key, folder / "video")
+        event.footage = Footage(
+            start_s=max(span_s[0], video_start_s or 0),
+            end_s=span_s[1],
+            video_start_s=video_start_s,
+            aspect=settings.aspect,
+            rotate=settings.rotate or 0,
+        )
+        event.has_pictures.set()
+        self.keep_event(event)
+
+    def _is_private(self) -> bool:
+        """Also if it has become so since this watch began."""
+        latest = None
+        with suppress(RedisError):
+            latest = self._backend.cameras.by_id(self.camera.id)
+        return self.camera.settings.private or bool(latest and latest.settings.private)
