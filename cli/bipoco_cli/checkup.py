@@ -48,12 +48,13 @@ def _models(settings: ModelSettings) -> Iterator[Finding]:
             yield Finding("ok", "models", str(path))
         else:
             yield Finding("note", "models", f"{network} is fetched on first use, or by `bipoco models pull`")
-    if settings.predictor and not settings.predictor.exists():
-        yield Finding(
-            "problem", "predictor", f"BIPOCO_PREDICTOR names {settings.predictor}, which is missing"
-        )
-    else:
-        yield Finding("ok", "predictor", str(settings.predictor or "the shipped one"))
+    if not settings.predictor:
+        yield Finding("ok", "predictor", "the shipped one")
+    for name in ("detector", "pose", "predictor"):
+        if (own := getattr(settings, name)) and own.is_file():
+            yield Finding("ok", name, str(own))
+        elif own:
+            yield Finding("problem", name, f"BIPOCO_{name.upper()} names {own}, which is missing")
 
 
 def _redis(settings: ServiceSettings) -> Iterator[Finding]:

@@ -45,6 +45,12 @@ class ServiceSettings(BaseSettings):
     stall_s: float = Field(default=120, ge=1)
     """A job that reports no progress for this long has hung. There is no limit on a job's whole time."""
 
+    processes: int | None = Field(default=None, ge=1)
+    """How many clips a worker scores at a time. By default, enough to keep its networks busy."""
+
+    part_s: float = Field(default=90, ge=1)
+    """Of a long recording. Shorter parts lose less to a restart, but each tracks a few seconds twice."""
+
     camera_offline_s: float = Field(default=10, gt=0)
     """How long a camera is in trouble before that is an alert. A reconnection takes less."""
 

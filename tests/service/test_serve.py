@@ -9,12 +9,14 @@ import pytest
 from tests.service.harness import RedisServer, eventually, free_port, is_running, run_bipoco, running_service
 from tests.video.clips import moving_square, write_clip
 
+SCORING, INFERENCE = "bipoco_worker scoring", "bipoco_worker.inference"
+
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("serve")
     data_dir = folder / ("a folder with 100% too long a name for a socket " * 3) / "é"
-    with running_service(folder, DATA_DIR=data_dir, LEASE_S=3) as service:
+    with running_service(folder, DATA_DIR=data_dir, LEASE_S=3, PROCESSES=2) as service:
         yield service
 
 
@@ -39,7 +41,9 @@ def assert_whole(service, job):
 
 def test_a_job_survives_the_killing_of_worker_gateway_and_redis(served, long_clip):
     parts = [
-        served.program.child(words) for words in ("bipoco_worker scoring", "bipoco_service", "redis-server")
+        pid
+        for words in (SCORING, INFERENCE, "bipoco_service", "redis-server")
+        for pid in served.program.children(words)
     ]
     job = start_job(served, long_clip)
     for pid in parts:
@@ -48,14 +52,14 @@ def test_a_job_survives_the_killing_of_worker_gateway_and_redis(served, long_cli
 
 
 def test_cancel_stops_a_running_job_and_the_worker_goes_on(served, long_clip, clip):
-    worker = served.program.child("bipoco_worker scoring")
+    workers = served.program.children(SCORING)
     job = start_job(served, long_clip)
     assert served.client.post(f"/v1/jobs/{job['id']}/cancel").json()["status"] == "canceled"
 
     served.score(clip)
     assert served.get(job["links"]["self"])["status"] == "canceled"
     assert not (served.data_dir / "files" / job["id"] / "result").exists()
-    assert served.program.child("bipoco_worker scoring") == worker
+    assert served.program.children(SCORING) == workers
 
 
 def test_deleting_a_running_job_leaves_nothing(served, long_clip, clip):
@@ -95,8 +99,7 @@ def test_even_sigkill_leaves_no_process(served):
     assert len(processes) >= 4
     served.program.kill()
     eventually(lambda: not any(map(is_running, processes)), 30)
-    socket_path.unlink()
-    socket_path.parent.rmdir()
+    assert not socket_path.parent.exists()
 
 
 def test_a_port_in_use_stops_serve_with_the_cause(tmp_path):

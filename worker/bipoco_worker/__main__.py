@@ -1,6 +1,5 @@
-"""`python -m bipoco_worker LANE`: one of the processes that `bipoco worker` keeps running."""
+"""`python -m bipoco_worker LANE WORKER_ID`: one of the processes that `bipoco worker` keeps running."""
 
-import logging
 import sys
 from functools import partial
 
@@ -25,24 +24,31 @@ def _perform_without_networks(task: Task) -> Outcome:
     return perform_prototype_job(task)
 
 
-def _load_scoring() -> tuple[Perform, WarmWorker]:
+def _load_scoring(settings: ServiceSettings, worker_id: str) -> tuple[Perform, WarmWorker]:
+    from bipoco.networks.cpus import scoring_processes, thread_count
+    from bipoco.networks.loading import Networks
     from bipoco.pipeline import VideoScorer
+    from bipoco.settings import ModelSettings
     from bipoco_worker.work.scoring import perform_scoring
 
-    scorer = VideoScorer()
-    scorer.networks.warm_up()
-    logging.getLogger("bipoco_worker").info("Models loaded", extra={"device": scorer.device})
-    return partial(perform_scoring, scorer), WarmWorker(device=scorer.device)
+    models = ModelSettings()
+    networks = Networks.load(models)  # Waits until the inference process has run them.
+    processes = settings.processes or scoring_processes(models, networks.device)
+    models.threads = max(1, thread_count(models) // processes)
+    scorer = VideoScorer(models, networks)
+    return partial(perform_scoring, scorer), WarmWorker(id=worker_id, device=scorer.device)
 
 
-def main(lane: Lane) -> None:
+def main(lane: Lane, worker_id: str) -> None:
     settings = ServiceSettings()
     configure_logs(settings)
     with give_up_on_setup_errors():
         backend = Backend(settings)
-        perform, warm = _load_scoring() if lane is Lane.SCORING else (_perform_without_networks, None)
+        perform, warm = (
+            _load_scoring(settings, worker_id) if lane is Lane.SCORING else (_perform_without_networks, None)
+        )
     run_lane(backend, lane, perform, warm)
 
 
 if __name__ == "__main__":
-    main(Lane(sys.argv[1]))
+    main(Lane(sys.argv[1]), sys.argv[2])

@@ -59,24 +59,27 @@ def _supervise(*, gateway: bool = False, worker: bool = False, own_redis: bool =
     from bipoco_service.settings import GatewaySettings
     from bipoco_store.logs import configure_logs
     from bipoco_store.processes.local_redis import local_redis
+    from bipoco_store.processes.socket_folder import socket_folder
     from bipoco_store.processes.supervisor import Supervisor, python_program
     from bipoco_store.settings import ServiceSettings
-    from bipoco_worker.programs import worker_programs
+    from bipoco_worker.programs import start_worker
 
     # Read here as well as in the programs, so that a wrong setting gets one plain message.
     settings = GatewaySettings() if gateway else ServiceSettings()
-    programs = [python_program("gateway", "bipoco_service")] if gateway else []
     if worker:
         ModelSettings()
-        programs += worker_programs()
     configure_logs(settings)
     with ExitStack() as cleanup:
         redis = cleanup.enter_context(local_redis(settings)) if own_redis else None
+        sockets = cleanup.enter_context(socket_folder()) if worker else None
         supervisor = cleanup.enter_context(Supervisor())
         if redis:
             redis.start(supervisor)
             os.environ["BIPOCO_REDIS_URL"] = redis.url
-        supervisor.start(*programs)
+        if gateway:
+            supervisor.start(python_program("gateway", "bipoco_service"))
+        if sockets:
+            start_worker(supervisor, sockets)
         supervisor.watch()
 
 

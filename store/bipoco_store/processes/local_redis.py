@@ -11,12 +11,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from redis import Redis, RedisError
 
 from bipoco.errors import BipocoError
+from bipoco_store.processes.socket_folder import socket_folder
 from bipoco_store.processes.supervisor import Program, Supervisor
 from bipoco_store.settings import ServiceSettings
 
@@ -107,9 +107,6 @@ def local_redis(settings: ServiceSettings) -> Iterator[LocalRedis]:
         socket.unlink(missing_ok=True)
         cleanup.callback(socket.unlink, missing_ok=True)
         if len(bytes(socket.resolve())) > MAX_SOCKET_PATH_BYTES:
-            # Not $TMPDIR, which may be as long. The link lets other commands find the socket.
-            socket = Path(
-                cleanup.enter_context(TemporaryDirectory(prefix="bipoco-", dir="/tmp")), socket.name
-            )
-            settings.redis_socket.symlink_to(socket)
+            socket = cleanup.enter_context(socket_folder()) / socket.name
+            settings.redis_socket.symlink_to(socket)  # For other commands to find it.
         yield LocalRedis(settings.redis_dir, socket.resolve())

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 from bipoco.errors import BipocoError
@@ -20,6 +21,9 @@ log = logging.getLogger(__name__)
 STOP_PATIENCE_S = 4
 RESTART_PAUSE_S = 1
 _TICK_S = 0.1
+
+HUNG = os.EX_TEMPFAIL
+"""The exit status of a program that found its own work stuck."""
 
 SILENCE_S = 20
 """A program without a pulse for this long is replaced. By then its jobs have gone to other workers."""
@@ -40,10 +44,12 @@ class Program:
     name: str
     command: Sequence[str]
     prepare: Callable[[], None] = lambda: None
+    relies_on: "Program | None" = None
+    """Started afresh too when this one exits with HUNG, since it may be the cause."""
 
 
-def python_program(name: str, module: str, *arguments: str) -> Program:
-    return Program(name, [sys.executable, "-m", module, *arguments])
+def python_program(name: str, module: str, *arguments: str, relies_on: Program | None = None) -> Program:
+    return Program(name, [sys.executable, "-m", module, *arguments], relies_on=relies_on)
 
 
 class _Child:
@@ -112,6 +118,10 @@ class Supervisor:
         """Programs that start together stop together, before those that started earlier."""
         self._stages.append([_Child(program) for program in programs])
 
+    def start_beside(self, *programs: Program) -> None:
+        """These stop together with those that were started last."""
+        self._stages[-1] += map(_Child, programs)
+
     def wait_until(self, is_ready: Callable[[], bool]) -> bool:
         """False if a program exits first."""
         while not (self._stopping or is_ready()):
@@ -120,11 +130,13 @@ class Supervisor:
             time.sleep(_TICK_S)
         return True
 
-    def watch(self) -> None:
-        while not self._stopping:
+    def watch(self, until: Callable[[], bool] = lambda: False) -> bool:
+        """False if a signal said stop."""
+        while not (self._stopping or until()):
             for stage in self._stages:
                 stage[:] = map(self._revive, stage)
             time.sleep(_TICK_S)
+        return not self._stopping
 
     def _revive(self, child: _Child) -> _Child:
         status = child.process.poll()
@@ -140,6 +152,9 @@ class Supervisor:
             return child
         log.warning("Starting the %s again", child.program.name, extra={"exit_status": status})
         child.kill()
+        for other in chain.from_iterable(self._stages) if status == HUNG else ():
+            if other.program is child.program.relies_on:
+                other.process.kill()
         return _Child(child.program)
 
     def _request_stop(self, *_: object) -> None:

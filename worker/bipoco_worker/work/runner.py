@@ -14,11 +14,12 @@ from typing import TypeVar
 
 from redis import RedisError
 
-from bipoco.errors import InputError
+from bipoco.errors import BipocoError, InputError
 from bipoco_store.backend import Backend
 from bipoco_store.errors import DiskFullError, StorageError
-from bipoco_store.jobs.job import ChildJob, Job, ScoreJob, observations_key
+from bipoco_store.jobs.job import ChildJob, Job, JoinJob, ScoreJob, observations_key
 from bipoco_store.processes.awake_clock import AwakeClock
+from bipoco_store.processes.supervisor import HUNG
 from bipoco_worker.work.task import Perform, Plan, Task
 
 log = logging.getLogger(__name__)
@@ -81,6 +82,10 @@ class Runner:
         except (OSError, StorageError, RedisError) as error:
             log.warning("Job interrupted", extra={**fields, "cause": str(error)})
             self._after_outage(job, error)
+        except BipocoError as error:
+            message = str(error)
+            log.warning("Job interrupted", extra={**fields, "cause": message})
+            self._insist(lambda: self._backend.attempts.retry(job, message))
         except Exception as error:
             log.exception("Job crashed", extra=fields)
             cause = f"The worker met an internal error ({type(error).__name__}); its log has the details."
@@ -89,9 +94,9 @@ class Runner:
         finally:
             with self._lock:
                 self._attempt = None
-        if isinstance(job, ScoreJob) and job.private:
+        if isinstance(job, JoinJob) or (isinstance(job, ScoreJob) and job.private):
             with suppress(RedisError, StorageError):
-                self._backend.litter.sweep()  # The gateway would, a moment later.
+                self._backend.litter.sweep()  # A private camera's upload. The gateway would, a moment later.
 
     def attend(self) -> None:
         """Keep the lease, and end the process if the job has hung."""
@@ -105,7 +110,7 @@ class Runner:
         ):
             log.error("The job hangs", extra={"job_id": attempt.job.id})
             faulthandler.dump_traceback()
-            os._exit(1)
+            os._exit(HUNG)
         if not attempt.superseded and not self._backend.attempts.renew(attempt.job, attempt.progress):
             attempt.superseded, attempt.quiet_since = True, now
 
