@@ -23,8 +23,11 @@ def start_worker(supervisor: Supervisor, sockets: Path) -> None:
         relies_on = inference if lane is Lane.SCORING else None
         return python_program(f"{lane} worker", "bipoco_worker", lane, worker_id, relies_on=relies_on)
 
+    watcher = python_program("camera watcher", "bipoco_worker.live")
     supervisor.start(inference)
-    supervisor.start(*map(lane_program, Lane))
+    supervisor.start(*map(lane_program, Lane), watcher)
     count_file = process_count_file(socket)
     if supervisor.watch(until=count_file.exists):
-        supervisor.start_beside(*(lane_program(Lane.SCORING) for _ in range(int(count_file.read_text()) - 1)))
+        count = int(count_file.read_text())
+        # A watcher's cameras share one interpreter, so many cores need several watchers.
+        supervisor.start_beside(*[lane_program(Lane.SCORING)] * (count - 1), *[watcher] * (count // 2 - 1))
