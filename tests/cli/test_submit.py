@@ -47,6 +47,28 @@ def test_the_result_is_the_services_own_at_any_threshold(client, service, shared
     assert {row["frame"] for row in client.tracks(job.id, 30, 32)} == {30, 31, 32}
 
 
+def test_a_served_or_rescored_result_is_the_one_made_in_process(client, video_scorer, shared_data):
+    path = shared_data / "video" / "fall-forward.mp4"
+    job = client.wait(client.upload(path).id)
+    own = video_scorer.score(path)
+    assert own.events[0].box
+    for job_id in (job.id, client.wait(client.rescore(job.id).id).id):
+        served = client.result(job_id)
+        assert type(served) is type(own)
+        assert served.to_dict() == own.to_dict()
+
+
+def test_submit_takes_a_camera_and_its_shape(service, client, clip, monkeypatch, capsys):
+    assert client.put_camera("gate #2?", rotate=90).status.state == "uploads"
+    options = ("--url", service.url, "--api-key", KEY, "--json", "-", "--camera", "gate #2?")
+    for shape, size in [((), [120, 160]), (("--rotate", 0, "--aspect", "2:1"), [240, 120])]:
+        video = json.loads(run_in_process(monkeypatch, capsys, "submit", clip, *options, *shape).out)["video"]
+        assert [video["width"], video["height"]] == size
+    assert client.camera("gate #2?").rotate == 90
+    client.delete_camera("gate #2?")
+    assert client.cameras() == []
+
+
 def test_a_finished_job_is_listed_and_deleted_but_not_canceled(client, clip):
     assert client.score(clip, fps=10).video.fps == 10
     job = next(client.jobs())

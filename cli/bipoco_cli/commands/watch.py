@@ -1,8 +1,5 @@
-"""`bipoco watch`: follow a recorder's folder."""
+"""`bipoco watch`: follow a camera's stream, or a recorder's folder."""
 
-import hashlib
-import os
-from contextlib import closing
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -23,8 +20,14 @@ _FOLDER = "For a folder"
 
 @app.command()
 def watch(
-    source: Annotated[str, typer.Argument(metavar="FOLDER", help="Where a recorder puts its files.")],
-    profile: Annotated[str | None, typer.Option(help="The name or id of a profile on the service.")] = None,
+    source: Annotated[
+        str, typer.Argument(metavar="rtsp://...|FOLDER", help="A camera, or where a recorder puts its files.")
+    ],
+    profile: Annotated[
+        str | None,
+        typer.Option(help="A profile: its file for a camera, its name on the service for a folder."),
+    ] = None,
+    threshold: options.Threshold = None,
     aspect: options.Aspect = None,
     rotate: service_options.Rotate = None,
     url: service_options.Url = service_options.DEFAULT_URL,
@@ -58,27 +61,50 @@ def watch(
         bool, typer.Option("--once", help="Send what is there now, and stop.", rich_help_panel=_FOLDER)
     ] = False,
 ) -> None:
-    """Send a recorder's finished files to the service, each once."""
+    """Print a camera's events as JSON lines, or send a recorder's finished files to the service."""
+    from bipoco.video.address import masked
     from bipoco.video.shape import check_rotate, parse_aspect
-    from bipoco_cli.recorders.clock import RecorderClock, parse_zone
-    from bipoco_cli.recorders.ledger import Ledger
-    from bipoco_cli.recorders.sender import Choices, FolderSender
-    from bipoco_service.client import Client
-    from bipoco_store.settings import ServiceSettings
 
     check_rotate(rotate or 0)
     if aspect:
         parse_aspect(aspect)
-    folder = Path(source).resolve()
-    if not folder.is_dir():
-        raise InputError(f"{printable(Path(source))} is not a folder.")
+    if "://" in source:
+        if any((camera, match, since, timezone, date_order, use_mtime, once)):
+            raise InputError("A camera's stream takes only --profile, --threshold, --aspect and --rotate.")
+        _watch_camera(source, profile, threshold, aspect, rotate or 0)
+        return
+    if not (folder := Path(source).resolve()).is_dir():
+        raise InputError(f"{printable(Path(masked(source)))} is neither a folder nor an rtsp:// address.")
+    if threshold is not None:
+        raise InputError("--threshold is for a camera's stream. The service finds a folder's events.")
+
+    from bipoco_cli.recorders.clock import RecorderClock, parse_zone
+    from bipoco_cli.recorders.sender import Choices, send_folder
+
     remark = cache(lambda text: console.print(f"Note: {text}", style="yellow", soft_wrap=True))
     clock = RecorderClock(remark, parse_zone(timezone) if timezone else None, date_order, use_mtime)
     choices = Choices(match, since, camera, profile, aspect, rotate)
-    name = hashlib.sha256(os.fsencode(f"{url.rstrip('/')} {folder}")).hexdigest()[:32]
-    ledger = Ledger(ServiceSettings().data_dir / "watch" / f"{name}.sqlite")
-    with Client(url, api_key) as client, closing(ledger):
-        sender = FolderSender(folder, client, ledger, clock, choices)
-        console.print(f"Watching {printable(folder)}", soft_wrap=True)
-        (sender.run_once if once else sender.run)()
-    raise typer.Exit(1 if sender.refused else 0)
+    refused = send_folder(folder, url, api_key, clock, choices, once=once)
+    raise typer.Exit(1 if refused else 0)
+
+
+def _watch_camera(
+    url: str, profile: str | None, threshold: float | None, aspect: str | None, rotate: int
+) -> None:
+    from bipoco.pipeline import VideoScorer
+    from bipoco.profiles import Profile
+    from bipoco.results.events import DEFAULT_THRESHOLD, check_threshold
+    from bipoco.video.address import check_address
+    from bipoco.video.stream import LiveStream
+    from bipoco_cli.live import print_events
+    from bipoco_store.settings import ServiceSettings
+
+    check_address(url)  # Before the models are loaded, or fetched.
+    threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+    check_threshold(threshold)
+    habits, max_lag_s = Profile.load(profile) if profile else None, ServiceSettings().camera_max_lag_s
+    scorer = VideoScorer()
+    scorer.networks.warm_up()
+    print_events(
+        scorer, LiveStream(url, aspect=aspect, rotate=rotate, max_lag_s=max_lag_s), habits, threshold
+    )

@@ -12,8 +12,11 @@ from bipoco.errors import InputError
 from bipoco.video.source import Source
 from bipoco_cli.recorders.names import DateOrder, Stamp, fixed_zone, read_stamp
 
-CLOCK_SLACK_S = 120
-"""How far a recorder's clock may be from ours before it counts as another time."""
+MAX_AHEAD_S = 600
+"""Recorders' clocks drift by minutes. More than this is another zone, or a clock that was set wrong."""
+
+_CLOSING_S = 120
+"""From a recording's end by its name to its file's last write."""
 
 _HOUR_S = 3600
 _WIDEST_OFFSET_S = 14 * _HOUR_S
@@ -80,7 +83,7 @@ class RecorderClock:
             )
         if reading.tzinfo is None and self.zone is None:
             self._check_assumed_zone(stamp, start, by_mtime)
-        if (ahead := start - datetime.now(UTC)) > timedelta(seconds=CLOCK_SLACK_S):
+        if (ahead := start - datetime.now(UTC)) > timedelta(seconds=MAX_AHEAD_S):
             advice = "If it is wrong, add --use-mtime." if reading.tzinfo else _ZONE_ADVICE
             minutes = ahead.total_seconds() / 60
             raise InputError(f"{stamp.text} is {minutes:.0f} min ahead. Check the recorder's clock. {advice}")
@@ -97,7 +100,7 @@ class RecorderClock:
     def _check_assumed_zone(self, stamp: Stamp, start: datetime, by_mtime: datetime) -> None:
         apart_s = by_mtime.timestamp() - start.timestamp()
         hours = round(2 * apart_s / _HOUR_S) / 2
-        if 0 < abs(hours) * _HOUR_S <= _WIDEST_OFFSET_S and abs(apart_s - hours * _HOUR_S) < CLOCK_SLACK_S:
+        if 0 < abs(hours) * _HOUR_S <= _WIDEST_OFFSET_S and abs(apart_s - hours * _HOUR_S) < _CLOSING_S:
             raise InputError(
                 f"{stamp.text} is {abs(hours):g} h from when the file was written, so the recorder seems "
                 f"to be in another time zone than this machine. {_ZONE_ADVICE}"

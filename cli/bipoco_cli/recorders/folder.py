@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bipoco.video.file_view import open_view
-from bipoco.video.structure import is_cut_short, is_mp4, lacks_mp4_index, mp4_boxes
+from bipoco.video.structure import declared_size, is_cut_short, is_mp4, lacks_mp4_index, mp4_boxes
 from bipoco_cli.inputs import ANNOTATED_SUFFIX, VIDEO_SUFFIXES
 
 SETTLE_S = 3.0
@@ -52,13 +52,15 @@ class Settling:
 
     def __init__(self) -> None:
         self._same_since: dict[Recording, float] = {}
+        self._first_seen: dict[Path, float] = {}
 
     def observe(self, waiting: list[Recording]) -> None:
         now = time.monotonic()
         self._same_since = {each: self._same_since.get(each, now) for each in waiting}
+        self._first_seen = {each.path: self._first_seen.get(each.path, now) for each in waiting}
 
-    def is_finished(self, recording: Recording, *, has_successor: bool) -> bool:
-        """`has_successor`: the camera has begun a later file."""
+    def is_finished(self, recording: Recording, *, later: Recording | None) -> bool:
+        """`later` is the same camera's newest file, if that is another."""
         still_s = time.monotonic() - self._same_since[recording]
         if not SETTLE_S <= still_s < SILENCE_S:
             return still_s >= SILENCE_S
@@ -70,4 +72,9 @@ class Settling:
                 boxes = {name for name, _ in mp4_boxes(file)}
                 if b"mfra" in boxes or (b"mdat" in boxes and b"moof" not in boxes):
                     return True
-        return has_successor or time.time() - recording.mtime_ns / 1e9 >= SILENCE_S
+            elif declared_size(file) == file.size:
+                return True
+        # A file that grew beside this one is another channel's, and not the next.
+        if later and self._first_seen[later.path] >= self._same_since[recording] - SETTLE_S:
+            return True
+        return time.time() - recording.mtime_ns / 1e9 >= SILENCE_S

@@ -35,7 +35,8 @@ def fingerprint(recording: Recording) -> str:
 
 class Ledger:
     def __init__(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # The data folder is private.
+        path.parent.mkdir(exist_ok=True)
         self._database = sqlite3.connect(path, isolation_level=None, timeout=60)
         self.close = self._database.close
         try:

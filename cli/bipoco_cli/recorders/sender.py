@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatch
@@ -16,11 +17,14 @@ from bipoco_cli.recorders.clock import RecorderClock
 from bipoco_cli.recorders.folder import Recording, Settling, look_at, recordings_in
 from bipoco_cli.recorders.ledger import Ledger, fingerprint
 from bipoco_cli.recorders.names import camera_of
-from bipoco_service.client import Client, ServiceAwayError
+from bipoco_service.client import Client, ServiceAwayError, ServiceError
+from bipoco_store.settings import ServiceSettings
 
 POLL_S = 1.0
 RETRY_S = 5.0
 _LONGEST_PAUSE_S = 30
+_REFUSED_RETRY_S = 300
+_ABOUT_ALL_FILES = (None, 401, 403)
 _FORGET_EVERY_S = 24 * 3600
 _MAX_CAMERA_LENGTH = 100
 
@@ -37,6 +41,19 @@ class Choices:
     rotate: int | None = None
 
 
+def send_folder(
+    folder: Path, url: str, api_key: str | None, clock: RecorderClock, choices: Choices, *, once: bool
+) -> set[Recording]:
+    """Returns the files that were refused, and only if `once`."""
+    name = hashlib.sha256(os.fsencode(f"{url.rstrip('/')} {folder}")).hexdigest()[:32]
+    ledger_path = ServiceSettings().data_dir / "watch" / f"{name}.sqlite"
+    with Client(url, api_key) as client, closing(Ledger(ledger_path)) as ledger:
+        sender = FolderSender(folder, client, ledger, clock, choices)
+        console.print(f"Watching {printable(folder)}", soft_wrap=True)
+        (sender.run_once if once else sender.run)()
+    return set(sender.refused)
+
+
 class FolderSender:
     def __init__(
         self, folder: Path, client: Client, ledger: Ledger, clock: RecorderClock, choices: Choices
@@ -46,8 +63,8 @@ class FolderSender:
         self._settling = Settling()
         self._forget_at = 0.0
         self._is_away = False
-        self.refused: set[Recording] = set()
-        """Tried again when they change, and after a restart, which may bring the option that they need."""
+        self.refused: dict[Recording, float] = {}
+        """Until when. Bad input waits for a change, or a restart with the option that it needs."""
 
     def run(self) -> None:
         """For ever, through any outage of the service."""
@@ -75,7 +92,7 @@ class FolderSender:
         if present and time.time() > self._forget_at:
             self._ledger.forget_removed(present)
             self._forget_at = time.time() + _FORGET_EVERY_S
-        self.refused.intersection_update(present)
+        self.refused = {each: self.refused[each] for each in present if each in self.refused}
         since_ns = self._choices.since.timestamp() * 1e9 if self._choices.since else -math.inf
         match = self._choices.match
         return [
@@ -83,7 +100,7 @@ class FolderSender:
             for recording in present
             if recording.mtime_ns > since_ns
             and (match is None or fnmatch(recording.path.name, match))
-            and recording not in self.refused
+            and self.refused.get(recording, -math.inf) < time.monotonic()
             and not self._ledger.has(recording)
         ]
 
@@ -95,16 +112,21 @@ class FolderSender:
         unfinished = 0
         for recording in waiting:
             try:
-                has_successor = latest[self._series(recording)] is not recording
-                finished = self._settling.is_finished(recording, has_successor=has_successor)
+                newest = latest[self._series(recording)]
+                finished = self._settling.is_finished(
+                    recording, later=None if newest is recording else newest
+                )
                 # Earlier uploads may have taken minutes.
                 if finished and look_at(recording.path) == recording:
                     self._send(recording)
                 else:
                     unfinished += 1
-            except (InputError, OSError) as error:
+            except (InputError, OSError, ServiceError) as error:
+                if isinstance(error, ServiceError) and error.status in _ABOUT_ALL_FILES:
+                    raise
                 if os.path.lexists(recording.path):
-                    self.refused.add(recording)
+                    wait_s = math.inf if isinstance(error, InputError) else _REFUSED_RETRY_S
+                    self.refused[recording] = time.monotonic() + wait_s
                     print_error(f"{printable(recording.path)} was not sent: {error}")
         return unfinished
 
@@ -128,6 +150,7 @@ class FolderSender:
             when = recorded_at.isoformat(timespec="seconds") if recorded_at else "time unknown"
             print(f"{printable(Path(name))}: job {job.id}, camera {camera}, {when}", flush=True)
         self._ledger.add(recording, content)
+        self.refused.pop(recording, None)
 
     def _series(self, recording: Recording) -> tuple[str, str]:
         """Files that one writer makes one after another."""
