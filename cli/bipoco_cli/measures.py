@@ -12,7 +12,7 @@ from bipoco_cli.inputs import printable
 Report = dict[str, Any]
 
 _PROTOCOLS = {"all_frames": "All frames", "per_clip": "Per-clip mean", "paper_protocol": "Paper's protocol"}
-_GROUPS = {"terms": "only {}", "without": "without {}", "baselines": "no model: {}", "pooling": "{} error"}
+_GROUPS = {"baselines": "no model: {}", "pooling": "{} error"}
 
 
 def describe(report: Report) -> Iterator[RenderableType]:

@@ -1,6 +1,7 @@
 """From another program's poses to a result: the pipeline without its video and its pose networks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,20 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.profiles import Profile
-from bipoco.results.events import DEFAULT_THRESHOLD
+from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.results.events import DEFAULT_THRESHOLD, check_threshold
 from bipoco.results.result import Result, VideoInfo
+from bipoco.rules import NO_RULES, Rules
 from bipoco.scoring.rescoring import result_of
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 from bipoco.tracks.files.arrays import Keypoints, poses_from_arrays
 from bipoco.tracks.files.reader import read_track_file
 from bipoco.tracks.files.recording import Recording
-from bipoco.tracks.from_poses import observed_from_tracks
-from bipoco.tracks.observations_file import ObservationsHeader
+from bipoco.tracks.observations import Observed
+from bipoco.tracks.observations_file import ObservationsHeader, ObservationsWriter
+
+_PIECE_S = 60.0
 
 
 def score_tracks(
@@ -35,8 +40,7 @@ def score_tracks(
     id, or a list with each frame's (people, 17, 2 or 3), or a track file. `track_ids` has each frame's ids.
     `size` is the picture's width and height.
     """
-    if not 0 <= threshold <= 1:
-        raise InputError("The threshold must lie between 0 and 1.")
+    check_threshold(threshold)
     if isinstance(keypoints, str | Path):
         recording = read_track_file(Path(keypoints), fps, size)
     else:
@@ -47,23 +51,38 @@ def score_tracks(
 
 def score_recording(
     recording: Recording,
-    settings: ModelSettings,
+    scorer: Scorer | ModelSettings,
     *,
     profile: Profile | None = None,
+    rules: Rules = NO_RULES,
     threshold: float = DEFAULT_THRESHOLD,
     tracks_path: Path | None = None,
+    observations_path: Path | None = None,
+    on_progress: ProgressCallback = ignore_progress,
 ) -> Result:
-    if profile and recording.size is None:
-        raise InputError("A profile judges places in the picture: give the video's size too.")
+    if recording.size is None and (profile or rules.ignore):
+        judge = "A profile judges" if profile else "Ignored areas are"
+        raise InputError(f"{judge} places in the picture: give the video's size too.")
     size, count, fps = recording.picture_size, recording.frames, recording.fps
     header = ObservationsHeader(video=VideoInfo(*size, count, fps, count / fps), warnings=recording.warnings)
-    observed = observed_from_tracks(recording.tracks, np.arange(count) / fps)
-    return result_of(
-        Scorer(settings),
-        [observed],
-        size,
-        lambda: header,
-        profile=profile,
-        threshold=threshold,
-        tracks_path=tracks_path,
-    )
+    pieces = _in_pieces(recording.observed(), on_progress)
+    with ObservationsWriter(observations_path) if observations_path else nullcontext() as writer:
+        if writer:
+            writer.write_header(header)
+        return result_of(
+            scorer if isinstance(scorer, Scorer) else Scorer(scorer),
+            writer.passing(pieces) if writer else pieces,
+            size,
+            lambda: header,
+            profile=profile,
+            rules=rules,
+            threshold=threshold,
+            tracks_path=tracks_path,
+        )
+
+
+def _in_pieces(observed: Observed, on_progress: ProgressCallback) -> Iterator[Observed]:
+    starts_s = np.arange(-1e-4, observed.frame_times_s[-1], _PIECE_S)
+    for done, start_s in enumerate(starts_s, 1):
+        yield observed.between(start_s, starts_s[done] if done < len(starts_s) else np.inf)
+        on_progress(done / len(starts_s))

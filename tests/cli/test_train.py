@@ -1,18 +1,27 @@
 import json
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 
-from bipoco.calibration import SHIPPED_CALIBRATION
 from bipoco.errors import ModelError
-from bipoco.scoring.model_file import SHIPPED_PREDICTOR
-from bipoco.scoring.track_scorer import TrackScorer
+from bipoco.scoring.model_file import SHIPPED_PREDICTOR, Predictor
+from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
+from bipoco.track_pipeline import score_recording
+from bipoco.tracks.files.recording import Recording
 from bipoco.training.checkpoint import Checkpoint
 from tests.cli.running import run_in_process
-from tests.tracks.people import as_alphapose, crowd, faller, running_clip, walker, write_track_set
+from tests.tracks.people import as_alphapose, crowd, faller, rider, running_clip, walker, write_track_set
+
+RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
+
+
+def kinds(model, track):
+    result = score_recording(Recording([track], 25, (1280, 720)), ModelSettings(predictor=model))
+    return [event.kind for event in result.events]
 
 
 @pytest.fixture
@@ -35,7 +44,7 @@ def test_train_export_and_evaluate_from_scratch(bipoco, track_set, tmp_path):
     assert (tmp_path / "again.onnx").read_bytes() == (tmp_path / "runs/predictor/predictor.onnx").read_bytes()
     report = json.loads(bipoco("evaluate", track_set, "--model", "again.onnx", "--json", "-").out)
     assert report["auc"].keys() == {"all_frames", "per_clip", "paper_protocol"}
-    assert min(report["terms"][term]["all_frames"] for term in ("prediction", "running")) > 0.95
+    assert report["auc"]["all_frames"] > 0.95
 
 
 def test_the_papers_recipe_repeats_with_its_seed_and_is_not_for_video(bipoco, track_set, tmp_path):
@@ -48,10 +57,10 @@ def test_the_papers_recipe_repeats_with_its_seed_and_is_not_for_video(bipoco, tr
     assert report["auc"] == report["pooling"]["summed"] != report["pooling"]["flattened"]
     assert report["joint_error_px"]["normal"] > 0
     with pytest.raises(ModelError, match="paper's recipe"):
-        TrackScorer(ModelSettings(predictor=model))
+        Scorer(ModelSettings(predictor=model))
 
 
-def test_own_tracks_fine_tune_the_shipped_weights_and_bring_their_calibration(bipoco, tmp_path):
+def test_own_tracks_fine_tune_the_shipped_weights(bipoco, tmp_path):
     (tmp_path / "gate").mkdir()
     (tmp_path / "gate" / "monday.json").write_text(json.dumps(as_alphapose(crowd(16))))
     assert "--fps" in bipoco("train", "gate").err
@@ -63,19 +72,36 @@ def test_own_tracks_fine_tune_the_shipped_weights_and_bring_their_calibration(bi
         for path in (model, SHIPPED_PREDICTOR)
     )
     assert 0 < (tuned - shipped).abs().max() < 0.01
-    scorer = TrackScorer(ModelSettings(predictor=model))
-    calibration = scorer.calibration
-    walking, falling = (
-        np.nanmax(calibration.score(e.raw_error)) for e in scorer.score([walker(seed=50), faller()])
+    assert (kinds(model, walker(seed=50)), kinds(model, faller())) == ([], ["fall"])
+
+
+def test_where_people_cycle_cycling_scores_low_and_runs_and_falls_do_not(bipoco, tmp_path):
+    riders = [rider(speed=speed, seed=n, track_id=50 + n) for n, speed in enumerate([1.6, 2.2, 1.9, 2.5])]
+    (tmp_path / "lane.json").write_text(
+        json.dumps(as_alphapose([*crowd(8), *riders, replace(faller(), id=99)]))
     )
-    assert calibration != SHIPPED_CALIBRATION
-    assert walking < 0.5 < falling
+    assert bipoco("train", "lane.json", "--fps", 25, "--steps", 40, "--out", "lane").code == 0
+    model, cyclist = tmp_path / "lane" / "predictor.onnx", rider(speed=2.1, seed=9)
+    assert (kinds(None, cyclist), kinds(model, cyclist)) == (["ride"], [])
+    assert (kinds(model, walker(seconds=3, speed=2.5)), kinds(model, faller())) == (["run"], ["fall"])
+
+    (tmp_path / "path.json").write_text(json.dumps(as_alphapose(crowd(8))))
+    assert bipoco("train", "path.json", "--fps", 25, "--steps", 1, "--from", model).code == 0
+    assert (
+        Predictor(ModelSettings(predictor=tmp_path / "runs/predictor/predictor.onnx")).spec.allowances == {}
+    )
 
 
-def test_too_little_video_is_refused(bipoco, shared_data, video_scorer):
+def test_a_released_predictor_scores_and_exports(bipoco, tmp_path):
+    assert bipoco("export", RELEASED / "checkpoint.safetensors", "--out", "again.onnx").code == 0
+    for model in (RELEASED / "predictor.onnx", tmp_path / "again.onnx"):
+        assert (kinds(model, walker(seed=50)), kinds(model, faller())) == ([], ["fall"])
+
+
+def test_too_little_video_is_refused(bipoco, shared_data):
     run = bipoco("train", shared_data / "video" / "fall-forward.mp4")
     assert run.code == 1
-    assert "too few people" in run.err
+    assert "Too little to train on" in run.err
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,14 @@ from bipoco.errors import InputError
 from bipoco.evaluation.datasets import HR_AVENUE_LEFT_OUT, Split, TrackSet
 from bipoco.evaluation.profiled_sets import evaluate_with_profile
 from bipoco.evaluation.track_sets import evaluate_track_set
-from bipoco.scoring.track_scorer import TrackScorer
+from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 from tests.tracks.people import running_clip, walker, write_track_set
 
 
 @pytest.fixture(scope="module")
 def scorer():
-    return TrackScorer(ModelSettings(predictor=None))
+    return Scorer(ModelSettings(predictor=None))
 
 
 @pytest.fixture
@@ -53,16 +53,16 @@ def test_a_bad_track_file_is_named(small_set, content):
 def test_the_report_tells_the_score_from_the_baselines(scorer, small_set):
     report = evaluate_track_set(scorer, small_set.test_clips())
     assert report["frames"] == 100
-    assert report["auc"]["all_frames"] == report["baselines"]["speed"]["all_frames"] == 1
-    assert report["terms"].keys() == report["without"].keys() > {"prediction"}
+    assert min(report["auc"]["all_frames"], report["baselines"]["speed"]["all_frames"]) > 0.95
+    assert report["baselines"]["size"]["all_frames"] < 0.9
 
 
 def test_the_shipped_model_on_shanghaitech(scorer, shared_data, tmp_path):
     track_set = unpack(shared_data / "tracks" / "HR-ShanghaiTech.tar.xz", tmp_path, "testing")
-    report = evaluate_track_set(scorer, track_set.test_clips())
+    report = evaluate_track_set(scorer, track_set.test_clips(), track_set.frame_size)
     assert (report["clips"], report["frames"]) == (101, 38_697)
     assert min(report["auc"]["all_frames"], report["held_out"]["all_frames"]) >= 0.85
-    assert report["terms"]["prediction"]["all_frames"] > report["baselines"]["speed"]["all_frames"]
+    assert report["auc"]["all_frames"] > report["baselines"]["speed"]["all_frames"]
 
 
 def test_a_profile_on_avenue_beats_size_alone(scorer, shared_data, tmp_path):

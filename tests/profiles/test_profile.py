@@ -1,86 +1,129 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from bipoco.calibration import SHIPPED_CALIBRATION
 from bipoco.errors import InputError
 from bipoco.profiles import Profile, fit_profile
+from bipoco.profiles.profile import HIGHEST_LEVEL, LOWEST_LEVEL
 from bipoco.profiles.tail import alarm_threshold
-from bipoco.results.result import ModelInfo
+from bipoco.results.kinds import Kind
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import TracksWriter
-from bipoco.scoring.ready_tracks import result_of, score_ready_tracks
-from bipoco.scoring.track_scorer import TrackScorer
+from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
+from bipoco.track_pipeline import score_recording
+from bipoco.tracks.files.recording import Recording
+from bipoco.tracks.view import VIEW_LENGTH
 from tests.tracks.people import faller, walker
 
 SIZE = (640, 360)
+RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
+GATE, YARD = np.random.default_rng(0).normal(size=(2, VIEW_LENGTH)).tolist()
+GATE_AT_NIGHT = (0.4 * np.array(GATE) + np.random.default_rng(1).normal(size=VIEW_LENGTH)).tolist()
 
 
 @pytest.fixture(scope="module")
-def rows_of():
-    scorer = TrackScorer(ModelSettings(predictor=None))
-    return lambda *tracks: score_ready_tracks(scorer, tracks, 25)
-
-
-@pytest.fixture(scope="module")
-def clip_of(tmp_path_factory):
-    def clip_of(rows, size=SIZE, version="1"):
-        path = tmp_path_factory.mktemp("clip") / "tracks"
-        with TracksWriter(path) as writer:
-            writer.write(rows)
-        return result_of(rows, ModelInfo("bipoco", version, "cpu"), 25, size), path
-
-    return clip_of
-
-
-@pytest.fixture(scope="module")
-def one_way_street(rows_of):
-    """A minute of people who walk to the right along one line."""
-    speeds = np.random.default_rng(0).uniform(0.55, 0.75, 10)
-    return rows_of(
-        *(walker(start_s=6 * n, speed=speed, seed=n, track_id=n) for n, speed in enumerate(speeds))
+def score():
+    scorer = Scorer(ModelSettings(predictor=None))
+    return lambda *tracks, size=SIZE, profile=None: score_recording(
+        Recording(list(tracks), 25, size), scorer, profile=profile
     )
 
 
 @pytest.fixture(scope="module")
-def profile(clip_of, one_way_street):
-    return Profile.from_json(fit_profile([clip_of(one_way_street)]).to_json())
+def clip_of(tmp_path_factory):
+    def clip_of(result, rows=None, **model):
+        path = tmp_path_factory.mktemp("clip") / "tracks"
+        with TracksWriter(path) as writer:
+            writer.write(result.tracks if rows is None else rows)
+        return replace(result, model=replace(result.model, **model)), path
+
+    return clip_of
 
 
-def test_usual_walkers_stay_quiet(profile, rows_of):
-    assert profile.score(rows_of(walker(seed=77)), SIZE).max() < 0.5
-    assert profile.score(ScoredTracks.empty(), SIZE).shape == (0,)
-    assert np.isnan(profile.score(rows_of(walker(seconds=0.08)), SIZE)).all()
+def street(seed, **changes):
+    """36 s of people who walk to the right along one line."""
+    speeds = np.random.default_rng(seed).uniform(0.5, 0.8, 6)
+    return [
+        walker(start_s=6 * n, speed=speed, seed=n, track_id=n, **changes) for n, speed in enumerate(speeds)
+    ]
 
 
-@pytest.mark.parametrize("change", [{"at": (50, 320)}, {"height": 260}, {"speed": -0.65, "at": (450, 200)}])
-def test_another_place_size_or_direction_is_an_event_only_with_the_profile(profile, rows_of, change):
-    rows = rows_of(walker(seed=77, **change))
-    assert rows.score.max() < 0.5 < np.median(profile.score(rows, SIZE))
+@pytest.fixture(scope="module")
+def monday(score):
+    return score(*street(0))
 
 
-def test_a_calm_view_makes_milder_motion_an_event(profile, rows_of):
-    rows = rows_of(walker(speed=1.15))
-    assert rows.score.max() < 0.5 < profile.score(rows, SIZE).max()
+@pytest.fixture(scope="module")
+def tuesday(score):
+    return score(*street(1))
 
 
-def test_another_resolution_scores_the_same(profile, rows_of):
-    large = profile.score(rows_of(walker(height=300, at=(150, 600))), (1920, 1080))
-    np.testing.assert_allclose(large, profile.score(rows_of(walker()), SIZE), atol=0.01)
+@pytest.fixture(scope="module")
+def profile(clip_of, monday, tuesday):
+    fitted = fit_profile([clip_of(monday), clip_of(tuesday)], views=[GATE, GATE_AT_NIGHT])
+    return Profile.from_json(fitted.to_json())
 
 
-def test_wild_footage_hides_neither_falls_nor_runs(clip_of, rows_of, one_way_street):
-    burst = np.where(one_way_street.track_id % 3 == 0, one_way_street.track_id + 3, 0)
-    errors = one_way_street.raw_error + burst
-    wild = replace(one_way_street, raw_error=errors, score=SHIPPED_CALIBRATION.score(errors))
-    profile = fit_profile([clip_of(wild)], false_alarms_per_hour=0.01)
-    assert profile.motion_only.threshold_error > 12
+def kinds(result):
+    return [event.kind for event in result.events]
+
+
+def test_usual_walkers_stay_quiet(profile, score):
+    result = score(walker(seed=77), profile=profile)
+    assert (result.events, result.warnings, result.model.profile) == ([], [], profile.version)
+    assert np.isnan(score(walker(seconds=0.08), profile=profile).frames.score).all()
+    assert score(profile=profile).events == []
+
+
+@pytest.mark.parametrize("change", [{"at": (50, 290)}, {"height": 220}, {"speed": -0.65, "at": (450, 200)}])
+def test_another_place_size_or_direction_is_an_event_only_with_the_profile(profile, score, change):
+    stray = walker(seed=77, **change)
+    assert (kinds(score(stray)), kinds(score(stray, profile=profile))) == ([], [Kind.UNUSUAL])
+
+
+def test_a_run_is_one_event_though_it_is_out_of_the_ordinary_too(profile, score):
+    runner = walker(seconds=2, speed=2.5)
+    assert kinds(score(runner, profile=profile)) == kinds(score(runner)) != []
+
+
+def test_another_resolution_scores_the_same(profile, score):
+    large = score(walker(height=300, at=(150, 720)), size=(1920, 1080), profile=profile)
+    small = score(walker(at=(50, 240)), profile=profile)
+    np.testing.assert_allclose(large.frames.score, small.frames.score, atol=0.01)
+
+
+def test_pieces_of_any_size_give_the_same_scores(profile, score):
+    result = score(walker(at=(50, 290)), walker(start_s=1, seconds=2, speed=2.5, track_id=2))
+    rows, adjust = result.tracks, profile.adjuster(result.model, SIZE)
+    pieces = [adjust(rows[rows.frame // 7 == number]) for number in range(30)]
+    whole = profile.adjuster(result.model, SIZE)(rows)
+    np.testing.assert_allclose(ScoredTracks.concatenate(pieces).by_kind, whole.by_kind, atol=1e-6)
+
+
+def test_wild_footage_hides_neither_falls_nor_runs(clip_of, score, monday):
+    rows = monday.tracks
+    wild = replace(rows, raw_error=np.where(rows.track_id % 2, np.float32(9), rows.raw_error))
+    profile = fit_profile([clip_of(monday, wild)], false_alarms_per_hour=0.01)
+    assert profile.level == HIGHEST_LEVEL
     assert "no profile silences" in profile.summary()["warnings"][-1]
-    for track in (faller(), walker(speed=2.5)):
-        assert profile.score(rows_of(track), SIZE).max() > 0.5
+    assert Kind.RUN in kinds(score(walker(seconds=2, speed=2.5), profile=profile))
+    without, with_it = score(faller()), score(faller(), profile=profile)
+    assert Kind.FALL in kinds(with_it)
+    np.testing.assert_array_equal(with_it.scores_by_kind["fall"], without.scores_by_kind["fall"])
+
+
+def test_calm_footage_lowers_the_level_only_if_it_can_show_the_rate(clip_of, monday, profile):
+    assert -0.05 < profile.level < 0
+    assert fit_profile([clip_of(monday)], false_alarms_per_hour=500).level == LOWEST_LEVEL
+
+
+def test_clips_scored_with_a_profile_make_the_same_profile(clip_of, score, monday, profile):
+    again = score(*street(0), profile=profile.model_copy(update={"level": -2}))
+    assert fit_profile([clip_of(again)]) == fit_profile([clip_of(monday)])
 
 
 @pytest.mark.parametrize("allowed", [0.05, 1, 40])
@@ -91,40 +134,102 @@ def test_the_threshold_gives_the_rate_asked_for_even_beyond_what_was_seen(allowe
     assert alarms == pytest.approx(allowed, rel=0.3)
 
 
-def test_footage_that_cannot_make_a_profile(clip_of, one_way_street):
-    good = clip_of(one_way_street)
-    points = {name: getattr(one_way_street, name)[:, :1] for name in ("observed", "confidence", "predicted")}
-    prototype = replace(one_way_street, joint_error=points["confidence"], **points)
+def test_footage_that_cannot_make_a_profile(clip_of, monday):
+    rows = monday.tracks
+    points = {name: getattr(rows, name)[:, :1] for name in ("observed", "confidence", "predicted")}
+    other_shape = replace(monday, video=replace(monday.video, height=480))
+    half = clip_of(monday, rows[rows.time_s < 18])
     for footage, message in [
         ([], "at least one clip"),
-        ([clip_of(ScoredTracks.empty())], "in view for 0 s"),
-        ([clip_of(one_way_street[one_way_street.time_s < 12])], "at least 30 s"),
-        ([good, clip_of(one_way_street, size=(640, 480))], "640x360, 640x480"),
-        ([good, clip_of(one_way_street, version="2")], "different predictors"),
-        ([clip_of(prototype)], "prototype"),
+        ([clip_of(monday, ScoredTracks.empty())], "in view for 0 s"),
+        ([half], "at least 30 s"),
+        ([half, half], "at least 30 s.*clip 2 is the same recording as clip 1"),
+        ([clip_of(monday), clip_of(other_shape)], "640x360, 640x480"),
+        ([clip_of(monday, replace(rows, joint_error=points["confidence"], **points))], "prototype"),
     ]:
         with pytest.raises(InputError, match=message):
             fit_profile(footage)
     with pytest.raises(InputError, match="above 0"):
-        fit_profile([good], false_alarms_per_hour=0)
+        fit_profile([half], false_alarms_per_hour=0)
 
 
-def test_it_refuses_another_predictor_or_view(profile):
-    profile.check("1", (1280, 720))
-    with pytest.raises(InputError, match="made with predictor 1"):
-        profile.check("2", SIZE)
+def test_two_cameras_are_refused_unless_something_links_their_views(clip_of, monday, tuesday):
+    footage = [clip_of(monday), clip_of(tuesday)]
+    with pytest.raises(InputError, match="gate and yard show different views"):
+        fit_profile(footage, views=[GATE, YARD], names=["gate", "yard"])
+    dusk = np.add(GATE, YARD).tolist()
+    assert fit_profile([*footage, footage[0]], views=[GATE, YARD, dusk]).views == [GATE, YARD]
+
+
+def test_a_copy_of_a_clip_counts_once(clip_of, score, monday):
+    profile = fit_profile([clip_of(monday), clip_of(score(*street(0, at=(51, 201))))], names=["a", "b"])
+    assert (profile.clips, profile.footage_s) == (1, 36)
+    assert profile.warnings[0] == "b is the same recording as a, and was left out."
+
+
+def test_another_view_is_doubted_and_another_shape_refused(profile, monday):
+    assert [profile.doubts(monday.model, view) for view in (GATE, GATE_AT_NIGHT, None)] == [[], [], []]
+    assert "doesn't look like the view" in profile.doubts(monday.model, YARD)[0]
     with pytest.raises(InputError, match="another view"):
-        profile.check("1", (360, 640))
+        profile.adjuster(monday.model, (360, 640))
+
+
+@pytest.mark.parametrize(
+    ("part", "keeps_its_level"),
+    [("version", False), ("scorer", False), ("tracker", True), ("networks", True)],
+)
+def test_it_notices_each_part_that_it_was_made_with(profile, monday, part, keeps_its_level):
+    model, keen = replace(monday.model, **{part: "other"}), profile.model_copy(update={"level": -2})
+    assert "The profile was made with another" in keen.doubts(model)[0]
+    adjusted, run = keen.adjuster(model, SIZE)(monday.tracks), Kind.RUN.column
+    assert np.allclose(adjusted.by_kind[:, run], monday.tracks.by_kind[:, run], atol=1e-5) != keeps_its_level
+
+
+def test_clips_of_other_models_only_show_where_people_go(clip_of, monday, tuesday):
+    raw_errors = replace(monday.tracks, raw_error=monday.tracks.raw_error + 9)
+    profile = fit_profile([clip_of(monday, raw_errors, scorer=None), clip_of(tuesday)])
+    assert (profile.clips, profile.scorer_version) == (2, tuesday.model.scorer)
+    assert profile.level < 0
+    assert "1 clip(s) were scored with other models" in profile.warnings[-1]
+
+
+def test_a_released_profile_opens_whole_and_hides_no_fall(score):
+    stored, profile = (
+        json.loads((RELEASED / "profile.json").read_text()),
+        Profile.load(RELEASED / "profile.json"),
+    )
+    assert (profile.summary()["warnings"], [*map(list, profile.cells)]) == (
+        stored["warnings"],
+        stored["cells"],
+    )
+    result = score(faller(), size=(640, 480), profile=profile)
+    assert kinds(result) == [Kind.FALL]
+    assert "another predictor or release" in result.warnings[0]
+
+
+@pytest.mark.parametrize(("size", "across"), [((640, 360), 1), ((320, 360), 0.5)])
+def test_a_released_profile_still_knows_its_street_even_if_squeezed(profile, score, size, across):
+    squeeze = np.array([across, 1, 1, across, 1, 1])
+    stored = json.loads((RELEASED / "profile.json").read_text()) | {
+        "video_size": size,
+        "cells": np.rint(np.array(profile.cells) * squeeze).astype(int).tolist(),
+        "usual_surprise": profile.usual_surprise,
+        "in_place": {"usual_error": 0.3, "threshold_error": 3.5},
+    }
+    released = Profile.from_json(json.dumps(stored))
+    assert kinds(score(walker(seed=77), profile=released)) == []
+    assert kinds(score(walker(speed=-0.65, at=(450, 200)), profile=released)) == [Kind.UNUSUAL]
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "upgrade"),
+        ({"format": 3}, "upgrade"),
         ({"cells": []}, "damaged"),
         ({"cells": [[10**30, 0, 0, 0, 0, 1]]}, "damaged"),
-        ({"in_place": {"usual_error": 0, "threshold_error": -99}}, "damaged"),
-        ({"calm_error": float("nan")}, "damaged"),
+        ({"level": 99}, "damaged"),
+        ({"views": [[1, 2]]}, "damaged"),
+        ({"usual_surprise": float("nan")}, "damaged"),
     ],
 )
 def test_stored_profiles_are_checked(profile, change, message):

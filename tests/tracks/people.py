@@ -1,5 +1,7 @@
 """Stick figures that walk, run and fall."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bipoco.tracks.body import BELOW_ROOT
@@ -28,6 +30,19 @@ def faller(at_s=3.0):
     feet = points[:, 15:].mean(axis=1, keepdims=True)
     points = feet + (points - feet) * np.exp(1j * angle)
     return Track(1, track.time_s, np.dstack([points.real, points.imag]), track.confidence, track.height_px)
+
+
+def rider(*, speed, seed=0, track_id=1):
+    """Glides for three seconds, seated, with knees that go up and down."""
+    track = walker(seconds=3, speed=speed, seed=seed, track_id=track_id)
+    pedal = np.sin(2 * np.pi * track.time_s + seed)[:, None] * [0.3, -0.3] + 0.8
+    body = np.tile(SIDE + 1j * BELOW_ROOT, (len(track), 1))
+    body[:, 7:11] += [0.08, 0.08, 0.2 - 0.05j, 0.2 - 0.05j]
+    body[:, 13:15] = body[:, 11:13] + 0.23j * np.exp(-1j * pedal)
+    body[:, 15:] = body[:, 13:15] + 0.23j
+    points = 50 + 200j + 100 * (body + speed * track.time_s[:, None])
+    noise = np.random.default_rng(seed).normal(0, 0.4, track.joints.shape)
+    return replace(track, joints=np.dstack([points.real, points.imag]) + noise)
 
 
 def crowd(count, seconds=8.0, seed=0):

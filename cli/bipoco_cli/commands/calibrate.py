@@ -1,16 +1,13 @@
 """`bipoco calibrate`: a camera profile from normal footage."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
 from bipoco.errors import InputError
 from bipoco_cli import options
-from bipoco_cli.console import console, progress_bar
+from bipoco_cli.console import console
 from bipoco_cli.destinations import Destination, check_destinations
-from bipoco_cli.inputs import find_videos, printable
 
 app = typer.Typer()
 
@@ -21,30 +18,35 @@ def calibrate(
     out: Annotated[str, typer.Option(metavar="FILE|-", help="The profile, for `bipoco score --profile`.")],
     false_alarms_per_hour: Annotated[float, typer.Option(help="In footage like this.")] = 1.0,
     fps: options.Fps = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="The picture size of track files.")] = None,
+    aspect: options.Aspect = None,
+    rotate: options.Rotate = 0,
 ) -> None:
-    """Learn what is usual for one camera from a few minutes of its normal footage."""
-    from bipoco.pipeline import VideoScorer
-    from bipoco.profiles.fitting import check_alarm_rate, fit_profile
-    from bipoco_cli.footage import check_videos
+    """Learn what is usual for one camera from a few minutes of its normal footage, or of its tracks."""
+    from bipoco.profiles.fitting import check_alarm_rate, fit_samples
+    from bipoco.profiles.samples import Samples
+    from bipoco.results.tracks_file import iter_tracks
+    from bipoco.settings import ModelSettings
+    from bipoco.tracks.observations_file import read_header
+    from bipoco_cli.footage import find_footage, score_footage
 
     check_alarm_rate(false_alarms_per_hour)
-    sources = find_videos(videos)
+    sources = find_footage(videos)
     destination = Destination(out, ".json", sources, one_file=True)
     if destination.is_folder:
         raise InputError("--out names the profile's file, not a folder.")
     check_destinations([destination], sources, [])
-    check_videos(sources, fps)
 
-    scorer, footage = VideoScorer(), []
-    with TemporaryDirectory(prefix="bipoco-") as folder:
-        for number, video in enumerate(sources, 1):
-            tracks_path = Path(folder) / str(number)
-            with progress_bar(f"{printable(Path(video.name))} ({number}/{len(sources)})") as on_progress:
-                result = scorer.score(video, fps=fps, tracks_path=tracks_path, on_progress=on_progress)
-            footage.append((result, tracks_path))
-            for warning in result.warnings:
-                console.print(f"{printable(video)}: {warning}", style="yellow")
-        profile = fit_profile(footage, false_alarms_per_hour=false_alarms_per_hour)
+    clips = score_footage(
+        sources, ModelSettings(), fps=fps, size=size, aspect=aspect, rotate=rotate, needs_size=True
+    )
+    samples = [
+        Samples.of(
+            clip.name, clip.result, iter_tracks(clip.tracks_path), read_header(clip.observations_path).view
+        )
+        for clip in clips
+    ]
+    profile = fit_samples(samples, false_alarms_per_hour)
     destination.write(sources[0], [profile.to_json(), "\n"])
     console.print(f"Made a profile from {profile.footage_s:.0f} s of footage.")
     for warning in profile.warnings:

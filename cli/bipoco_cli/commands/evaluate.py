@@ -147,15 +147,16 @@ def _evaluate_track_set(
     from bipoco.evaluation.track_sets import evaluate_track_set
     from bipoco.scoring.model_file import Predictor
     from bipoco.scoring.recipe import RecipeName
-    from bipoco.scoring.track_scorer import TrackScorer
+    from bipoco.scoring.scorer import Scorer
 
     track_set, predictor = TrackSet.cached(folder, settings), Predictor(settings)
     clips = track_set.test_clips()
-    model = {"name": TrackScorer.name, "version": predictor.version, "device": str(predictor.device)}
+    model = {"name": "bipoco", "version": predictor.version, "device": str(predictor.device)}
     report: dict[str, Any] = {"dataset": track_set.name, "model": model}
     if predictor.spec.recipe.name is RecipeName.PAPER and not fit_profile:
         return report | evaluate_paper_model(predictor, clips, track_set.frame_size, on_progress)
-    scorer = TrackScorer(settings, predictor)
+    scorer = Scorer(settings, predictor)
+    model["scorer"] = scorer.formula.version
     if fit_profile:
         report["with_profile"] = evaluate_with_profile(scorer, track_set, clips)
-    return report | evaluate_track_set(scorer, clips, on_progress)
+    return report | evaluate_track_set(scorer, clips, track_set.known_size, on_progress)

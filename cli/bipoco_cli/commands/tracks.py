@@ -20,6 +20,8 @@ def export(
     videos: options.Videos,
     out: Annotated[str, typer.Option(metavar="FILE|FOLDER|-", help="Several videos need a folder.")],
     fps: options.Fps = None,
+    aspect: options.Aspect = None,
+    rotate: options.Rotate = 0,
 ) -> None:
     """Write each person's pose in every frame of a video."""
     from bipoco.pipeline import VideoScorer
@@ -36,7 +38,14 @@ def export(
         tracks_path = Path(folder) / "tracks"
         for video in sources:
             with progress_bar(printable(Path(video.name))) as on_progress:
-                result = scorer.score(video, fps=fps, tracks_path=tracks_path, on_progress=on_progress)
+                result = scorer.score(
+                    video,
+                    fps=fps,
+                    aspect=aspect,
+                    rotate=rotate,
+                    tracks_path=tracks_path,
+                    on_progress=on_progress,
+                )
             destination.write(video, [write_alphapose(read_tracks(tracks_path)), "\n"])
             info = result.video
             console.print(
@@ -87,5 +96,11 @@ def score(
     camera = Profile.load(profile) if profile else None
     settings = ModelSettings()
     outputs.score_each(
-        lambda file, *_: score_recording(read_track_file(file, fps, picture), settings, profile=camera)
+        lambda file, tracks_path, on_progress: score_recording(
+            read_track_file(file, fps, picture),
+            settings,
+            profile=camera,
+            tracks_path=tracks_path,
+            on_progress=on_progress,
+        )
     )

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from bipoco.errors import BipocoError, InputError
 from bipoco.scoring.recipe import Pooling, Recipe, RecipeName
+from bipoco_cli import options
 from bipoco_cli.console import console, progress_bar
 from bipoco_cli.inputs import printable
 
@@ -31,7 +32,7 @@ def train(
         typer.Argument(
             metavar="DATASET...",
             exists=True,
-            help="A track set; or normal videos or AlphaPose JSON, as files or folders.",
+            help="A track set; or normal videos or track files, as files or folders.",
         ),
     ],
     out: Annotated[Path, typer.Option(file_okay=False, help="A folder for the model.")] = RUN_FOLDER,
@@ -55,19 +56,24 @@ def train(
     learning_rate: float | None = None,
     seed: int | None = None,
     fps: Annotated[float | None, typer.Option(help="Of track files, or in place of the videos' own.")] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="The picture size of track files.")] = None,
+    aspect: options.Aspect = None,
+    rotate: options.Rotate = 0,
 ) -> None:
     """Train a predictor on normal footage. Use the result by setting BIPOCO_PREDICTOR."""
     _require_torch()
     from bipoco.evaluation.datasets import Split, TrackSet
     from bipoco.scoring.model_file import SHIPPED_PREDICTOR, PredictorSpec
     from bipoco.settings import ModelSettings
+    from bipoco.tracks.observations import Observed
+    from bipoco.tracks.observations_file import iter_observations
     from bipoco.tracks.windows import PoseTable
-    from bipoco.training.body_training import train_model
+    from bipoco.training.allowances import Footage
     from bipoco.training.checkpoint import Checkpoint
     from bipoco.training.optimise import training_device
-    from bipoco.training.own_footage import train_on_figures
+    from bipoco.training.own_footage import train_on_footage, train_on_track_set
     from bipoco.training.paper_training import train_paper_model
-    from bipoco_cli.footage import read_figures
+    from bipoco_cli.footage import find_footage, score_footage
 
     settings = ModelSettings()
     device = training_device(settings)
@@ -97,17 +103,26 @@ def train(
     spec = PredictorSpec(recipe=chosen, trained_on=track_set.name if track_set else "own footage")
     out.mkdir(parents=True, exist_ok=True)
 
-    figures = [] if track_set else read_figures(data, fps, settings)
+    footage = []
+    if track_set is None:
+        shipped = settings.model_copy(update={"predictor": None})
+        for clip in score_footage(
+            find_footage(data), shipped, fps=fps, size=size, aspect=aspect, rotate=rotate
+        ):
+            observed = Observed.concatenate(list(iter_observations(clip.observations_path)))
+            footage.append(Footage(observed, (clip.result.video.width, clip.result.video.height)))
     with progress_bar("Training") as on_progress:
         if track_set is None:
-            trained = train_on_figures(figures, spec, settings, start, on_progress)
-        else:
+            trained = train_on_footage(footage, spec, settings, start, on_progress)
+        elif recipe is RecipeName.PAPER:
             tracks = [track for clip in track_set.clips(Split.TRAINING).values() for track in clip]
-            if recipe is RecipeName.PAPER:
-                table = PoseTable.from_tracks(tracks)
-                trained = train_paper_model(table, track_set.frame_size, spec, device, on_progress)
-            else:
-                trained = train_model(tracks, spec, settings, start, on_progress)
+            table = PoseTable.from_tracks(tracks)
+            trained = train_paper_model(table, track_set.frame_size, spec, device, on_progress)
+        else:
+            clips = list(track_set.clips(Split.TRAINING).values())
+            trained = train_on_track_set(clips, spec, settings, start, on_progress)
+    for kind in trained.spec.allowances:
+        console.print(f"`{kind}` is normal in this footage, so this model will seldom or never report it.")
     (out / CHECKPOINT_NAME).write_bytes(trained.to_bytes())
     _write_onnx(trained, out / MODEL_NAME)
 

@@ -6,11 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from bipoco.errors import InputError
-from bipoco.pipeline import VideoScorer
+from bipoco.evaluation.cache import ObservationsCache
 from bipoco.profiles import Profile
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.events import DEFAULT_THRESHOLD
 from bipoco.results.result import Result
+from bipoco.scoring.rescoring import rescore
+from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 from bipoco.track_pipeline import score_recording
 from bipoco.tracks.files.poses import MAX_FRAME
@@ -38,10 +40,14 @@ class ClipScorer:
         try:
             if is_track_file(path):
                 return self._score_tracks(path, tracks_path, labelled_s)
-            result = self._video_scorer.score(
-                path, profile=self.profile, tracks_path=tracks_path, on_progress=on_progress
+            observations = self._cache.observations_of(path, on_progress)
+            return rescore(
+                observations,
+                self._scorer,
+                profile=self.profile,
+                threshold=self.threshold,
+                tracks_path=tracks_path,
             )
-            return replace(result, threshold=self.threshold)
         except InputError as error:
             raise type(error)(f"{path.name}: {error}") from error
 
@@ -51,9 +57,13 @@ class ClipScorer:
             labelled = min(math.ceil(labelled_s * recording.fps), MAX_FRAME)
             recording = replace(recording, frame_count=max(recording.frames, labelled))
         return score_recording(
-            recording, self.settings, profile=self.profile, threshold=self.threshold, tracks_path=tracks_path
+            recording, self._scorer, profile=self.profile, threshold=self.threshold, tracks_path=tracks_path
         )
 
     @cached_property
-    def _video_scorer(self) -> VideoScorer:
-        return VideoScorer(self.settings)
+    def _scorer(self) -> Scorer:
+        return Scorer(self.settings)
+
+    @cached_property
+    def _cache(self) -> ObservationsCache:
+        return ObservationsCache(self.settings)

@@ -70,10 +70,13 @@ class TrackSet:
         return self.folder.resolve().name
 
     @property
+    def known_size(self) -> tuple[int, int] | None:
+        return next((size for name, size in FRAME_SIZES.items() if name in self.name.lower()), None)
+
+    @property
     def frame_size(self) -> tuple[int, int]:
-        for name, size in FRAME_SIZES.items():
-            if name in self.name.lower():
-                return size
+        if self.known_size:
+            return self.known_size
         raise InputError(
             f"The picture size of {self.name} is unknown: only Avenue and ShanghaiTech have one."
         )

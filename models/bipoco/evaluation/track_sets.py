@@ -1,18 +1,20 @@
 """Evaluate a predictor on a labelled track set, with the same score that the product gives."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from bipoco.arrays import Floats
 from bipoco.evaluation.auc import ScoredClip, auc_protocols
 from bipoco.evaluation.datasets import LabelledClip
 from bipoco.evaluation.frames import counted_frames, worst_per_frame
+from bipoco.profiles import Profile
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.scoring.terms import TERM_NAMES, combine, smooth
-from bipoco.scoring.track_scorer import TrackScorer
+from bipoco.scoring.scorer import Scorer
+from bipoco.track_pipeline import score_recording
+from bipoco.tracks.files.recording import Recording
 from bipoco.tracks.resample import RATE_HZ
 from bipoco.tracks.skeleton import ROOT
 from bipoco.tracks.track import Track
@@ -22,30 +24,42 @@ VALIDATION_EVERY = 4
 """Settings are chosen on every fourth test clip in name order, starting with the first."""
 
 _SPEED_REACH = 3
+_SMOOTHING_S = 0.4
 
 
 def evaluate_track_set(
-    scorer: TrackScorer, clips: Sequence[LabelledClip], on_progress: ProgressCallback = ignore_progress
+    scorer: Scorer,
+    clips: Sequence[LabelledClip],
+    size: tuple[int, int] | None = None,
+    on_progress: ProgressCallback = ignore_progress,
 ) -> dict[str, Any]:
-    """The AUCs of the score; of each term alone; of the score without each; and of two baselines."""
-    scored: defaultdict[tuple[str, str], list[ScoredClip]] = defaultdict(list)
-    for done, clip in enumerate(clips, 1):
-        people = scorer.score(clip.tracks)
-        times = [track.time_s for track in clip.tracks]
-        variants = {("score", ""): [person.raw_error for person in people]}
-        for name in TERM_NAMES:
-            variants["terms", name] = [person.terms[name] for person in people]
-            variants["without", name] = [combine(person.terms, without=name) for person in people]
-        variants["baselines", "speed"] = _speeds(clip.tracks)
-        variants["baselines", "size"] = [track.height_px for track in clip.tracks]
-        for key, values in variants.items():
-            scored[key].append(counted_frames(clip, worst_per_frame(clip, zip(times, values, strict=True))))
-        on_progress(done / len(clips))
+    """The AUCs of the score, and of two baselines."""
 
-    report = split_aucs(scored.pop(("score", "")))
-    for (group, name), variant in scored.items():
-        report.setdefault(group, {})[name] = auc_protocols(variant)
-    return report
+    def baseline(values_of: Callable[[list[Track]], list[Floats]]) -> dict[str, float | None]:
+        scored = []
+        for clip in clips:
+            people = zip((track.time_s for track in clip.tracks), values_of(clip.tracks), strict=True)
+            scored.append(counted_frames(clip, worst_per_frame(clip, people)))
+        return auc_protocols(scored)
+
+    sizes = baseline(lambda tracks: [track.height_px for track in tracks])
+    report = split_aucs(score_clips(scorer, clips, size, None, on_progress))
+    return report | {"baselines": {"speed": baseline(_speeds), "size": sizes}}
+
+
+def score_clips(
+    scorer: Scorer,
+    clips: Sequence[LabelledClip],
+    size: tuple[int, int] | None,
+    profile: Profile | None = None,
+    on_progress: ProgressCallback = ignore_progress,
+) -> list[ScoredClip]:
+    scored = []
+    for done, clip in enumerate(clips, 1):
+        recording = Recording(clip.tracks, RATE_HZ, size, len(clip.anomalous))
+        scored.append(counted_frames(clip, score_recording(recording, scorer, profile=profile).frames.score))
+        on_progress(done / len(clips))
+    return scored
 
 
 def split_aucs(clips: list[ScoredClip]) -> dict[str, Any]:
@@ -59,13 +73,22 @@ def split_aucs(clips: list[ScoredClip]) -> dict[str, Any]:
 
 
 def _speeds(tracks: Sequence[Track]) -> list[Floats]:
-    """In body heights a second, smoothed like the terms."""
+    """In body heights a second, smoothed."""
     table = PoseTable.from_tracks(tracks)
     rows = table.anchors(_SPEED_REACH, _SPEED_REACH)
     travel_px = table.points[rows + _SPEED_REACH, ROOT] - table.points[rows - _SPEED_REACH, ROOT]
     speed = np.full(len(table), np.nan)
     speed[rows] = np.linalg.norm(travel_px, axis=-1) / table.height_px[rows] * RATE_HZ / (2 * _SPEED_REACH)
     return [
-        np.interp(track.time_s, table.time_s[own], smooth(speed[own]))
+        np.interp(track.time_s, table.time_s[own], _smooth(speed[own]))
+        if len(speed[own])
+        else track.time_s * np.nan
         for track, own in zip(tracks, table.track_rows(), strict=True)
     ]
+
+
+def _smooth(values: Floats) -> Floats:
+    """A thinly measured stretch is pulled toward 0, since brief tracks are mostly tracking errors."""
+    both = np.stack([np.nan_to_num(values), ~np.isnan(values)])
+    total, measured = gaussian_filter1d(both, _SMOOTHING_S * RATE_HZ, mode="constant", truncate=2)
+    return np.where(measured >= 0.1, 1.5 * total / (measured + 0.5), np.nan)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from bipoco.arrays import Floats, Ints
+from bipoco.profiles.trails import Trails, window_starts
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.tracks.body import find_root
 from bipoco.tracks.track import Track
@@ -18,26 +19,39 @@ Upward in the picture mostly means further away, so y is cut finer than x.
 
 MAX_CELLS = 10_000
 _NEIGHBOURS = 24
-_VELOCITY_REACH_S = 0.4
+_VELOCITY_SPAN_S = 0.8
 
 
-def describe_rows(tracks: ScoredTracks, picture_height: int) -> Floats:
-    """(N, 5), in cells; NaN for someone whose joints are never seen."""
-    features = np.full((len(tracks), len(CELL_SIZE)), np.nan)
-    order = np.lexsort((tracks.time_s, tracks.track_id))
-    for rows in np.split(order, np.flatnonzero(np.diff(tracks.track_id[order])) + 1):
-        person = tracks[rows]
-        seen = person.confidence.any(axis=1)
-        if not seen.any():
-            continue
-        time_s, height_px = person.time_s, np.maximum(person.height_px, 1)
-        root = find_root(Track(0, time_s, np.nan_to_num(person.observed), person.confidence, height_px))
-        times = (time_s + np.array([[-1], [0], [1]]) * _VELOCITY_REACH_S).clip(time_s[0], time_s[-1])
-        before, now, after = np.stack([np.interp(times, time_s[seen], axis) for axis in root[seen].T], -1)
-        velocity = (after - before) / (np.maximum(times[2] - times[0], 0.2) * height_px)[:, None]
-        features[rows] = np.column_stack([now / picture_height, np.log(height_px / picture_height), velocity])
-    features /= CELL_SIZE
-    return features
+class Whereabouts:
+    """Describes the people of one stream, from its past alone."""
+
+    def __init__(self, size: tuple[int, int], aspect: float) -> None:
+        """`aspect` is that of the profile's picture, which 0.1.0 left squeezed if the recorder did."""
+        self._unit_px = np.array([size[0] / aspect, size[1]])
+        self._trails = Trails(2 * _VELOCITY_SPAN_S)
+
+    def describe(self, tracks: ScoredTracks) -> Floats:
+        """(N, 5), in cells; NaN for someone of whom no joint is seen."""
+        features = np.full((len(tracks), len(CELL_SIZE)), np.nan)
+        seen = np.flatnonzero(tracks.confidence.any(axis=1))
+        tracks = tracks[seen]
+        height_px = np.maximum(tracks.height_px, 1)
+        root = find_root(
+            Track(0, tracks.time_s, np.nan_to_num(tracks.observed), tracks.confidence, height_px)
+        )
+        height = height_px / self._unit_px[1]
+        for rows, time_s, place in self._trails.extend(tracks.time_s, tracks.track_id, root / self._unit_px):
+            first, new = window_starts(time_s, _VELOCITY_SPAN_S), slice(-len(rows), None)
+            pace = (place - place[first]) / np.maximum(time_s - time_s[first], 0.2)[:, None]
+            velocity = pace[new] / height[rows, None]
+            features[seen[rows]] = np.column_stack([place[new], np.log(height[rows]), velocity])
+        features /= CELL_SIZE
+        return features
+
+
+def speed_of(features: Floats) -> Floats:
+    """In body heights a second."""
+    return np.asarray(np.hypot(*(features * CELL_SIZE)[:, 3:].T))
 
 
 class Habits:

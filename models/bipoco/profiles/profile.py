@@ -1,84 +1,69 @@
-"""A fitted profile: its stored form, and how it changes a person's score."""
+"""A fitted profile: its stored form, and what it can be used with."""
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    ValidationError,
-    model_validator,
-)
-from scipy.special import expit
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
-from bipoco.arrays import Floats
-from bipoco.calibration import Calibration
 from bipoco.errors import InputError
-from bipoco.profiles.habits import MAX_CELLS, Habits, describe_rows
+from bipoco.profiles.adjusting import SURE_SCORE, Adjuster, log_odds_of
+from bipoco.profiles.habits import MAX_CELLS, Habits, Whereabouts
+from bipoco.profiles.straying import Straying
 from bipoco.results.result import ModelInfo
-from bipoco.results.scored_tracks import ScoredTracks
+from bipoco.tracks.view import SAME_VIEW, VIEW_LENGTH, view_likeness
+from bipoco.video.shape import recorder_aspect
 
-PROFILE_FORMAT = 1
+PROFILE_FORMAT = 2
 
-SURE_SCORE = 0.65
-"""What scores over this without a profile is an event with one too: noisy footage can't hide a fall."""
+LOWEST_LEVEL = -2.0
+HIGHEST_LEVEL = float(log_odds_of(np.array(SURE_SCORE)))
+LEAST_STRAYING = 1.0
+MAX_VIEWS = 12
 
-_MAX_SURPRISE = 4.0
-_SURPRISE_WEIGHT = 2.5
 _SHAPE_TOLERANCE = 0.03
 
 _Cell = Annotated[int, Field(gt=-(2**62), lt=2**62)]
 _Count = Annotated[int, Field(gt=0, lt=2**62)]
-
-
-def with_surprise(raw_error: Floats, surprise: Floats, usual_surprise: float, calm_error: float) -> Floats:
-    """Being out of place adds to the error, though hardly for someone who just stands there."""
-    moving = expit(3 * (raw_error - calm_error))
-    error: Floats = raw_error + _SURPRISE_WEIGHT * moving * (surprise - usual_surprise).clip(0, _MAX_SURPRISE)
-    return error
+_View = Annotated[list[float], Field(min_length=VIEW_LENGTH, max_length=VIEW_LENGTH)]
 
 
 def same_shape(size: tuple[int, int], other: tuple[int, int]) -> bool:
-    return abs(size[0] * other[1] / (size[1] * other[0]) - 1) < _SHAPE_TOLERANCE
+    return _same_aspect(size[0] / size[1], other[0] / other[1])
 
 
 class Profile(BaseModel):
-    """Either of two errors can raise an alarm, so that a few strays in the footage don't dull the second.
+    """The habits hold for any models. The level belongs to those that scored the footage.
 
-    in_place: for the raw error plus the surprise of finding someone there, that large, moving that way
-    motion_only: for the raw error alone
+    level: the log odds, of any kind but a fall, over which there is an event
+    most_straying: how far someone may stray from the habits before that is an event
     cells: the five coordinates of each cell of `Habits`, and then its count
+    views: the camera's view in each light that the footage shows; none from track files, or from 0.1.0
     """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     format: int = PROFILE_FORMAT
     predictor_version: str
+    scorer_version: str | None = None
+    tracker_version: str | None = None
+    networks_version: str | None = None
     video_size: tuple[PositiveInt, PositiveInt]
     clips: PositiveInt
     footage_s: PositiveFloat
     false_alarms_per_hour: PositiveFloat
     warnings: list[str]
+    level: float = Field(ge=LOWEST_LEVEL, le=HIGHEST_LEVEL)
     usual_surprise: float
-    calm_error: float
-    in_place: Calibration
-    motion_only: Calibration
+    most_straying: float = Field(ge=LEAST_STRAYING)
     cells: list[tuple[_Cell, _Cell, _Cell, _Cell, _Cell, _Count]] = Field(min_length=1, max_length=MAX_CELLS)
+    views: list[_View] = Field(default=[], max_length=MAX_VIEWS)
 
-    @model_validator(mode="after")
-    def _check_threshold(self) -> Self:
-        if not all(each.threshold_error > each.usual_error for each in (self.in_place, self.motion_only)):
-            raise ValueError("each threshold must be above its usual error")
-        return self
+    def __repr__(self) -> str:
+        return f"<Profile {self.version} of {self.footage_s:.0f} s at {_size_text(self.video_size)}>"
 
     def to_json(self) -> str:
         return self.model_dump_json()
@@ -89,7 +74,7 @@ class Profile(BaseModel):
             stored = json.loads(text)
             if stored["format"] > PROFILE_FORMAT:
                 raise InputError(f"This profile has format {stored['format']}; upgrade BiPOCO to use it.")
-            return cls.model_validate(stored)
+            return cls.model_validate(_from_format_1(stored) if stored["format"] == 1 else stored)
         except (KeyError, TypeError, json.JSONDecodeError, ValidationError) as error:
             raise InputError(
                 "This is not a camera profile from `bipoco calibrate`, or it is damaged."
@@ -99,47 +84,63 @@ class Profile(BaseModel):
     def load(cls, path: str | Path) -> Self:
         return cls.from_json(Path(path).read_text("utf-8-sig", "replace"))
 
+    @cached_property
+    def version(self) -> str:
+        return hashlib.sha256(self.to_json().encode()).hexdigest()[:12]
+
     def summary(self) -> dict[str, Any]:
-        shown = {"predictor_version", "video_size", "clips", "footage_s", "false_alarms_per_hour", "warnings"}
-        return self.model_dump(mode="json", include=shown)
+        hidden = {"format", "level", "usual_surprise", "most_straying", "cells", "views"}
+        return self.model_dump(mode="json", exclude=hidden)
 
-    def check(self, predictor_version: str, video_size: tuple[int, int]) -> None:
-        """Refuse a use that would give wrong scores. Another resolution of the same view is fine."""
-        if predictor_version != self.predictor_version:
-            raise InputError(
-                f"The profile was made with predictor {self.predictor_version}, and {predictor_version} "
-                "is in use. Make it again from footage scored with this one."
-            )
-        if not same_shape(video_size, self.video_size):
-            made, given = ("x".join(map(str, size)) for size in (self.video_size, video_size))
+    def adjuster(self, model: ModelInfo, size: tuple[int, int]) -> Adjuster:
+        """For one stream. Another resolution of the same view is fine, and another shape is refused."""
+        aspect = self.video_size[0] / self.video_size[1]
+        unsqueezed = recorder_aspect(*self.video_size)
+        if not any(_same_aspect(size[0] / size[1], float(each)) for each in (aspect, unsqueezed or aspect)):
+            made, given = _size_text(self.video_size), _size_text(size)
             raise InputError(f"The profile is for a {made} picture, so this {given} one is another view.")
+        level = self.level if self._has_the_scale_of(model) else 0.0
+        whereabouts, straying = Whereabouts(size, aspect), Straying(self.usual_surprise)
+        return Adjuster(whereabouts, self._habits, straying, self.most_straying, level)
 
-    def score(self, tracks: ScoredTracks, video_size: tuple[int, int]) -> Floats:
-        """(N,), 0 to 1, for rows that carry the default scores; NaN where they are unscored."""
-        features = describe_rows(tracks, video_size[1])
-        placed = ~np.isnan(features).any(axis=1)
-        surprise = np.zeros(len(tracks))
-        surprise[placed] = self._habits.surprise(features[placed])
-        error = with_surprise(tracks.raw_error, surprise, self.usual_surprise, self.calm_error)
-        margin = np.maximum(self.motion_only.score(tracks.raw_error) - 0.5, tracks.score - SURE_SCORE)
-        # Motion alone fades out quickly below its threshold, and leaves the ranking there to `in_place`.
-        by_motion = 0.5 + np.minimum(margin, 2 * margin)
-        return np.asarray(np.maximum(self.in_place.score(error), by_motion), np.float32)
+    def doubts(self, model: ModelInfo, view: list[float] | None = None) -> list[str]:
+        """Warnings for a result that these models made, of that view, with this profile."""
+        doubts = []
+        if view and self.views and max(view_likeness(view, own) for own in self.views) < SAME_VIEW:
+            doubts.append(
+                "This doesn't look like the view that the profile was made for, so its events may be wrong. "
+                "If the camera was moved, or the light is new to the profile, make the profile again."
+            )
+        if not self._has_the_scale_of(model):
+            doubts.append(
+                "The profile was made with another predictor or release. Its usual places and directions "
+                "still count, but not its rate of false alarms: make it again for that."
+            )
+        elif (model.tracker, model.networks) != (self.tracker_version, self.networks_version):
+            doubts.append(
+                "The profile was made with another tracker or other pose networks, so its rate of false "
+                "alarms may not hold. Make it again with these."
+            )
+        return doubts
+
+    def _has_the_scale_of(self, model: ModelInfo) -> bool:
+        return (model.version, model.scorer) == (self.predictor_version, self.scorer_version)
 
     @cached_property
     def _habits(self) -> Habits:
         table = np.array(self.cells)
         return Habits(table[:, :-1], table[:, -1])
 
-    @property
-    def version(self) -> str:
-        return hashlib.sha256(self.to_json().encode()).hexdigest()[:12]
 
-    def adjuster(self, model: ModelInfo, size: tuple[int, int]) -> Callable[[ScoredTracks], ScoredTracks]:
-        self.check(model.version, size)
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """It added 2.5 times the straying to a raw error, and had a threshold for the sum."""
+    allowed = (stored["in_place"]["threshold_error"] - stored["motion_only"]["usual_error"]) / 2.5
+    return stored | {"format": PROFILE_FORMAT, "level": 0.0, "most_straying": max(allowed, LEAST_STRAYING)}
 
-        def adjust(tracks: ScoredTracks) -> ScoredTracks:
-            score = self.score(replace(tracks, raw_error=2.88 + 0.825 * tracks.raw_error), size)
-            return replace(tracks, score=score, by_kind=tracks.by_kind * (score / tracks.score)[:, None])
 
-        return adjust
+def _same_aspect(aspect: float, other: float) -> bool:
+    return abs(aspect / other - 1) < _SHAPE_TOLERANCE
+
+
+def _size_text(size: tuple[int, int]) -> str:
+    return f"{size[0]}x{size[1]}"

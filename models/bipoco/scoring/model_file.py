@@ -3,7 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -18,7 +18,7 @@ from bipoco.tracks.windows import Windows
 
 SHIPPED_PREDICTOR = Path(__file__).parents[1] / "weights" / "predictor.onnx"
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 SPEC_KEY = "bipoco.spec"
 CHECKPOINT_KEY = "bipoco.checkpoint"
 
@@ -49,7 +49,6 @@ class PredictorSpec(BaseModel):
     trained_on: str
     joint_scales: list[list[float]] = []
     prediction_scale: TermScale = TermScale(centre=0, spread=1)
-    calibration: dict[str, float] | None = None
     allowances: dict[Kind, float] = {}
 
     @property
@@ -62,9 +61,16 @@ class PredictorSpec(BaseModel):
             stored = json.loads(metadata[SPEC_KEY])
             if stored["format"] > MODEL_FORMAT:
                 raise ModelError(f"{source} has format {stored['format']}; upgrade BiPOCO to use it.")
-            return cls.model_validate(stored)
+            return cls.model_validate(_from_format_1(stored) if stored["format"] == 1 else stored)
         except (KeyError, TypeError, json.JSONDecodeError, ValidationError) as error:
             raise ModelError(f"{source} is not a predictor made by `bipoco train`.") from error
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """It had one threshold on a raw error: 2.88 for the shipped model, with 0.825 to a unit of log odds."""
+    raised = ((stored.get("calibration") or {}).get("threshold_error", 0) - 2.88) / 0.825
+    allowances = {kind: raised for kind in KINDS if raised > 0 and kind is not Kind.FALL}
+    return stored | {"format": MODEL_FORMAT, "allowances": allowances}
 
 
 class Predictor:

@@ -1,51 +1,69 @@
-"""Train on a user's own footage, and calibrate the result on it."""
+"""Train on a user's own footage, and learn from it what is normal there."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
 
-from bipoco.analysis.figure_scorer import FigureScorer
-from bipoco.calibration import Calibration
-from bipoco.pose.figures import Figure
-from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.scoring.model_file import Predictor, PredictorSpec
-from bipoco.scoring.track_scorer import TrackScorer
+import numpy as np
+
+from bipoco.progress import ProgressCallback, ignore_progress, share
+from bipoco.scoring.grid import Grid, tick_of
+from bipoco.scoring.model_file import PredictorSpec
+from bipoco.scoring.paths import steady_path
 from bipoco.settings import ModelSettings
+from bipoco.tracks.files.recording import Recording
+from bipoco.tracks.resample import RATE_HZ
+from bipoco.tracks.track import Track
+from bipoco.training.allowances import Footage, with_allowances
 from bipoco.training.body_training import train_model
 from bipoco.training.checkpoint import Checkpoint
-from bipoco.training.export import export_onnx
 
 HELD_OUT_SHARE = 0.25
-"""A model scores the tracks it was trained on too low, so the calibration uses others."""
+"""A model scores the people it was trained on too low, so its allowances also rest on others."""
+
+_MOST_CLIPS_FOR_ALLOWANCES = 80
 
 
-def train_on_figures(
-    figures: Sequence[Figure],
+def train_on_footage(
+    footage: Sequence[Footage],
     spec: PredictorSpec,
     settings: ModelSettings,
     start: Checkpoint | None = None,
     on_progress: ProgressCallback = ignore_progress,
 ) -> Checkpoint:
-    training, held_out = _split(figures)
-    _calibrate(TrackScorer(settings.model_copy(update={"predictor": None})), held_out)  # Too few fail early.
-    tracks = [figure.track[rows] for figure in training for rows in figure.in_view]
-    trained = train_model(tracks, spec, settings, start, on_progress)
-    calibration = _calibrate(TrackScorer(settings, Predictor(settings, export_onnx(trained))), held_out)
-    return Checkpoint(trained.model, trained.spec.model_copy(update={"calibration": asdict(calibration)}))
+    tracks = _without_held_out([track for clip in footage for track in _tracks(clip)])
+    trained = train_model(tracks, spec, settings, start, share(on_progress, 0, 0.9))
+    return with_allowances(trained, footage, settings, share(on_progress, 0.9, 0.1))
 
 
-def _split(figures: Sequence[Figure]) -> tuple[list[Figure], list[Figure]]:
-    training, held_out = [], []
+def train_on_track_set(
+    clips: Sequence[list[Track]],
+    spec: PredictorSpec,
+    settings: ModelSettings,
+    start: Checkpoint | None = None,
+    on_progress: ProgressCallback = ignore_progress,
+) -> Checkpoint:
+    """A published set is trained on whole, as the papers that it is compared with do."""
+    tracks = [track for clip in clips for track in clip]
+    trained = train_model(tracks, spec, settings, start, share(on_progress, 0, 0.9))
+    sample = [Recording(clip, RATE_HZ) for clip in clips[:: 1 + len(clips) // _MOST_CLIPS_FOR_ALLOWANCES]]
+    footage = [Footage(recording.observed(), recording.picture_size) for recording in sample]
+    return with_allowances(trained, footage, settings, share(on_progress, 0.9, 0.1))
+
+
+def _tracks(clip: Footage) -> Iterator[Track]:
+    """As the scorer shows them to the predictor."""
+    for person in clip.observed.people.by_track():
+        ticks = tick_of(person.time_s)
+        grid = Grid.of([person], clip.observed.frame_times_s, clip.size, range(ticks[0], ticks[-1] + 1))
+        yield steady_path(person, np.nan_to_num(grid.height_px[0, ticks - ticks[0]], nan=1)).track
+
+
+def _without_held_out(tracks: Sequence[Track]) -> list[Track]:
+    training = []
     samples = held_out_samples = 0
-    for figure in figures:
-        samples += len(figure.track)
-        if held_out_samples + len(figure.track) / 2 < HELD_OUT_SHARE * samples:
-            held_out.append(figure)
-            held_out_samples += len(figure.track)
+    for track in tracks:
+        samples += len(track)
+        if held_out_samples + len(track) / 2 < HELD_OUT_SHARE * samples:
+            held_out_samples += len(track)
         else:
-            training.append(figure)
-    return training, held_out
-
-
-def _calibrate(scorer: TrackScorer, figures: Sequence[Figure]) -> Calibration:
-    figure_scorer = FigureScorer(scorer)
-    return Calibration.fit([figure_scorer.score(each, each.track.time_s, 0).raw_error for each in figures])
+            training.append(track)
+    return training

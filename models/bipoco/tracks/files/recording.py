@@ -1,7 +1,7 @@
 """The tracks of one recording, with what scoring needs to know of its video."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -9,10 +9,14 @@ import numpy as np
 from bipoco.errors import InputError
 from bipoco.tracks.files.linking import link_poses, tracks_of
 from bipoco.tracks.files.poses import Pose, Poses
+from bipoco.tracks.from_poses import observed_from_tracks
+from bipoco.tracks.observations import Observed
 from bipoco.tracks.resample import RATE_HZ
 from bipoco.tracks.track import Track
 
 MIN_FPS, MAX_FPS = 2, 1000
+
+_ROOM = 1.2
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,9 @@ class Recording:
 
     tracks: list[Track]
     fps: float
-    size: tuple[int, int] | None
-    frame_count: int | None
-    warnings: list[str]
+    size: tuple[int, int] | None = None
+    frame_count: int | None = None
+    warnings: list[str] = field(default_factory=list)
 
     @classmethod
     def from_poses(cls, found: Poses, fps: float | None, size: tuple[int, int] | None) -> Self:
@@ -47,10 +51,13 @@ class Recording:
 
     @property
     def picture_size(self) -> tuple[int, int]:
-        """A picture of unknown size just holds every joint."""
+        """A picture of unknown size holds every joint, with room to spare: nobody is at its edge."""
         corners = [track.joints.max(axis=(0, 1)) for track in self.tracks]
         width, height = np.max([(1, 1), *corners], axis=0)
-        return self.size or (int(width) + 1, int(height) + 1)
+        return self.size or (int(_ROOM * width) + 1, int(_ROOM * height) + 1)
+
+    def observed(self) -> Observed:
+        return observed_from_tracks(self.tracks, np.arange(self.frames) / self.fps)
 
 
 def check_fps(fps: float) -> None:
