@@ -57,12 +57,12 @@ class Report:
 
 
 def _events_table(result: Result) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in ("Event", "Start", "End", "Frames", "Peak"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("Kind", no_wrap=True)
-    table.add_column("Box")
-    table.add_column("Tracks")
+    table.add_column("Box", no_wrap=True)
+    table.add_column("Tracks", overflow="fold")
     for number, event in enumerate(result.events, 1):
         more = len(event.track_ids) - _TRACKS_SHOWN
         table.add_row(

@@ -1,4 +1,4 @@
-"""benchmarks/formats.py does this for every form."""
+"""Events survive the way a clip was saved. benchmarks/formats.py tries every form."""
 
 import pytest
 
@@ -19,3 +19,20 @@ def test_a_clip_saved_another_way_keeps_its_events(form, original, video_scorer,
     pictures, expected = original
     events = video_scorer.score(FORMS[form](tmp_path / form, pictures)).events
     assert event_shift_s(expected, events) <= SAME_EVENT_S
+
+
+@pytest.mark.parametrize(
+    ("name", "rotate", "kind"),
+    [
+        ("run-half-width.mp4", 0, "run"),
+        ("run-704x576.mp4", 0, "run"),
+        ("fall-half-width.mp4", 0, "fall"),
+        ("fall-bunched-times.mp4", 0, "fall"),
+        ("fall-sideways.mp4", 270, "fall"),
+        ("walk-bunched-times.mp4", 0, None),
+    ],
+)
+def test_recorders_files_give_their_events(name, rotate, kind, shared_data, video_scorer):
+    events = video_scorer.score(shared_data / "faults" / name, rotate=rotate).events
+    assert kind in [event.kind for event in events] if kind else not events
+    assert all(event.start_s == pytest.approx(2.3, abs=0.8) for event in events if kind == "fall")

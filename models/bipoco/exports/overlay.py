@@ -71,7 +71,7 @@ def draw_tracks(
         start, end = corners.astype(int).tolist()
         cv2.rectangle(image, start, end, ALARM, line_px)
     for mark in marks:
-        labels.put(mark.label, mark.box * box_scale, text_px + 2, or_in_a_corner=True)
+        labels.put(mark.label, mark.box * box_scale, text_px + 2, or_further_off=True)
     for row in alarming:
         if np.isfinite(boxes[row]).all():
             labels.put(f"#{tracks.track_id[row]}", boxes[row] * box_scale, text_px - 2)
