@@ -43,7 +43,7 @@ class VideoScorer:
         self.model = replace(
             self.scorer.model, networks=self.networks.version, tracker=self.tracker_settings.version
         )
-        self._threads = thread_count(settings)
+        self.threads = thread_count(settings)
 
     def score(
         self,
@@ -69,7 +69,7 @@ class VideoScorer:
         profile = Profile.load(profile) if isinstance(profile, str | Path) else profile
         with (
             VideoReader(
-                Path(path), fps=fps, aspect=aspect, rotate=rotate, limits=limits, threads=self._threads
+                Path(path), fps=fps, aspect=aspect, rotate=rotate, limits=limits, threads=self.threads
             ) as reader,
             ObservationsWriter(observations_path) if observations_path else nullcontext() as writer,
         ):

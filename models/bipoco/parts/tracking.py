@@ -54,7 +54,7 @@ def track_part(
         aspect=aspect,
         rotate=rotate,
         limits=limits,
-        threads=scorer._threads,
+        threads=scorer.threads,
         start_at=part.start,
     ) as reader:
         reading, frames = read_part(reader, part)
