@@ -8,8 +8,6 @@ from dataclasses import replace
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
 
-import numpy as np
-
 from bipoco.arrays import Image
 from bipoco.errors import BipocoError
 from bipoco.networks.batching import Outputs
@@ -37,18 +35,19 @@ class RemoteRunner:
     def run(self, images: Sequence[Image]) -> list[Outputs]:
         if not images:
             return []
-        batch = np.stack(images)
         for _ in range(2):  # one crash shouldn't fail every clip that was running
             with suppress(OSError, EOFError):
-                return self._ask(batch)
+                return self._ask(images)
         raise InferenceLostError("The inference process ended twice on the same pictures.")
 
-    def _ask(self, batch: Image) -> list[Outputs]:
+    def _ask(self, images: Sequence[Image]) -> list[Outputs]:
         # Put back only after a whole answer, or an interrupted call would leave its answer for the next.
         connection = vars(self._threads).pop("connection", None)
         if connection is None or connection.poll():  # between calls, only its end can be read
             connection = _connect(self._socket, RECONNECT_S)[0]
-        connection.send((self._version, batch))
+        connection.send((self._version, [image.shape for image in images]))
+        for image in images:
+            connection.send_bytes(image.ravel().data)  # pickling would copy the pixels twice more
         answer: list[Outputs] | str = connection.recv()
         self._threads.connection = connection
         if isinstance(answer, str):

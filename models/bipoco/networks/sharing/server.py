@@ -4,9 +4,13 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection, Listener
+from multiprocessing.connection import Connection
 from pathlib import Path
+from socket import AF_UNIX, create_server
+from socket import socket as Socket
 from typing import NoReturn
+
+import numpy as np
 
 from bipoco.errors import ModelError
 from bipoco.networks.choosing import Models, open_models
@@ -26,7 +30,7 @@ def serve(
     networks.warm_up()
     server = _Server(models, socket)
     socket.unlink(missing_ok=True)
-    with Listener(str(socket), "AF_UNIX", backlog=128) as listener:
+    with create_server(str(socket), family=AF_UNIX) as listener:
         threading.Thread(target=server.accept, args=[listener], daemon=True).start()
         on_ready(networks)
         while True:
@@ -40,15 +44,17 @@ class _Server:
         self._greeting = as_remote(models, socket)
         self._runners = {model.version: model.runner for model in (models.detector, models.pose) if model}
 
-    def accept(self, listener: Listener) -> None:
+    def accept(self, listener: Socket) -> None:
         while True:
-            threading.Thread(target=self._answer, args=[listener.accept()], daemon=True).start()
+            connection = Connection(listener.accept()[0].detach())
+            threading.Thread(target=self._answer, args=[connection], daemon=True).start()
 
     def _answer(self, connection: Connection) -> None:
         with connection, suppress(OSError, EOFError):  # the client has gone
             connection.send(self._greeting)
             while True:
-                version, images = connection.recv()
+                version, shapes = connection.recv()
+                images = [np.frombuffer(connection.recv_bytes(), np.uint8).reshape(shape) for shape in shapes]
                 if version not in self._runners:
                     connection.send(f"it has other networks than {version} now. Restart the worker.")
                     continue
