@@ -68,9 +68,9 @@ def read_header(source: Path | IO[bytes]) -> ObservationsHeader:
         return ObservationsHeader.model_validate_json(archive.read(_HEADER_MEMBER))
 
 
-def iter_observations(source: Path | IO[bytes]) -> Iterator[Observed]:
+def iter_observations(source: Path | IO[bytes], *, backwards: bool = False) -> Iterator[Observed]:
     with _open(source) as archive:
-        for name in archive.namelist():
+        for name in archive.namelist()[:: -1 if backwards else 1]:
             if name.endswith(".npz"):
                 columns = dict(np.load(io.BytesIO(archive.read(name))))
                 yield Observed(columns.pop("frame_times_s"), Observations(**columns))
