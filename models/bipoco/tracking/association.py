@@ -17,7 +17,7 @@ from bipoco.tracking.follower import Follower, TrackPoint
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.settings import TrackerSettings
 from bipoco.tracking.silhouette import trace_silhouette, whole_silhouette
-from bipoco.tracking.tracklet import Tracklet, followed_part
+from bipoco.tracking.tracklet import LARGE_SHARE, Tracklet, followed_part
 
 OTHER_COLOURS_DISTANCE = 0.1
 SAME_BOX_OVERLAP = 0.3
@@ -99,24 +99,26 @@ class Association:
 
     def _match_by_silhouette(self) -> None:
         for tracklet in [each for each in self._waiting if each.hits and not each.lost]:
-            held = tracklet.was_followed_to(self._now) and not tracklet.has_changed_look
+            steady = not tracklet.has_changed_look and (
+                tracklet.follower.is_unchanged or not tracklet.is_large
+            )
+            held = tracklet.was_followed_to(self._now) and steady
             if held or tracklet.settled.riding > 0.5:
                 continue
             others = self._rivals(tracklet)
             points = trace_silhouette(
-                self.background, tracklet.settled.box, tracklet.body_px, self.pictures, others
+                self.background, tracklet.settled, tracklet.body_px, self.pictures, others
             )
             if not points:
                 continue
             boxes = self.found.boxes[self._unclaimed]
             shared = overlap(points[-1].box, boxes) * (points[-1].picture is self._now)
+            followed = tracklet.was_followed_to(self._now) and tracklet.is_followed
             before, tracklet.points = tracklet.points, points
             if shared.max(initial=0) > SAME_BOX_OVERLAP:
                 tracklet.correct(boxes[shared.argmax()])
                 self._claim(tracklet, self._unclaimed[shared.argmax()])
-            elif (
-                tracklet.has_sunk or len(before) < len(points) or not all(point.measured for point in before)
-            ):
+            elif tracklet.has_sunk or (tracklet.is_large and not followed):
                 tracklet.outline(points)
             else:
                 tracklet.points = before
@@ -126,9 +128,11 @@ class Association:
         if not tracklet.was_followed_to(self._now):
             return
         last, body_px = tracklet.points[-1], tracklet.body_px
-        if 0 < last.detected < 1 or (last.detected > 0 and area(last.box) < PART_AREA * body_px**2):
+        if last.detected > 0:
+            # A shadow alone doesn't outweigh a sure detection.
+            doubtful = last.detected < 1 or area(last.box) < PART_AREA * body_px**2
             whole = whole_silhouette(self.background, last.box, body_px, self._now, self._rivals(tracklet))
-            if whole is not None and area(whole) > 1.5 * area(last.box):
+            if whole is not None and area(whole) > (1.5 if doubtful else 2.5) * area(last.box):
                 tracklet.correct(whole)
                 tracklet.outline(tracklet.points)
         self._unclaimed = [
@@ -173,9 +177,7 @@ class Association:
         found_now = (other for other in self.tracklets if other.seen_s == self._now.time_s)
         if any(self._coincide(other.box, tracklet.box) for other in found_now):
             tracklet.points = []  # the box has slid onto someone else
-        share = self.background.foreground_share(self._now, tracklet.box)
-        # The scene behind someone who fell where they had always been is unknown.
-        tracklet.miss(self._now, stands_out=not np.isnan(share) or not tracklet.has_travelled)
+        tracklet.miss(self._now, self.background.foreground_share(self._now, tracklet.box))
 
     def _trace_back(self, box: Floats) -> Path:
         """The points that led to a detection, oldest first, as far as they can be followed."""
@@ -215,7 +217,8 @@ class Association:
             return path
         stirring = np.mean([picture.changed_share(box) for picture in self.pictures[-3:]]) > STIRRING_SHARE
         if stirring and not np.any(overlap(box, tracked) > SAME_BOX_OVERLAP):
-            return path or self._trace_back(box)
+            large = longer_side(box) > LARGE_SHARE * self._now.size[1]
+            return path or (self._trace_back(box) if large else None)
         return None
 
 

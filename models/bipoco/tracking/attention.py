@@ -17,8 +17,8 @@ URGENT_PIXELS = 200
 """A newcomer can wait and be traced back, unless near enough to be gone by then."""
 
 SHADOW_REACH = 0.2
-LARGE_SHARE = 0.25
 FAST_SPEED = 1.2
+TURNED_LIKENESS = 0.55
 RESTLESS_LEVEL = 1.5
 RESTLESS_MEMORY_S = 20.0
 
@@ -68,9 +68,9 @@ def _is_urgent(tracklet: Tracklet) -> bool:
     elapsed_s = points[-1].picture.time_s - points[0].picture.time_s
     shift = np.sum([point.shift for point in points[1:]], axis=0)
     across, down = shift / longer_side(tracklet.box) / elapsed_s
-    large = tracklet.body_px > LARGE_SHARE * points[0].picture.size[1]
     guessed = sum(not point.measured for point in points)
-    return bool(np.hypot(across, 2 * down) > FAST_SPEED or (large and guessed > 1))
+    turned = not points[-1].outlined and points[-1].likeness < min(TURNED_LIKENESS, points[0].likeness - 0.1)
+    return bool(np.hypot(across, 2 * down) > FAST_SPEED or (tracklet.is_large and (guessed > 1 or turned)))
 
 
 def _changed_elsewhere(tracklets: Sequence[Tracklet], picture: Picture) -> Image:

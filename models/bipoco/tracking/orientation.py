@@ -10,21 +10,26 @@ SIDEWAYS_WARNING = (
     "Turn it upright with `rotate`."
 )
 
-_LEAST_TRAVEL = 0.3
+_LEAST_MOMENTS = 10
+_MOVING = 0.005
 
 
 class Orientation:
-    """Adds up how far people travel across their own length, in body sizes, lying and standing."""
+    """Counts the moments at which people move, by whether they were first seen lying or standing."""
 
     def __init__(self) -> None:
-        self._lying = self._standing = 0.0
+        self._lying = self._standing = 0
+        self._came_lying: dict[int, bool] = {}
 
     def note(self, rows: Observations) -> None:
         width, height = extent(rows.box).T
-        across, down = np.abs(np.nan_to_num(rows.shift)).T / np.maximum(width, height)
-        self._lying += float(down[width > 1.8 * height].sum())
-        self._standing += float(across[height > 1.3 * width].sum())
+        moving = np.hypot(*rows.shift.T) > _MOVING * np.maximum(width, height)
+        for row in np.flatnonzero(moving):
+            lying = bool(width[row] > 2 * height[row])
+            came_lying = self._came_lying.setdefault(int(rows.track_id[row]), lying)
+            self._lying += came_lying and lying
+            self._standing += not came_lying
 
     @property
     def is_sideways(self) -> bool:
-        return self._lying > max(_LEAST_TRAVEL, self._standing)
+        return self._lying > max(_LEAST_MOMENTS, self._standing)

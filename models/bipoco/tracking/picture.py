@@ -89,14 +89,21 @@ class Picture:
         """Sample through a (2, 3) map from the cut-out's pixels, at a scale that doesn't alias."""
         level = max(int(math.log2(math.hypot(to_picture[0, 0], to_picture[1, 0])) + 0.4), 0)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        source = self.halved(level)
-        return np.asarray(cv2.warpAffine(source, to_picture / 2**level, size, flags=flags, borderMode=border))
+        to_source = to_picture / 2**level
+        to_source[:, 2] -= (1 - 0.5**level) / 2  # A halved pixel lies between the two that it replaces.
+        return np.asarray(cv2.warpAffine(self.halved(level), to_source, size, flags=flags, borderMode=border))
 
     def halved(self, times: int) -> Image:
         if times not in self._levels:
             if times <= self.overview_level:
                 image = np.ascontiguousarray(self.frame.rgb(self.size[0] >> times, self.size[1] >> times))
             else:
-                image = np.asarray(cv2.pyrDown(self.halved(times - 1)))
+                finer = self.halved(times - 1)
+                width, height = max(finer.shape[1] // 2, 1), max(finer.shape[0] // 2, 1)
+                image = np.asarray(
+                    cv2.resize(
+                        finer[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
+                    )
+                )
             self._levels[times] = image
         return self._levels[times]

@@ -1,7 +1,7 @@
 """Choose whose pose is worth the network's time, and keep each person's poses consistent."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +20,10 @@ RETRY_SPACING_S = 0.8
 MOVED_SHARE = 0.12
 """Of a person's box, the share that must have changed since their last pose."""
 
+LIVELY = 0.06
+WALKING_SPEEDS = (0.3, 1.3)
+"""Someone lively who isn't just walking gets a pose in every picture. Both are in body sizes a second."""
+
 FORGET_AFTER_S = 5.0
 _PARTS = slice(0, HIPS[0]), slice(HIPS[0], JOINT_COUNT)
 
@@ -30,6 +34,7 @@ class _History:
     seen_s: float = -np.inf
     change: float = np.inf
     liveliness: float = 0.0
+    shift: Floats = field(default_factory=lambda: np.zeros(2))
     failures: int = 0
     tilt: float = 0.0
     pose: Floats | None = None
@@ -85,10 +90,17 @@ class Poser:
         if history.change < MOVED_SHARE:
             self._still.add(row)
             return False
-        history.liveliness += (
-            float(np.abs(rows.flow[row].astype(np.float32)).mean()) - history.liveliness
-        ) / 2
-        spacing_s = RETRY_SPACING_S if history.failures >= 2 else self._settings.pose_spacing_s
+        upper_body = rows.flow[row, 1:4].astype(np.float32) - rows.flow[row, 1:4].mean(
+            axis=(0, 1), dtype=np.float32
+        )
+        history.liveliness += (float(np.abs(upper_body).mean()) - history.liveliness) / 2
+        spacing_s = RETRY_SPACING_S if history.failures >= 3 else self._settings.pose_spacing_s
+        history.shift += (np.nan_to_num(rows.shift[row]) / longer_side(rows.box[row]) - history.shift) / 4
+        walking = (
+            WALKING_SPEEDS[0] < np.hypot(*history.shift) * self._settings.sample_rate_hz < WALKING_SPEEDS[1]
+        )
+        if history.failures == 0 and history.liveliness > LIVELY and not walking:
+            spacing_s = 0.0
         return (
             history.seen_s - history.tried_s > 0.8 * spacing_s and longer_side(rows.box[row]) >= SMALLEST_PX
         )

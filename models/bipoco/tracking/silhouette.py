@@ -26,16 +26,22 @@ COVERED_SHARE = 0.4
 
 
 def trace_silhouette(
-    background: Background, box: Floats, body_px: float, pictures: Sequence[Picture], others: Sequence[Floats]
+    background: Background,
+    start: TrackPoint,
+    body_px: float,
+    pictures: Sequence[Picture],
+    others: Sequence[Floats],
 ) -> list[TrackPoint]:
-    """A point for each picture, for as long as something is left of the person who was in `box`."""
+    """A point for each picture, for as long as something is left of the person who was at `start`."""
     if body_px * pictures[0].thumbnail_scale < SMALLEST_THUMBNAIL_PX:
         return []
-    points = []
+    points: list[TrackPoint] = []
+    box = start.box
     for picture in pictures:
         covered = any(share_inside(box, other) > COVERED_SHARE for other in others)
         found = box
-        if not covered and picture.changed_share(box) > LEAST_CHANGE:
+        first_time = not points and not start.outlined
+        if not covered and (first_time or picture.changed_share(box) > LEAST_CHANGE):
             outline = _outline(background, picture, box, body_px, REACH, others)
             found = box if outline is None else outline
         if not covered and found is box and not _is_occupied(background, picture, box, body_px):

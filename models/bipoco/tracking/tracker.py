@@ -36,7 +36,7 @@ class Tracker:
         for picture in pictures:
             self.unsettled.append(picture)
             for tracklet in self.tracklets:
-                tracklet.advance(picture)
+                tracklet.advance(picture, self._background)
         if pictures:
             self._wait_s = self._attention.wait_s(self.tracklets, pictures[-1])
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from bipoco.arrays import Floats
 from bipoco.boxes import body_shift, centre, extent, longer_side
+from bipoco.tracking.background import Background
 from bipoco.tracking.follower import Follower, TrackPoint
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.settings import TrackerSettings
@@ -15,7 +16,9 @@ JITTER = 0.04
 """In body sizes: a person's sway, and the difference between two detections of someone who keeps still."""
 
 SAME_COLOUR_LEVELS = 22
+LARGE_SHARE = 0.2
 SUNK_SHARE = 0.7
+EMPTY_SHARE = 0.1
 BODY_MEMORY_S = 3.0
 
 
@@ -48,6 +51,10 @@ class Tracklet:
         return float(max(size.max() for _, size in self._sizes))
 
     @property
+    def is_large(self) -> bool:
+        return self.body_px > LARGE_SHARE * self.settled.picture.size[1]
+
+    @property
     def has_sunk(self) -> bool:
         width, height = extent(self.points[-1].box if self.points else self.settled.box)
         return bool(height < SUNK_SHARE * max(size[1] for _, size in self._sizes) or width > height)
@@ -76,13 +83,18 @@ class Tracklet:
     def was_followed_to(self, picture: Picture) -> bool:
         return bool(self.points) and self.points[-1].picture is picture
 
-    def advance(self, picture: Picture) -> None:
+    def advance(self, picture: Picture, background: Background | None) -> None:
         if self._outlined and not self.lost:
             # Matching a lying body's look would drag it along with whoever passes in front.
             still = picture.changed_share(self.box) < JITTER
             self.points.append(TrackPoint(picture, self.box, np.zeros(2), still, 0.0, outlined=True))
         elif self.follower.in_picture:
-            self.points.append(self.follower.coast(picture) if self.lost else self.follower.step(picture))
+            point = self.follower.coast(picture) if self.lost else self.follower.step(picture)
+            if background and point.measured and self.is_large and point.shift.any():
+                # When someone drops out of their box, the follower is left holding the wall behind them.
+                chest = point.box - [0, 0, 0, extent(point.box)[1] / 2]
+                point.measured = not background.foreground_share(picture, chest) < EMPTY_SHARE
+            self.points.append(point)
 
     def correct(self, box: Floats) -> None:
         """Bend the unsettled points so that they end in a detected box. Guessed points take the most."""
@@ -131,23 +143,23 @@ class Tracklet:
     def resembles(self, picture: Picture, box: Floats) -> bool:
         return bool(np.abs(picture.colours(box) - self._colours).mean() < SAME_COLOUR_LEVELS)
 
-    def miss(self, now: Picture, *, stands_out: bool) -> None:
+    def miss(self, now: Picture, foreground: float) -> None:
         """Someone whom the detector misses is still there if they kept still, or went down and stayed.
 
-        `stands_out` says whether their box shows something other than the empty scene.
+        `foreground` is their box's. It is NaN for someone who is where they have always been.
         """
-        if not self.lost and self.was_followed_to(now):
+        followed = not self.lost and self.was_followed_to(now)
+        if followed:
             self.points[-1].detected = 0.0
-            if (
-                (self.has_sunk and stands_out)
-                if self._outlined
-                else (self._surely_found and self.follower.is_unchanged)
-            ):
+            lies = self._outlined and self.has_sunk and not (np.isnan(foreground) and self.has_travelled)
+            if lies or (self._surely_found and not self._outlined and self.follower.is_unchanged):
                 return
         self.misses += 1
         if self.lost or not self._outlined:
             self.points = [] if self.lost else followed_part(self.points, self.settled.picture.time_s)
-        given_up = self.misses >= min(self._settings.most_misses, self.hits + 1)
+        given_up = (
+            self.misses >= min(self._settings.most_misses, self.hits + 1) or foreground < EMPTY_SHARE / 2
+        )
         self.lost = given_up or not self.was_followed_to(now)
 
     def settle(self) -> list[TrackPoint]:
