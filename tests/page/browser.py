@@ -82,3 +82,33 @@ def server_event_times(service, job_id, threshold):
     events = service.get(f"/v1/jobs/{job_id}/events", threshold=threshold)["events"]
     tenths = [int(event["start_s"] * 10 + 1e-3) for event in events]
     return [f"{tenth // 600}:{tenth % 600 / 10:04.1f} " for tenth in tenths]
+
+
+def job_rows(page):
+    return page.get_by_role("list", name="Clips").get_by_role("listitem")
+
+
+def upload_rows(page):
+    return page.get_by_role("list", name="Uploads").get_by_role("listitem")
+
+
+def desk_cards(page):
+    return page.locator(".desk-card")
+
+
+def overflows(element):
+    return element.evaluate("element => element.scrollWidth > element.clientWidth")
+
+
+def wait_until(page, condition):
+    """Like `eventually`, but the page's routes and listeners run meanwhile."""
+    return eventually(lambda: page.wait_for_timeout(1) or condition(), PATIENCE_MS / 1000)
+
+
+def held_requests(page, pattern, method="POST"):
+    """Such requests get no answer, and gather in the list that this returns."""
+    held = []
+    page.route(
+        pattern, lambda route: held.append(route) if route.request.method == method else route.fallback()
+    )
+    return held

@@ -1,16 +1,28 @@
 """The player, timeline and events, on results of known content."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from bipoco.results.frames import FrameScores
 from bipoco.results.result import Gap
+from tests.cameras.made import DOOR, WINDOW, result_with
 from tests.exports.results import result_of
-from tests.page.browser import ALARM, PHONE, event_times, painted_box, server_event_times, wait_for_frame
+from tests.page.browser import (
+    ALARM,
+    PHONE,
+    event_times,
+    painted_box,
+    server_event_times,
+    wait_for_frame,
+    wait_until,
+)
 from tests.page.known_results import an_hour_of_scores, finish_with
 from tests.service.harness import eventually
+from tests.video.clips import moving_square, write_clip
 
 SIZE = (320, 180)
 
@@ -36,17 +48,18 @@ def point_on_timeline(page, share):
     return box["x"] + share * box["width"], box["y"] + box["height"] / 2
 
 
+def press_at_once(page, keys):
+    """So that playback can't move on between them."""
+    press = 'key => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }))'
+    page.evaluate(f"keys => [...keys].forEach({press})", keys)
+
+
 def test_keys_step_through_events_and_frames(open_page, gateway, job_id):
     page = open_page(gateway, f"/#/jobs/{job_id}")
     wait_for_frame(page, 0)
-    # Each pair of keys arrives in one go, so that playback can't move on between them.
-    press = """keys => {
-        for (const key of keys)
-            document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-    }"""
 
-    for keys, frame in [(["n", "k"], 25), (["n", "k"], 150), (["p", "k"], 25)]:
-        page.evaluate(press, keys)
+    for keys, frame in [("nk", 25), ("nk", 150), ("pk", 25)]:
+        press_at_once(page, keys)
         wait_for_frame(page, frame)
     for key, frame in [("ArrowRight", 26), ("ArrowLeft", 25), ("ArrowLeft", 24), ("l", 149)]:
         page.keyboard.press(key)
@@ -141,3 +154,117 @@ def test_an_hour_plays_without_its_video_and_agrees_with_the_server(open_page, g
     event_times(page).last.click()
     eventually(lambda: frame_of(page) > last.start_frame)
     assert frame_of(page) < last.start_frame + 60 * 25
+
+
+def test_keys_work_the_video_after_a_click_and_the_control_after_a_tab(open_page, gateway, job_id):
+    page = open_page(gateway, f"/#/jobs/{job_id}")
+    wait_for_frame(page, 0)
+    slider = page.get_by_label("Threshold")
+
+    for frame, control in enumerate([slider, page.get_by_role("button", name="Zoom in")], start=1):
+        control.click()
+        threshold = slider.input_value()
+        page.keyboard.press("ArrowRight")
+        wait_for_frame(page, frame)
+        expect(slider).to_have_value(threshold)
+    page.get_by_role("button", name="Hide or show the overlay").click()
+    page.keyboard.press("Space")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    expect(page.locator(".overlay")).to_be_hidden()
+
+    slider.fill("0.7")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("ArrowRight")
+    expect(slider).to_have_value("0.71")
+
+
+def test_the_overlay_and_the_video_come_back_after_a_failed_request(open_page, gateway, job_id):
+    page = open_page(gateway, "/#/baselines")
+    page.route("**/tracks?*", lambda route: route.fulfill(status=500), times=1)
+    page.route("**/video", lambda route: route.abort(), times=1)
+
+    page.goto(f"/#/jobs/{job_id}?event=40")
+
+    wait_for_frame(page, 40)
+    assert eventually(lambda: painted_box(page.locator(".overlay"), ALARM), 60)
+    expect(page.locator(".stage-message")).to_be_hidden()
+
+
+def test_a_double_click_downloads_once_and_a_refused_copy_shows_the_link(open_page, gateway, job_id):
+    page = open_page(gateway, f"/#/jobs/{job_id}")
+    page.evaluate("() => { navigator.clipboard.writeText = () => Promise.reject(new Error('refused')); }")
+    page.get_by_role("button", name="Copy a link").first.click()
+    expect(page.get_by_role("textbox", name="Link")).to_have_value(f"{gateway.url}/#/jobs/{job_id}?event=40")
+    page.keyboard.press("Escape")
+
+    names = []
+    page.on("download", lambda download: names.append(download.suggested_filename))
+    for threshold in ("0.55", "0.7"):
+        page.get_by_label("Threshold").fill(threshold)
+        page.get_by_role("button", name="Export").click()
+        link = page.get_by_role("link", name="Download events.csv")
+        link.dblclick()
+        expect(link).to_have_attribute("aria-busy", "false")
+        page.keyboard.press("Escape")
+    wait_until(page, lambda: len(names) >= 2)
+    assert names == ["clip-events-0.55.csv", "clip-events-0.70.csv"]
+
+
+def test_on_a_phone_a_tapped_card_plays_in_sight(open_page, gateway, job_id):
+    page = open_page(gateway, f"/#/jobs/{job_id}", device=PHONE | {"viewport": {"width": 390, "height": 720}})
+    wait_for_frame(page, 0)
+    page.locator(".close-up").scroll_into_view_if_needed()
+    expect(page.locator(".stage")).not_to_be_in_viewport(ratio=0.99)
+
+    event_times(page).last.tap()
+
+    expect(page.locator(".stage")).to_be_in_viewport(ratio=0.99)
+
+
+def test_overlapping_events_each_have_a_card_with_their_kind_and_box(open_page, gateway, clip):
+    result = result_with(("fall", 1, 6, DOOR), ("run", 1, 3, WINDOW), duration_s=8)
+    page = open_page(gateway, f"/#/jobs/{finish_with(gateway, clip, result)}")
+    cards = page.locator(".event-card")
+    expect(cards.locator(".kind")).to_have_text(["Fall", "Run"])
+    assert cards.locator("rect").evaluate_all("all => all.map(one => one.x.baseVal.value)") == [100, 800]
+    position(page).focus()
+
+    for keys, kind in [("nk", "Fall"), ("nk", "Run"), ("pk", "Fall")]:
+        press_at_once(page, keys)
+        expect(page.locator(".event-card[aria-current] .kind")).to_have_text(kind)
+
+    # Nobody of either event has a pose here, so the events' own boxes mark the places.
+    overlay = page.locator(".overlay")
+    left, _, right, _ = eventually(lambda: painted_box(overlay, ALARM), 60)
+    assert left < overlay.bounding_box()["width"] * 0.2 < overlay.bounding_box()["width"] * 0.8 < right
+
+
+def test_playback_and_cards_cross_a_pause_in_the_recording(open_page, gateway, tmp_path):
+    time_s = np.arange(100) / 25 + np.repeat([0, 600], 50)
+    clip = write_clip(tmp_path / "paused.mp4", moving_square(100, *SIZE), times=time_s)
+    scores = np.where((np.arange(100) >= 30) & (np.arange(100) < 70), 0.9, 0.2)
+    frames = FrameScores.from_people(time_s, np.arange(100), np.full(100, 7), scores)
+    job_id = finish_with(gateway, clip, replace(result_of(scores, SIZE), frames=frames))
+    page = open_page(gateway, f"/#/jobs/{job_id}")
+    expect(event_times(page)).to_have_text(["0:01.2 \u2013 0:02.0", "10:02.0 \u2013 10:02.8"])
+    wait_for_frame(page, 0)
+    page.mouse.move(*point_on_timeline(page, 0.5))
+    expect(page.locator(".tooltip")).to_have_text("Nothing was recorded for 10 min")
+
+    with page.expect_request("**/clips?*") as clip_request:
+        page.get_by_role("button", name="Download this event").last.click()
+    assert "start_frame=50&" in clip_request.value.url
+    page.get_by_role("button", name="Cancel the video").click()
+
+    event_times(page).first.click()
+    expect(position(page)).to_have_attribute("aria-valuenow", "99")
+
+
+def test_a_job_is_scored_again_from_its_review(open_page, gateway, job_id):
+    page = open_page(gateway, f"/#/jobs/{job_id}")
+    page.get_by_role("button", name="Score again").click()
+    page.get_by_role("dialog").get_by_role("button", name="Score again").click()
+
+    expect(page.get_by_text("In progress")).to_be_visible()
+    assert gateway.get(f"/v1/jobs/{page.url.rsplit('/', 1)[1]}")["rescored_from"] == job_id

@@ -11,13 +11,14 @@ from tests.page.browser import (
     ALARM,
     CALM,
     choose_files,
+    desk_cards,
     event_times,
     painted_box,
     server_event_times,
-    sign_in,
     wait_for_frame,
 )
 from tests.service.harness import PATIENCE_S, eventually, running_service
+from tests.video.rtsp import RtspServer
 
 KEY = "a-key-for-the-review-page"
 MARKUP = "<img src=x onerror=alert(1)><b>\"'&amp;.avi"
@@ -44,30 +45,13 @@ def service(tmp_path_factory):
 
 @pytest.fixture
 def page(open_page, service):
-    page = open_page(service)
-    sign_in(page, KEY)
-    return page
+    return open_page(service, "/#/clips")
 
 
 def open_finished_job(page, name):
     page.get_by_role("link", name=name, exact=True).click()
     page.get_by_role("slider", name="Position").wait_for(timeout=ANALYSIS_MS)
     return page.url.rsplit("/", 1)[1]
-
-
-def test_the_key_is_asked_for_and_kept_out_of_scripts_reach(open_page, service):
-    page = open_page(service, "/#/baselines")
-    sign_in(page, "wrong")
-    expect(page.get_by_role("alert")).to_contain_text("accepted")
-
-    sign_in(page, KEY)
-    expect(page.get_by_role("heading", name="Baselines")).to_be_visible()
-    page.reload()
-    expect(page.get_by_role("heading", name="Baselines")).to_be_visible()
-    assert page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]") == ["", 0, 0]
-
-    page.get_by_role("button", name="Sign out").click()
-    expect(page.get_by_label("API key")).to_be_visible()
 
 
 def test_an_uploaded_avi_plays_its_event_with_the_overlay_on_the_running_child(page, service, shared_data):
@@ -125,8 +109,11 @@ def test_a_prototype_is_learned_chosen_and_its_trajectories_play_without_video(p
     page.get_by_label("Name").fill("<i>crank</i>")
     page.get_by_label("Examples").set_input_files(examples)
     page.get_by_role("button", name="Upload and learn").click()
+    page.get_by_role("link", name="Download <i>crank</i>").wait_for(timeout=ANALYSIS_MS)
+    expect(page.get_by_role("dialog")).to_be_hidden()
 
-    page.get_by_label("Compare with").select_option(label="<i>crank</i>", timeout=ANALYSIS_MS)
+    page.get_by_role("link", name="Clips", exact=True).click()
+    page.get_by_label("Compare with").select_option(label="<i>crank</i>")
     faulty = write_csv(run(crank, 9, fault="weak"), tmp_path / "faulty.csv")
     choose_files(page, ("faulty.csv", faulty.read_bytes()))
     job_id = open_finished_job(page, "faulty.csv")
@@ -145,3 +132,32 @@ def test_a_prototype_is_learned_chosen_and_its_trajectories_play_without_video(p
     page.goto(f"/#/jobs/{job_id}?event=30")
     assert eventually(lambda: painted_box(overlay, CALM), 60)
     assert painted_box(overlay, ALARM, tolerance=90) is None
+
+
+def test_a_camera_added_by_its_address_says_why_not_then_shows_its_picture_and_its_fall(
+    page, service, shared_data, tmp_path
+):
+    desk = page.context.new_page()
+    desk.goto("/#/events?camera=Bedroom")
+    with RtspServer(tmp_path, password="open-sesame") as server:
+        server.publish("room", shared_data / "video" / "fall-forward.mp4", loop=True)
+        page.get_by_role("link", name="Cameras").click()
+        page.get_by_role("button", name="Add a camera").click()
+        page.get_by_label("Name").fill("Bedroom")
+        page.get_by_label("Address").fill(server.url("room", password="wrong"))
+        page.get_by_label("Address").press("Enter")
+        picture = page.get_by_role("region", name="Picture")
+        expect(picture).to_contain_text("password", timeout=ANALYSIS_MS)
+
+        page.get_by_label("Address").fill(server.url("room"))
+        page.get_by_role("button", name="Save").click()
+        expect(picture.get_by_role("img")).to_be_visible(timeout=ANALYSIS_MS)
+        expect(page.get_by_label("Address")).to_have_value(server.url("room", password="***"))
+
+        page.get_by_role("link", name="Back to cameras").click()
+        expect(page.get_by_role("link", name="Bedroom").get_by_role("img")).to_be_visible(timeout=ANALYSIS_MS)
+        fall = desk_cards(desk).filter(has_text="Fall").last
+        fall.click(timeout=ANALYSIS_MS)
+        desk.wait_for_function("() => document.querySelector('.desk-detail video').currentTime > 0")
+        assert eventually(lambda: fall.locator("img").evaluate("image => image.naturalWidth"), 60)
+        service.client.delete("/v1/cameras/Bedroom").raise_for_status()

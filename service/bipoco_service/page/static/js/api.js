@@ -1,69 +1,114 @@
 // The gateway's HTTP interface. Addresses are relative, so the page also works behind a path prefix.
 
+import { session } from "./session.js";
+
 const UNREACHABLE = "The service can’t be reached. Check that it is still running.";
 
-/** Announces "unauthorized" when the gateway stops accepting this browser's cookie. */
-export const session = new EventTarget();
+export const RETRY_MS = 2000;
 
 export class ApiError extends Error {
+  /** Status 0 is no answer at all. */
   constructor(message, status = 0) {
     super(message);
     this.status = status;
   }
 }
 
+/** Empty values are left out, and an array repeats its name. */
+export function queryString(query) {
+  const given = Object.entries(query)
+    .flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
+    .filter(([, value]) => (value ?? "") !== "");
+  return given.length ? `?${new URLSearchParams(given)}` : "";
+}
+
 export function address(path, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
-  return `v1/${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+  return `v1/${path}${queryString(query)}`;
 }
 
-export function jobAddress(id, path = "", query = {}) {
-  return address(`jobs/${encodeURIComponent(id)}${path}`, query);
+function memberAddress(collection) {
+  return (id, path = "", query = {}) => address(`${collection}/${encodeURIComponent(id)}${path}`, query);
 }
 
-export async function request(url, { method = "GET", json, headers = {}, signal } = {}) {
-  const body = json && JSON.stringify(json);
-  if (json) headers = { ...headers, "Content-Type": "application/json" };
-  let response, text;
+export const [jobAddress, eventAddress, cameraAddress] = ["jobs", "events", "cameras"].map(memberAddress);
+
+export async function request(url, options) {
+  const { body } = await exchange(url, options);
+  return body.type.includes("json") && body.size ? JSON.parse(await body.text()) : null;
+}
+
+/** The `headers` and the `body`, as a blob, of an answer that is no refusal. */
+export async function exchange(url, { method = "GET", json, headers = {}, signal } = {}) {
+  signal = withinSession(signal);
+  headers = { ...session.headers, ...(json && { "Content-Type": "application/json" }), ...headers };
+  let response, body;
   try {
-    response = await fetch(url, { method, body, headers, signal });
-    text = await response.text();
+    response = await fetch(url, { method, body: json && JSON.stringify(json), headers, signal });
+    body = await response.blob();
   } catch (error) {
-    throw signal?.aborted ? error : new ApiError(UNREACHABLE);
+    throw signal.aborted ? error : new ApiError(UNREACHABLE);
   }
-  return readAnswer(response.status, response.headers.get("Content-Type"), text);
+  if (!response.ok) refuse(response.status, body.type.includes("json") && JSON.parse(await body.text()));
+  return { headers: response.headers, body };
 }
 
-/** POST a file or form. `fetch` can't report how much has been sent. */
+/**
+ * POST files that become a job; `fetch` can't report how much has been sent. Once all is sent, dropping the
+ * connection may not stop the job, so a cancelled upload then waits for the job's id and deletes it.
+ */
 export async function upload(url, body, { headers, signal, onProgress }) {
   const xhr = new XMLHttpRequest();
+  const owners = session.signal;
+  let isSent = false;
   xhr.open("POST", url);
-  for (const [name, value] of Object.entries(headers)) xhr.setRequestHeader(name, value);
-  xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-  signal.addEventListener("abort", () => xhr.abort());
-  await new Promise((resolve, reject) => {
-    xhr.onload = resolve;
-    xhr.onabort = () => reject(signal.reason);
-    xhr.onerror = () => reject(new ApiError("The connection closed before the upload was complete."));
+  xhr.responseType = "json";
+  for (const header of Object.entries({ ...session.headers, ...headers })) xhr.setRequestHeader(...header);
+  xhr.upload.onprogress = ({ loaded, total }) => {
+    isSent = loaded === total;
+    onProgress(loaded / total);
+  };
+  const listening = new AbortController();
+  signal.addEventListener("abort", () => isSent || xhr.abort(), listening);
+  owners.addEventListener("abort", () => xhr.abort(), listening);
+  await new Promise((resolve) => {
+    xhr.onloadend = resolve;
     xhr.send(body);
   });
-  return readAnswer(xhr.status, xhr.getResponseHeader("Content-Type"), xhr.responseText);
+  listening.abort();
+  owners.throwIfAborted();
+  if (signal.aborted && xhr.status === 202) await withdraw(jobAddress(xhr.response.id));
+  signal.throwIfAborted();
+  if (xhr.status === 0) throw new ApiError("The connection closed before the upload was complete.");
+  if (xhr.status >= 400) refuse(xhr.status, xhr.response);
+  return xhr.response;
 }
 
-export async function listJobs(sort, count, signal) {
-  const jobs = new Map();
-  let cursor = null;
+/** What has already gone counts as deleted. */
+export async function remove(url, signal) {
+  await request(url, { method: "DELETE", signal }).catch((error) => {
+    if (error.status !== 404) throw error;
+  });
+}
+
+/** Delete what was made although the user had cancelled it. */
+export function withdraw(url) {
+  return persistently(() => remove(url));
+}
+
+/** Follow a list's cursor until there are `count` items. Gives the last page, with all the `items`. */
+export async function listPages(collection, query, count, signal) {
+  const items = new Map();
+  let page;
   do {
-    const limit = Math.min(count - jobs.size, 500);
-    const page = await request(address("jobs", { sort, limit, cursor }), { signal });
-    for (const job of page.jobs) jobs.set(job.id, job);
-    cursor = page.next;
-  } while (cursor !== null && jobs.size < count);
-  return { jobs: [...jobs.values()], hasMore: cursor !== null };
+    const limit = Math.min(count - items.size, 500);
+    page = await request(address(collection, { ...query, limit, cursor: page?.next }), { signal });
+    for (const item of page[collection]) items.set(item.id, item);
+  } while (page.next !== null && items.size < count);
+  return { ...page, items: [...items.values()] };
 }
 
-export async function listBaselines(signal) {
-  const lists = ["profiles", "prototypes"].map((kind) => request(address(kind), { signal }));
+export async function listAll(collections, signal) {
+  const lists = collections.map((collection) => request(address(collection), { signal }));
   return Object.assign({}, ...(await Promise.all(lists)));
 }
 
@@ -71,30 +116,60 @@ export function isActive(job) {
   return job.status === "queued" || job.status === "running";
 }
 
+export function hasPictures(job) {
+  return !["none", "expired", "private"].includes(job.playback);
+}
+
+export function hasScoredPeople(job) {
+  return job.kind === "score" && job.status === "succeeded" && !job.prototype;
+}
+
 /** Yield a job about once a second until the caller has seen enough, riding out a restart of the service. */
 export async function* watchJob(id, signal) {
   while (true) {
-    try {
-      yield await request(jobAddress(id), { signal });
-    } catch (error) {
-      if (!isTemporary(error)) throw error;
-    }
+    yield await persistently(() => request(jobAddress(id), { signal }), signal);
     await sleep(700, signal);
   }
 }
 
 export function isTemporary(error) {
-  return error instanceof ApiError && [0, 429, 502, 503, 504].includes(error.status);
+  return error instanceof ApiError && ([0, 408, 429].includes(error.status) || error.status >= 500);
+}
+
+/** The result of `attempt`, however long the service is away. `onTrouble` hears of each failure. */
+export async function persistently(attempt, signal, onTrouble) {
+  while (true) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!isTemporary(error)) throw error;
+      onTrouble?.(error);
+    }
+    await sleep(RETRY_MS, signal);
+  }
+}
+
+/** Run `work` after each pause, while the tab can be seen. */
+export async function poll(milliseconds, work, signal) {
+  while (true) {
+    await sleep(milliseconds, signal);
+    if (!document.hidden) await persistently(work, signal);
+  }
 }
 
 export async function sleep(milliseconds, signal) {
+  signal = withinSession(signal);
   await new Promise((resolve) => setTimeout(resolve, milliseconds));
-  signal?.throwIfAborted();
+  signal.throwIfAborted();
 }
 
-function readAnswer(status, contentType, text) {
-  const body = text && contentType?.includes("json") ? JSON.parse(text) : null;
-  if (status < 400) return body;
-  if (status === 401) session.dispatchEvent(new Event("unauthorized"));
-  throw new ApiError(body?.detail ?? `The service answered with status ${status}.`, status);
+function withinSession(signal) {
+  return signal ? AbortSignal.any([signal, session.signal]) : session.signal;
+}
+
+function refuse(status, problem) {
+  const { signal } = session;
+  if (status === 401) session.end();
+  signal.throwIfAborted();
+  throw new ApiError(problem?.detail ?? `The service answered with status ${status}.`, status);
 }

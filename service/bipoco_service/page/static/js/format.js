@@ -41,6 +41,18 @@ export function moment(isoTime) {
   return date.toLocaleString([], { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
 }
 
+export function timeOfDay(isoTime) {
+  return new Date(isoTime).toLocaleTimeString([], { timeStyle: "medium" });
+}
+
+export function day(isoTime) {
+  const [date, today, yesterday] = [new Date(isoTime), new Date(), new Date()];
+  yesterday.setDate(today.getDate() - 1);
+  if (date.toDateString() === today.toDateString()) return "Today";
+  if (date.toDateString() === yesterday.toDateString()) return "Yesterday";
+  return date.toLocaleDateString([], { dateStyle: "full" });
+}
+
 export function dotted(...parts) {
   return parts.filter(Boolean).join(" · ");
 }

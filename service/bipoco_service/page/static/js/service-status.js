@@ -1,6 +1,5 @@
 // Say so when nothing will happen to a job because a part of the service is missing.
 
-import { sleep } from "./api.js";
 import { fill } from "./ui/dom.js";
 import { notice } from "./ui/widgets.js";
 
@@ -10,7 +9,7 @@ export async function watchService(banner) {
   while (true) {
     const problem = document.hidden ? banner.textContent : await findProblem();
     if (problem !== banner.textContent) fill(banner, problem ? notice(problem) : null);
-    await sleep(CHECK_EVERY_MS);
+    await new Promise((resolve) => setTimeout(resolve, CHECK_EVERY_MS));
   }
 }
 

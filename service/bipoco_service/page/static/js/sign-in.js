@@ -1,8 +1,30 @@
 // Trade the key for a cookie. The page keeps no copy of the key.
 
 import { address, request } from "./api.js";
-import { el } from "./ui/dom.js";
-import { field } from "./ui/widgets.js";
+import { session } from "./session.js";
+import { el, fill } from "./ui/dom.js";
+import { field, iconButton } from "./ui/widgets.js";
+
+/** Who is signed in, and the way out. */
+export function account() {
+  const element = el("div.account.row");
+  const signOut = async () => {
+    await request(address("session"), { method: "DELETE" });
+    session.endInEveryTab();
+  };
+  session.addEventListener("ended", () => fill(element));
+  session.addEventListener("started", () => {
+    const { key_required, owner } = session.access;
+    if (!key_required) return;
+    fill(
+      element,
+      el("span.truncate", { title: `Signed in as ${owner}` }, owner),
+      !session.canChange && el("span.badge", {}, "Viewer"),
+      iconButton("signOut", "Sign out", signOut),
+    );
+  });
+  return element;
+}
 
 export function signInForm(onSignedIn) {
   const key = el("input", { type: "password", autocomplete: "current-password", required: true });
@@ -11,7 +33,7 @@ export function signInForm(onSignedIn) {
   async function onsubmit(event) {
     event.preventDefault();
     try {
-      const headers = new Headers({ Authorization: `Bearer ${key.value.trim()}` });
+      const headers = Object.fromEntries(new Headers({ Authorization: `Bearer ${key.value.trim()}` }));
       await request(address("session"), { method: "POST", headers });
       onSignedIn();
     } catch (error) {

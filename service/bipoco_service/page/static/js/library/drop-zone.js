@@ -1,15 +1,16 @@
-// Choose or drop files, and say what to compare them with.
+// Choose or drop files, and say how to score them.
 
-import { el, fill } from "../ui/dom.js";
+import { baselineOptions } from "../baselines/labels.js";
+import { pictureOptions } from "../picture-options.js";
+import { el, fill, whenChanged } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { field } from "../ui/widgets.js";
+import { droppedFiles, named } from "./dropped-files.js";
 import { uploads } from "./uploads.js";
 
-/** Kept while the page is open, since a camera's clips tend to come in several batches. */
-let chosenBaseline = "";
-
 export function dropZone(signal) {
-  const baseline = el("select", { onchange: () => (chosenBaseline = baseline.value) });
+  const [camera, baseline] = ["camera", "baseline"].map(lastingChoice);
+  const picture = pictureOptions();
   const fps = el("input", { type: "number", min: 0.01, max: 1000, step: "any", placeholder: "Automatic" });
   const picker = el("input", { type: "file", multiple: true, hidden: true, onchange: pick });
   const target = el(
@@ -21,72 +22,88 @@ export function dropZone(signal) {
     el("button.button.primary", { onclick: () => picker.click() }, "Choose files"),
     picker,
   );
+  // These describe particular files, so they would spoil the next ones if they stayed set.
+  const corrections = el(
+    "form.field-row",
+    { onsubmit: (event) => event.preventDefault() },
+    picture.fields,
+    field("Frame rate", fps, "Only for raw streams."),
+  );
   const options = el(
     "div.upload-options",
     {},
-    field("Compare with", baseline, "What counts as normal."),
-    field("Frame rate", fps, "Only for raw streams."),
+    el(
+      "div.field-row",
+      {},
+      field("Camera", camera.select, "Its rules apply."),
+      field("Compare with", baseline.select, "What counts as normal."),
+    ),
+    corrections,
   );
 
   function send(files) {
-    if (!fps.reportValidity()) return;
-    const query = Object.fromEntries(new URLSearchParams(baseline.value));
-    uploads.addClips(files, { ...query, fps: fps.value });
+    if (files.length === 0 || !corrections.reportValidity()) return;
+    const { aspect, rotate } = picture.read();
+    uploads.add(files, {
+      ...Object.fromEntries(new URLSearchParams(baseline.select.value)),
+      camera: camera.select.value,
+      aspect,
+      rotate: rotate || null,
+      raw_fps: fps.value,
+    });
+    corrections.reset();
   }
 
   function pick() {
-    send([...picker.files]);
+    send([...picker.files].map((file) => named(file)));
     picker.value = "";
   }
 
-  function setBaselines({ profiles, prototypes }) {
-    const group = (label, kind, items) => {
-      const option = ({ id, name }) => el("option", { value: new URLSearchParams({ [kind]: id }) }, name);
-      return items.length > 0 && el("optgroup", { label }, items.map(option));
-    };
-    fill(
-      baseline,
-      el("option", { value: "" }, "Ordinary walking"),
-      group("Camera profiles", "profile", profiles),
-      group("Motion prototypes", "prototype", prototypes),
-    );
-    baseline.value = chosenBaseline;
-    if (baseline.selectedIndex < 0) baseline.value = "";
+  let choices;
+  function showChoices() {
+    const group = (label, kind, items) => [
+      label,
+      baselineOptions(items).map(([id, text]) => [`${kind}=${id}`, text]),
+    ];
+    camera.show("None", [["Cameras", choices.cameras.map(({ name }) => [name, name])]]);
+    const hasOwnProfile = choices.cameras.find(({ name }) => name === camera.select.value)?.profile;
+    baseline.show(hasOwnProfile ? "The camera’s profile" : "Ordinary walking", [
+      group("Camera profiles", "profile", choices.profiles),
+      group("Motion prototypes", "prototype", choices.prototypes),
+    ]);
   }
+  camera.select.addEventListener("change", showChoices);
 
   // The whole window takes the drop; the zone only shows where it will go.
   const highlight = (isOn) => target.classList.toggle("active", isOn);
+  async function onDrop(event) {
+    highlight(false);
+    const files = await droppedFiles(event.dataTransfer);
+    signal.throwIfAborted();
+    send(files);
+  }
   addEventListener("dragover", (event) => highlight(event.dataTransfer.types.includes("Files")), { signal });
   addEventListener("dragleave", (event) => event.relatedTarget || highlight(false), { signal });
-  addEventListener(
-    "drop",
-    async (event) => {
-      highlight(false);
-      send(await droppedFiles(event.dataTransfer));
+  addEventListener("drop", onDrop, { signal });
+
+  return {
+    element: el("section.card.drop-zone", { "aria-label": "Upload" }, target, options),
+    setChoices(lists) {
+      choices = lists;
+      showChoices();
     },
-    { signal },
-  );
-
-  return { element: el("section.card.drop-zone", { "aria-label": "Upload" }, target, options), setBaselines };
+  };
 }
 
-async function droppedFiles(transfer) {
-  const items = [...transfer.items].filter(({ kind }) => kind === "file");
-  const found = items.map((item) => {
-    const entry = item.webkitGetAsEntry();
-    return entry?.isDirectory ? filesUnder(entry) : item.getAsFile();
+/** A select that keeps its value until sign-out, since a camera's clips tend to come in several batches. */
+function lastingChoice(name) {
+  const key = `bipoco.upload.${name}`;
+  const select = el("select", { onchange: () => sessionStorage.setItem(key, select.value) });
+  const option = ([value, label]) => el("option", { value }, label);
+  const group = ([label, pairs]) => pairs.length > 0 && el("optgroup", { label }, pairs.map(option));
+  const show = whenChanged((none, groups) => {
+    fill(select, option(["", none]), groups.map(group)).value = sessionStorage.getItem(key);
+    if (select.selectedIndex < 0) select.value = "";
   });
-  return (await Promise.all(found))
-    .flat()
-    .sort((a, b) => a.name.localeCompare(b.name, [], { numeric: true }));
-}
-
-async function filesUnder(entry) {
-  if (entry.isFile) return new Promise((resolve, reject) => entry.file(resolve, reject));
-  const reader = entry.createReader();
-  const children = [];
-  for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length;)
-    children.push(...batch);
-  const visible = children.filter(({ name }) => !name.startsWith("."));
-  return (await Promise.all(visible.map(filesUnder))).flat();
+  return { select, show };
 }

@@ -1,123 +1,171 @@
-// The list of jobs: sorting, paging, selection and what can be done with a selection.
+// The list of jobs: paging, selection and what can be done with a selection.
 
-import { isActive, jobAddress, listBaselines, listJobs, request } from "../api.js";
-import { openProfileForm } from "../baselines/forms.js";
+import { isActive, jobAddress, listAll, listPages, request } from "../api.js";
+import { openProfileForm } from "../baselines/profile-form.js";
 import * as format from "../format.js";
-import { confirmDeletion } from "../ui/dialogs.js";
+import { rememberReturn } from "../navigation.js";
+import { session } from "../session.js";
 import { arrange, el } from "../ui/dom.js";
 import { emptyState, iconButton } from "../ui/widgets.js";
+import { confirmJobDeletion, openRescoreForm } from "./job-actions.js";
+import { jobFilters } from "./job-filters.js";
 import { JobRow } from "./job-row.js";
 
 const PAGE_SIZE = 50;
-const ORDERS = { created: "Newest", peak_score: "Peak score" };
-const ORDER_KEY = "bipoco.order";
 
 export class JobList {
   #rows = new Map();
-  #order = sessionStorage.getItem(ORDER_KEY) ?? "created";
+  /** Jobs by id. They stay selected when they aren't among the rows. */
+  #selected = new Map();
   #wanted = PAGE_SIZE;
+  #total = 0;
   #latestRefresh = 0;
-  #baselines = null;
-  #onBaselines;
+  #latestSelection = 0;
+  #choices;
+  #filters;
+  #onChoices;
   #signal;
 
-  #list = el("ul.rows", { "aria-label": "Clips", onchange: () => this.#showSelection() });
+  #list = el("ul.rows", { "aria-label": "Clips" });
   #selectAll = el("input", {
     type: "checkbox",
     "aria-label": "Select all",
     onchange: () => this.#toggleAll(),
   });
-  #heading = el("h2.grow", {}, "Clips");
-  #orders = Object.entries(ORDERS).map(([value, label]) =>
-    el("button", { value, onclick: () => this.#sortBy(value) }, label),
-  );
-  #sorter = el("div.segmented", { role: "group", "aria-label": "Sort by" }, this.#orders);
+  #heading = el("h2.grow");
   #selectionActions = el(
     "div.row",
     {},
     el(
       "button.button",
-      { onclick: () => this.#makeProfile() },
+      { onclick: () => openProfileForm(this.#selectedJobs, () => this.#afterAction()) },
       el("span", {}, "Make ", el("span.optional-word", {}, "camera "), "profile"),
+    ),
+    iconButton("again", "Score the selection again", () =>
+      openRescoreForm(this.#selectedJobs, this.#choices.profiles, () => this.#afterAction()),
     ),
     iconButton("trash", "Delete the selection", () => this.#remove(this.#selectedJobs)),
   );
   #header = el(
     "header.list-header",
     {},
-    el("label.job-select", {}, this.#selectAll),
+    el("label.job-select", {}, session.canChange && this.#selectAll),
     this.#heading,
     this.#selectionActions,
-    this.#sorter,
   );
   #empty = emptyState(
     "film",
     "No clips yet",
-    "Add footage above. Each frame gets a score for how unusual its motion is, and the odd moments, " +
+    "Each frame of an uploaded clip gets a score for how unusual its motion is, and the odd moments, " +
       "such as a run, a fall or a bicycle, become events that you can jump to.",
   );
+  #noMatch = emptyState("film", "No clips match", "Try another name, status or camera.");
   #more = el("footer.list-footer", {}, el("button.button", { onclick: () => this.#showMore() }, "Show more"));
-  element = el("section.card", {}, this.#header, this.#list, this.#empty, this.#more);
+  #rowActions = {
+    open: (job, element) => rememberReturn({ id: job.id, top: element.getBoundingClientRect().top }),
+    select: (job, isSelected) => this.#select(job, isSelected),
+    cancel: (job) => request(jobAddress(job.id, "/cancel"), { method: "POST" }).then(() => this.refresh()),
+    remove: (job) => this.#remove([job]),
+  };
 
-  /** `onBaselines` hears of the profiles and prototypes whenever they may have changed. */
-  constructor(onBaselines, signal) {
-    this.#onBaselines = onBaselines;
+  /** `onChoices` hears of the cameras, profiles and prototypes whenever they may have changed. */
+  constructor(query, onChoices, signal) {
+    this.#onChoices = onChoices;
     this.#signal = signal;
+    this.#filters = jobFilters(query, () => this.#onFilter(), signal);
+    const parts = [this.#filters.element, this.#header, this.#list, this.#empty, this.#noMatch, this.#more];
+    this.element = el("section.card.job-list", {}, parts);
+    this.element.classList.toggle("read-only", !session.canChange);
   }
 
   get hasActiveJobs() {
     return [...this.#rows.values()].some(({ job }) => isActive(job));
   }
 
+  async refreshChoices() {
+    this.#choices = await listAll(["cameras", "profiles", "prototypes"], this.#signal);
+    this.#filters.setCameras(this.#choices.cameras);
+    this.#onChoices(this.#choices);
+  }
+
   async refresh() {
     const refresh = ++this.#latestRefresh;
-    const { jobs, hasMore } = await listJobs(this.#order, this.#wanted, this.#signal);
-    const hasNewPrototype = jobs.some(
-      ({ id, kind, status }) => kind === "learn" && status !== this.#rows.get(id)?.job.status,
-    );
-    if (!this.#baselines || hasNewPrototype) await this.#refreshBaselines();
+    const { items, next, total } = await listPages("jobs", this.#filters.read(), this.#wanted, this.#signal);
     if (refresh !== this.#latestRefresh) return;
-
-    const actions = { cancel: (job) => this.#cancel(job), remove: (doomed) => this.#remove(doomed) };
-    this.#rows = new Map(jobs.map(({ id }) => [id, this.#rows.get(id) ?? new JobRow(actions)]));
-    for (const job of jobs) this.#rows.get(job.id).update(job, this.#baselines);
+    this.#total = total;
+    this.#rows = new Map(items.map(({ id }) => [id, this.#rows.get(id) ?? new JobRow(this.#rowActions)]));
+    for (const job of items) {
+      this.#rows.get(job.id).update(job, this.#choices);
+      if (this.#selected.has(job.id)) this.#selected.set(job.id, job);
+    }
+    if (next === null)
+      for (const id of this.#selected.keys()) if (!this.#rows.has(id)) this.#selected.delete(id);
     arrange(
       this.#list,
-      jobs.map(({ id }) => this.#rows.get(id).element),
+      items.map(({ id }) => this.#rows.get(id).element),
     );
-    for (const button of this.#orders) button.ariaPressed = button.value === this.#order;
-    this.#header.hidden = jobs.length === 0;
-    this.#empty.hidden = jobs.length > 0;
-    this.#more.hidden = !hasMore;
+    const isNarrowed = this.#filters.isNarrowed();
+    this.#header.hidden = items.length === 0;
+    this.#empty.hidden = items.length > 0 || isNarrowed;
+    this.#noMatch.hidden = items.length > 0 || !isNarrowed;
+    this.#filters.element.hidden = !this.#empty.hidden;
+    this.#more.hidden = next === null;
     this.#showSelection();
+  }
+
+  /** Load as far as a job's row, if the job is still there. */
+  async reach(id) {
+    while (!this.#rows.has(id) && !this.#more.hidden) {
+      this.#wanted *= 2;
+      await this.refresh();
+    }
+  }
+
+  /** Put a row at `top` in the window, with the focus. */
+  reveal({ id, top }) {
+    const row = this.#rows.get(id)?.element;
+    if (!row) return;
+    scrollBy(0, row.getBoundingClientRect().top - top);
+    row.querySelector("a").focus({ preventScroll: true });
   }
 
   get #selectedJobs() {
-    return [...this.#rows.values()].filter(({ checkbox }) => checkbox.checked).map(({ job }) => job);
+    return [...this.#selected.values()];
   }
 
-  async #refreshBaselines() {
-    this.#baselines = await listBaselines(this.#signal);
-    this.#onBaselines(this.#baselines);
-  }
-
-  #showSelection() {
-    const count = this.#selectedJobs.length;
-    this.#heading.textContent = count ? `${count} selected` : "Clips";
-    this.#selectAll.checked = count > 0;
-    this.#selectAll.indeterminate = count > 0 && count < this.#rows.size;
-    this.#selectionActions.hidden = count === 0;
-    this.#sorter.hidden = count > 0;
-  }
-
-  #toggleAll(checked = this.#selectAll.checked) {
-    for (const { checkbox } of this.#rows.values()) checkbox.checked = checked;
+  #select(job, isSelected) {
+    if (isSelected) this.#selected.set(job.id, job);
+    else this.#selected.delete(job.id);
     this.#showSelection();
   }
 
-  #sortBy(order) {
-    this.#order = order;
-    sessionStorage.setItem(ORDER_KEY, order);
+  #setSelection(jobs) {
+    this.#latestSelection++;
+    this.#selected = new Map(jobs.map((job) => [job.id, job]));
+    this.#showSelection();
+  }
+
+  #showSelection() {
+    const count = this.#selected.size;
+    for (const [id, { checkbox }] of this.#rows) checkbox.checked = this.#selected.has(id);
+    this.#heading.textContent = count
+      ? `${count.toLocaleString()} selected`
+      : format.counted(this.#total, "clip");
+    this.#selectAll.checked = count > 0 && count >= this.#total;
+    this.#selectAll.indeterminate = count > 0 && count < this.#total;
+    this.#selectionActions.hidden = count === 0;
+  }
+
+  async #toggleAll() {
+    if (!this.#selectAll.checked) return this.#setSelection([]);
+    const selection = ++this.#latestSelection;
+    const { items } = await listPages("jobs", this.#filters.read(), Infinity, this.#signal);
+    if (selection === this.#latestSelection) this.#setSelection(items);
+  }
+
+  #onFilter() {
+    this.#wanted = PAGE_SIZE;
+    this.#setSelection([]);
     return this.refresh();
   }
 
@@ -126,33 +174,16 @@ export class JobList {
     return this.refresh();
   }
 
-  #makeProfile() {
-    openProfileForm(this.#selectedJobs, () => {
-      this.#toggleAll(false);
-      return this.#refreshBaselines();
-    });
-  }
-
-  async #cancel(job) {
-    await request(jobAddress(job.id, "/cancel"), { method: "POST" });
-    await this.refresh();
+  #afterAction() {
+    this.#setSelection([]);
+    return this.refreshChoices().then(() => this.refresh());
   }
 
   #remove(jobs) {
-    const subject = jobs.length === 1 ? `“${jobs[0].name}”` : format.counted(jobs.length, "job");
-    const results = jobs.some(({ kind }) => kind === "learn")
-      ? "results, learned prototypes included,"
-      : "results";
-    const consequence = `This erases the footage and ${results} of ${subject}. This can’t be undone.`;
-    confirmDeletion("Delete for good?", consequence, async () => {
-      try {
-        for (const { id } of jobs.filter(({ id }) => this.#rows.has(id))) {
-          await request(jobAddress(id), { method: "DELETE" });
-        }
-      } finally {
-        this.#baselines = null;
-        await this.refresh();
-      }
-    });
+    confirmJobDeletion(
+      jobs,
+      (job) => this.#select(job, false),
+      () => this.refresh(),
+    );
   }
 }

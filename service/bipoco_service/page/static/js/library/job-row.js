@@ -1,47 +1,54 @@
 // One job in the list.
 
-import { isActive, jobAddress } from "../api.js";
+import { hasPictures, isActive, jobAddress } from "../api.js";
 import * as format from "../format.js";
-import { describeBaseline, describeProgress } from "../job-text.js";
-import { el, fill } from "../ui/dom.js";
-import { iconButton, meter, progressBar, thumbnail } from "../ui/widgets.js";
+import { describeOptions, describeProgress } from "../job-text.js";
+import { link } from "../navigation.js";
+import { session } from "../session.js";
+import { el, fill, whenChanged } from "../ui/dom.js";
+import { iconButton, meter, notice, progressBar, thumbnail } from "../ui/widgets.js";
 
 export class JobRow {
   element = el("li.job");
-  checkbox = el("input", { type: "checkbox" });
+  checkbox = el("input", {
+    type: "checkbox",
+    onchange: () => this.#actions.select(this.job, this.checkbox.checked),
+  });
   #bar = progressBar();
   #actions;
+  #show = whenChanged((status, options) => this.#render(this.job, options));
 
-  /** `actions` holds the list's cancel(job) and remove(jobs). */
+  /** `actions` holds the list's open(job, element), select(job, isSelected), cancel(job) and remove(job). */
   constructor(actions) {
     this.#actions = actions;
   }
 
   update(job, baselines) {
-    const hasChanged = job.status !== this.job?.status;
     this.job = job;
     if (isActive(job)) this.#bar.update(job.progress, describeProgress(job));
-    if (hasChanged) this.#render(job, baselines);
+    this.#show(job.status, describeOptions(job, baselines));
   }
 
-  #render(job, baselines) {
+  #render(job, options) {
     const { result } = job;
     const isLearning = job.kind === "learn";
-    const hasPicture = result && job.playback !== "none";
+    const hasPicture = result && hasPictures(job);
     const details = format.dotted(
       isLearning && "Motion prototype",
       result ? format.duration(result.video.duration_s) : format.bytes(job.size_bytes),
-      describeBaseline(job, baselines),
+      options,
       format.moment(job.created_at),
     );
-    const href = isLearning && job.status === "succeeded" ? "#/baselines" : `#/jobs/${job.id}`;
+    const href = isLearning && job.status === "succeeded" ? link("baselines") : link("jobs", job.id);
+    const onclick = () => this.#actions.open(job, this.element);
     const action = isActive(job)
       ? iconButton("close", `Cancel ${job.name}`, () => this.#actions.cancel(job))
-      : iconButton("trash", `Delete ${job.name}`, () => this.#actions.remove([job]));
+      : iconButton("trash", `Delete ${job.name}`, () => this.#actions.remove(job));
+    const warnings = result?.warnings.length > 0 && foldedWarnings(result.warnings);
     this.checkbox.ariaLabel = `Select ${job.name}`;
     fill(
       this.element,
-      el("label.job-select", {}, this.checkbox),
+      session.canChange && el("label.job-select", {}, this.checkbox),
       thumbnail(
         hasPicture && jobAddress(job.id, "/thumbnail"),
         isLearning || job.prototype ? "wave" : "film",
@@ -49,35 +56,43 @@ export class JobRow {
       el(
         "div.job-title",
         {},
-        el("h3.truncate", {}, el("a", { href, title: job.name }, job.name)),
-        el("p.muted.small.truncate", {}, details),
+        el("h3", {}, el("a", { href, onclick }, job.name)),
+        el("p.muted.small", {}, details),
         job.error && el("p.error-text.small", {}, job.error),
       ),
-      el("div.job-state", {}, isActive(job) ? this.#bar.element : outcome(job)),
-      el("div.job-actions", {}, action),
+      el("div.job-state", {}, isActive(job) ? this.#bar.element : outcome(job, warnings.toggle)),
+      session.canChange && el("div.job-actions", {}, action),
+      warnings.list,
     );
   }
 }
 
-function outcome({ status, kind, result }) {
+function foldedWarnings(warnings) {
+  const list = el("div.job-warnings.stack.tight.small", { hidden: true }, warnings.map(notice));
+  const onclick = () => {
+    toggle.ariaExpanded = list.hidden;
+    list.hidden = !list.hidden;
+  };
+  const label = format.counted(warnings.length, "warning");
+  const toggle = el("button.badge.warning", { "aria-expanded": "false", onclick }, label);
+  return { toggle, list };
+}
+
+function outcome({ status, kind, result }, caveat) {
   if (status === "failed") return el("span.badge.warning", {}, "Failed");
   if (status === "canceled") return el("span.badge", {}, "Cancelled");
   if (kind === "learn") return el("span.badge.good", {}, "Learned");
-  const warnings = result.warnings.length;
-  const caveat =
-    warnings > 0 &&
-    el("span.badge.warning", { title: result.warnings.join("\n") }, format.counted(warnings, "warning"));
   if (result.peak_score === null) return [el("span.badge", {}, "Nothing to score"), caveat];
   const hasEvents = result.event_count > 0;
+  // Green says that all is well, which nobody knows of a clip that couldn't be read as it should.
+  const tone = hasEvents ? "alarm" : caveat || result.gaps.length > 0 ? "unsure" : "good";
   return [
-    hasEvents
-      ? el("span.badge.alarm", {}, format.counted(result.event_count, "event"))
-      : el("span.badge.good", {}, "No events"),
+    el(`span.badge.${tone}`, {}, hasEvents ? format.counted(result.event_count, "event") : "No events"),
     caveat,
     el(
-      "div.peak.number",
+      `div.peak.number.${tone}`,
       { title: "Peak score" },
-      meter(result.peak_score, hasEvents),
+      meter(result.peak_score),
       el("strong", {}, format.score(result.peak_score)),
     ),
   ];

@@ -1,6 +1,7 @@
 // Files on their way to the service, and those it refused.
 
 import * as format from "../format.js";
+import { describePicture } from "../job-text.js";
 import { arrange, el } from "../ui/dom.js";
 import { iconButton, progressBar, thumbnail } from "../ui/widgets.js";
 import { uploads } from "./uploads.js";
@@ -41,8 +42,8 @@ function uploadRow(item) {
     el(
       "div.job-title",
       {},
-      el("h3.truncate", {}, item.name),
-      el("p.muted.small", {}, format.bytes(item.size)),
+      el("h3", {}, item.name),
+      el("p.muted.small", {}, format.dotted(format.bytes(item.file.size), describePicture(item.options))),
       problem,
     ),
     el("div.job-state", {}, bar.element, retry),
@@ -58,12 +59,17 @@ function uploadRow(item) {
     const message = hasFailed ? item.error.message : "";
     if (problem.textContent !== message) problem.textContent = message;
     retry.hidden = !hasFailed || REFUSALS.includes(item.error.status);
-    bar.element.hidden = hasFailed;
-    if (item.state !== "sending")
-      bar.update(0, item.error ? "Waiting for room in the queue" : "Waiting to upload");
+    if (hasFailed) bar.hide();
+    else if (item.state === "waiting") bar.update(0, describeWait(item.error));
     else if (item.fraction === 1) bar.update(1, "Checking the file");
     else bar.update(item.fraction, `Uploading ${format.progress(item.fraction, item.secondsLeft)}`);
   }
 
   return { element, update };
+}
+
+function describeWait(error) {
+  if (!error) return "Waiting to upload";
+  if (error.status === 429) return "Waiting for room in the queue";
+  return error.status === 507 ? "Waiting for room on the disk" : "Waiting for the service";
 }

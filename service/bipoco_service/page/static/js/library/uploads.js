@@ -1,46 +1,39 @@
-// The upload queue. It outlives the views, so a clip can be reviewed while others are still being sent.
+// The upload queue. It outlives the views, so that clips can be reviewed meanwhile, but not its owner's session.
 
-import { address, sleep, upload } from "../api.js";
+import { RETRY_MS, address, isTemporary, persistently, request, sleep, upload } from "../api.js";
+import { session } from "../session.js";
 
-const QUEUE_FULL_WAIT_MS = 10_000;
+const BUSY_WAIT_MS = 5000;
+
+/** A file that keeps failing while the service is up is itself the trouble, and mustn't hold up the rest. */
+const MAX_FAULTS = 3;
 
 /** Announces "change" as uploads progress, and "accepted" when one has become a job. */
 class Uploads extends EventTarget {
-  /** Each has a name, size, state ("waiting", "sending" or "failed"), fraction, secondsLeft and error. */
+  /** Each has a file, name, options, state ("waiting", "sending" or "failed"), fraction, secondsLeft and error. */
   items = [];
   #isSending = false;
 
-  addClips(files, options) {
-    for (const file of files) {
-      const url = address("jobs", { ...options, name: file.name });
-      // The file's own type would be sent as the body's, and a guess from a suffix means nothing.
-      this.#add(file.name, file.size, url, new Blob([file], { type: "application/octet-stream" }));
+  /** `files` are { file, name }. */
+  add(files, options) {
+    for (const { file, name } of files) {
+      // With the same key, trying again after a lost answer can't make a second job.
+      const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      const lifetime = new AbortController();
+      this.items.push({ file, name, options, key, lifetime, state: "waiting", faults: 0 });
     }
-  }
-
-  addPrototype(name, files, options) {
-    const form = new FormData();
-    for (const file of files) form.append("file", file);
-    const size = files.reduce((sum, file) => sum + file.size, 0);
-    this.#add(name, size, address("prototypes", { ...options, name }), form);
+    this.#sendAll();
   }
 
   retry(item) {
-    Object.assign(item, { state: "waiting", error: null });
+    Object.assign(item, { state: "waiting", error: null, faults: 0 });
     this.#sendAll();
   }
 
-  remove(item) {
-    item.lifetime.abort();
-    this.items = this.items.filter((other) => other !== item);
+  remove(...items) {
+    for (const { lifetime } of items) lifetime.abort();
+    this.items = this.items.filter(({ lifetime }) => !lifetime.signal.aborted);
     this.#announce("change");
-  }
-
-  #add(name, size, url, body) {
-    // With the same key, trying again after a lost answer can't make a second job.
-    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    this.items.push({ name, size, url, body, key, state: "waiting", lifetime: new AbortController() });
-    this.#sendAll();
   }
 
   /** One at a time: the first clip's analysis starts sooner, and connections stay free for playback. */
@@ -48,31 +41,56 @@ class Uploads extends EventTarget {
     this.#announce("change");
     if (this.#isSending) return;
     this.#isSending = true;
-    for (let item; (item = this.items.find(({ state }) => state === "waiting"));) await this.#send(item);
+    for (let item; (item = this.items.find(({ state }) => state === "waiting"));) {
+      await this.#send(item)
+        .catch((error) => this.#recover(item, error))
+        .catch((error) => this.#update(item, { state: "failed", error }));
+    }
     this.#isSending = false;
   }
 
   async #send(item) {
-    const update = (changes) => {
-      Object.assign(item, changes);
-      this.#announce("change");
-    };
     const startedAt = performance.now();
     const onProgress = (fraction) => {
       const elapsed = (performance.now() - startedAt) / 1000;
-      update({ fraction, secondsLeft: elapsed > 0.5 ? (elapsed * (1 - fraction)) / fraction : null });
+      this.#update(item, {
+        fraction,
+        secondsLeft: elapsed > 0.5 ? (elapsed * (1 - fraction)) / fraction : null,
+      });
     };
-    update({ state: "sending", fraction: 0, secondsLeft: null, error: null });
-    try {
-      const headers = { "Idempotency-Key": item.key };
-      await upload(item.url, item.body, { headers, signal: item.lifetime.signal, onProgress });
-      this.remove(item);
-      this.#announce("accepted");
-    } catch (error) {
-      const isQueueFull = error.status === 429;
-      update({ state: isQueueFull ? "waiting" : "failed", error });
-      if (isQueueFull) await sleep(QUEUE_FULL_WAIT_MS);
-    }
+    this.#update(item, { state: "sending", fraction: 0, secondsLeft: null, error: null });
+    // The file's own type would be sent as the body's, and a guess from a suffix means nothing.
+    const body = new Blob([item.file], { type: "application/octet-stream" });
+    const url = address("jobs", { ...item.options, name: item.name });
+    await upload(url, body, {
+      headers: { "Idempotency-Key": item.key },
+      signal: item.lifetime.signal,
+      onProgress,
+    });
+    this.remove(item);
+    this.#announce("accepted");
+  }
+
+  /** Wait until another try makes sense, or throw if none does. */
+  async #recover(item, error) {
+    if (!isTemporary(error)) throw error;
+    const { signal } = item.lifetime;
+    this.#update(item, { state: "waiting", error });
+    if ([429, 503, 507].includes(error.status)) return sleep(BUSY_WAIT_MS, signal);
+    let wasAway = false;
+    await persistently(
+      () => request(address("session"), { signal }),
+      signal,
+      () => (wasAway = true),
+    );
+    if (wasAway) return;
+    if (++item.faults === MAX_FAULTS) throw error;
+    await sleep(RETRY_MS * item.faults, signal);
+  }
+
+  #update(item, changes) {
+    Object.assign(item, changes);
+    this.#announce("change");
   }
 
   #announce(type) {
@@ -81,6 +99,8 @@ class Uploads extends EventTarget {
 }
 
 export const uploads = new Uploads();
+
+session.addEventListener("ended", () => uploads.remove(...uploads.items));
 
 addEventListener("beforeunload", (event) => {
   if (uploads.items.some(({ state }) => state !== "failed")) event.preventDefault();

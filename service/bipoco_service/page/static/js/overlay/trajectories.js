@@ -27,7 +27,7 @@ export function drawTrajectories(context, { tracks, frames, events }, frame, vie
     path.arc(x, y, size, 0, 2 * Math.PI);
     newest.set(point.track_id, [x, y]);
   }
-  const oldestFrame = frames.at(frames.time[frame] - TRAIL_S);
+  const oldestFrame = frames.after(frame, -TRAIL_S);
   for (let earlier = frame - 1; earlier >= oldestFrame; earlier--) {
     for (const point of tracks.at(earlier) ?? []) {
       const position = project(point.observed[0], view);

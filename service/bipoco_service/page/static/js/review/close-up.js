@@ -8,6 +8,9 @@ import { meter } from "../ui/widgets.js";
 /** The error, in body heights, that fills a joint's bar. */
 const FULL_BAR_ERROR = 0.5;
 
+/** Screen pixels for each of the picture's. More only shows a blur. */
+const MAX_ENLARGEMENT = 3;
+
 export function closeUp({ job, player, tracks, events, signal }) {
   const canvas = el("canvas", { role: "img", "aria-label": "Close-up" });
   const text = el("div.stack.tight");
@@ -39,9 +42,9 @@ export function closeUp({ job, player, tracks, events, signal }) {
 
 function frameAround(person, { width, height }, picture) {
   const [left, top, right, bottom] = bounds(person);
-  // Sized by standing height where the pose allows it, so that the zoom doesn't pump with each stride.
-  const tall = format.clamp(person.height_px * 1.25, bottom - top, (bottom - top) * 1.4);
-  const scale = Math.min(height / tall, width / (right - left));
+  // A few joints span less than the person does, and a zoom that follows the pose pumps with each stride.
+  const bodyScale = Math.max(width, height) / (person.height_px * 1.25);
+  const scale = Math.min(height / (bottom - top), width / (right - left), bodyScale, MAX_ENLARGEMENT);
   const offset = (room, middle, extent) => {
     const slack = room - extent * scale;
     return slack > 0 ? slack / 2 : format.clamp(room / 2 - middle * scale, slack, 0);

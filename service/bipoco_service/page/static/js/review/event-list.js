@@ -1,11 +1,13 @@
 // The threshold slider, and a card for each event.
 
-import { jobAddress } from "../api.js";
+import { hasPictures, jobAddress } from "../api.js";
 import * as format from "../format.js";
-import { openDialog } from "../ui/dialogs.js";
-import { arrange, el, fill } from "../ui/dom.js";
-import { emptyState, field, iconButton, thumbnail, toast } from "../ui/widgets.js";
-import { downloadEventClip } from "./exports.js";
+import { kindBadge } from "../kinds.js";
+import { showAddress } from "../navigation.js";
+import { arrange, el, fill, rectangle, svg } from "../ui/dom.js";
+import { copyLink, oneAtATime } from "../ui/sharing.js";
+import { emptyState, iconButton, thumbnail } from "../ui/widgets.js";
+import { canAnnotate, downloadEventClip } from "./exports.js";
 
 const NAMED_PEOPLE = 3;
 
@@ -18,22 +20,22 @@ export function eventList(review, openEvent) {
   let current;
 
   function render() {
-    // A peak outlasts changes of threshold, so its card, with the thumbnail, is kept.
-    const cardFor = ({ peak_frame }) => cards.get(peak_frame) ?? eventCard(review, peak_frame, openEvent);
-    cards = new Map(events.list.map((event) => [event.peak_frame, cardFor(event)]));
-    for (const event of events.list) cards.get(event.peak_frame).update(event);
+    const cardFor = (event) => cards.get(keyOf(event)) ?? eventCard(review, event.peak_frame, openEvent);
+    cards = new Map(events.list.map((event) => [keyOf(event), cardFor(event)]));
+    for (const event of events.list) cards.get(keyOf(event)).update(event);
     arrange(
       list,
       [...cards.values()].map(({ element }) => element),
     );
     heading.textContent = events.list.length ? format.counted(events.list.length, "event") : "Events";
     list.hidden = events.list.length === 0;
-    fill(empty, list.hidden && noEvents(job, events.threshold));
+    fill(empty, list.hidden && noEvents(job, events));
     markCurrent();
   }
 
   function markCurrent() {
-    const card = cards.get(events.at(player.frame)?.peak_frame)?.element;
+    const event = events.at(player.frame);
+    const card = event && cards.get(keyOf(event)).element;
     if (card === current) return;
     if (current) current.ariaCurrent = null;
     current = card;
@@ -55,12 +57,17 @@ export function eventList(review, openEvent) {
   );
 }
 
+/** A peak outlasts changes of threshold, so its card, with the thumbnail, is kept. */
+function keyOf({ kind, peak_frame, track_ids }) {
+  return [kind, peak_frame, track_ids[0]].join();
+}
+
 function thresholdSlider({ job, events, player }) {
   const standard = job.result.threshold;
   const slider = el("input", { type: "range", id: "threshold", min: 0.01, max: 0.99, step: 0.01 });
   const value = el("strong.number");
   const reset = el("button.text-button", { onclick: () => events.setThreshold(standard) }, "Reset");
-  const remember = () => history.replaceState(null, "", events.link(events.at(player.frame)));
+  const remember = () => showAddress(events.link(events.at(player.frame)));
   slider.oninput = () => events.setThreshold(slider.valueAsNumber);
   slider.onchange = remember;
   reset.addEventListener("click", remember);
@@ -80,12 +87,14 @@ function thresholdSlider({ job, events, player }) {
 function eventCard(review, peakFrame, openEvent) {
   const { job, frames, events } = review;
   let event;
-  const [start, details, peak] = [
-    el("strong.number"),
-    el("span.muted.small.truncate"),
-    el("span.badge.alarm.number"),
-  ];
-  const hasPicture = !["none", "expired"].includes(job.playback);
+  const [start, details, badges] = [el("strong.number"), el("span.muted.small.truncate"), el("span.row")];
+  const hasPicture = hasPictures(job);
+  const picture = thumbnail(
+    hasPicture && jobAddress(job.id, "/thumbnail", { frame: peakFrame }),
+    job.prototype ? "wave" : "film",
+  );
+  const { width, height } = job.result.video;
+  const marks = picture.appendChild(svg("svg.marks", { viewBox: `0 0 ${width} ${height}` }));
   const link = el(
     "a",
     {
@@ -95,19 +104,18 @@ function eventCard(review, peakFrame, openEvent) {
         openEvent(event);
       },
     },
-    thumbnail(
-      hasPicture && jobAddress(job.id, "/thumbnail", { frame: peakFrame }),
-      hasPicture ? "film" : "wave",
-    ),
-    el("span.event-text", {}, start, details, peak),
+    picture,
+    el("span.event-text", {}, badges, start, details),
   );
   const actions = el(
     "div.event-actions",
     {},
     iconButton("link", "Copy a link to this event", () => copyLink(link.href)),
-    job.playback !== "expired" &&
-      iconButton("download", "Download this event as annotated video", () =>
-        downloadEventClip(review, event),
+    canAnnotate(job) &&
+      iconButton(
+        "download",
+        "Download this event as annotated video",
+        oneAtATime(() => downloadEventClip(review, event)),
       ),
   );
 
@@ -120,18 +128,25 @@ function eventCard(review, peakFrame, openEvent) {
       format.duration(seconds),
       !job.prototype && namePeople(event.track_ids),
     );
-    peak.textContent = `Peak ${format.score(event.peak_score)}`;
+    fill(
+      badges,
+      kindBadge(event.kind),
+      el("span.muted.small.number", {}, `Peak ${format.score(event.peak_score)}`),
+    );
+    fill(marks, event.box && rectangle(event.box));
   }
 
   return { element: el("li.event-card", {}, link, actions), update };
 }
 
 function namePeople(ids) {
+  if (ids.length === 0) return null;
   if (ids.length > NAMED_PEOPLE) return `${ids.length} people`;
   return `${ids.length === 1 ? "Person" : "People"} ${ids.join(", ")}`;
 }
 
-function noEvents(job, threshold) {
+function noEvents(job, { threshold, problem }) {
+  if (problem) return emptyState("warning", "The events couldn’t be loaded", `${problem} Trying again…`);
   const peak = job.result.peak_score;
   if (peak === null) {
     const reason = job.prototype ? "No motion could be followed." : "Nobody was in view for long enough.";
@@ -139,15 +154,4 @@ function noEvents(job, threshold) {
   }
   const advice = `The highest score is ${format.score(peak)}. Lower the threshold to see the most unusual moments.`;
   return emptyState("check", `Nothing over ${format.score(threshold)}`, advice);
-}
-
-async function copyLink(url) {
-  // Browsers keep the clipboard from pages served over plain HTTP to another machine.
-  if (navigator.clipboard) {
-    await navigator.clipboard.writeText(url);
-    return toast("Link copied.");
-  }
-  const text = el("input", { type: "text", readonly: true, value: url });
-  openDialog("Share this event", field("Link", text));
-  text.select();
 }

@@ -3,9 +3,11 @@
 import { isActive, jobAddress, request, watchJob } from "../api.js";
 import * as format from "../format.js";
 import { describeProgress } from "../job-text.js";
+import { session } from "../session.js";
 import { openDialog } from "../ui/dialogs.js";
 import { el } from "../ui/dom.js";
-import { progressBar, toast } from "../ui/widgets.js";
+import { downloadLink, oneAtATime } from "../ui/sharing.js";
+import { exportRow, progressBar, toast } from "../ui/widgets.js";
 
 /** An event's clip shows what led up to it and what followed. */
 const CONTEXT_S = 1;
@@ -14,25 +16,23 @@ export function openExports(review) {
   const { job, events } = review;
   const link = (label, name) => {
     const href = jobAddress(job.id, `/exports/${name}`, { threshold: events.threshold });
-    return el("a.button", { href, download: true, "aria-label": `Download ${name}` }, label);
+    return downloadLink("a.button", { href, "aria-label": `Download ${name}` }, label);
   };
-  const row = (title, detail, ...actions) =>
-    el("li.row", {}, el("div.grow", {}, el("h3", {}, title), el("p.muted.small", {}, detail)), actions);
-  const wholeClip = () => {
+  const wholeClip = oneAtATime(() => {
     dialog.close();
     return downloadClip(review, {});
-  };
+  });
   const threshold = `At threshold ${format.score(events.threshold)}`;
   const dialog = openDialog(
     "Export",
     el(
       "ul.stack",
       {},
-      row("Events", threshold, link("CSV", "events.csv"), link("JSON", "events.json")),
-      row("Scores", "One for each frame", link("CSV", "scores.csv"), link("JSON", "scores.json")),
-      row("Timeline", "A picture for a report", link("PNG", "timeline.png")),
-      job.playback !== "expired" &&
-        row(
+      exportRow("Events", threshold, link("CSV", "events.csv"), link("JSON", "events.json")),
+      exportRow("Scores", "One for each frame", link("CSV", "scores.csv"), link("JSON", "scores.json")),
+      exportRow("Timeline", "A picture for a report", link("PNG", "timeline.png")),
+      canAnnotate(job) &&
+        exportRow(
           "Annotated video",
           "The whole clip. For one event, use its card.",
           el("button.button", { onclick: wholeClip }, "MP4"),
@@ -41,10 +41,16 @@ export function openExports(review) {
   );
 }
 
+export function canAnnotate(job) {
+  return session.canChange && job.playback !== "expired";
+}
+
 export function downloadEventClip(review, event) {
   const { frames } = review;
+  const earlier = frames.at(event.start_s - CONTEXT_S);
+  const isAcrossPause = earlier < event.start_frame && frames.pausesAfter(earlier);
   const range = {
-    start_frame: frames.at(event.start_s - CONTEXT_S),
+    start_frame: earlier + Number(isAcrossPause),
     end_frame: frames.at(event.end_s + CONTEXT_S),
   };
   return downloadClip(review, range);

@@ -1,9 +1,13 @@
 // A clip's per-frame scores, as columns: 13 bytes a frame instead of an object each.
 
 import { jobAddress, request } from "../api.js";
+import { Tape, lastAtMost } from "./tape.js";
 
 const PAGE_SIZE = 10_000;
 const PAGES_AT_ONCE = 3;
+
+/** A step between frames is a pause when it is longer than both of these. */
+const [PAUSE_S, PAUSE_FRAMES] = [2, 10];
 
 export class Frames {
   /** `score` is NaN where nobody was scored. */
@@ -33,34 +37,42 @@ export class Frames {
       }
     }
     await Promise.all(Array.from({ length: PAGES_AT_ONCE }, loadPages));
+    frames.tape = new Tape(frames.time[0], frames.end, frames.#pauses());
     return frames;
-  }
-
-  /** 0 for video; a trajectory file keeps its own clock. */
-  get start() {
-    return this.time[0];
   }
 
   get end() {
     return this.time.at(-1) + 1 / this.fps;
   }
 
-  get duration() {
-    return this.end - this.start;
-  }
-
   /** The frame on screen at a time. Browsers round timestamps, hence the slack. */
   at(seconds) {
-    let [low, high] = [0, this.count - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if (this.time[middle] <= seconds + Math.min(0.001, 0.25 / this.fps)) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return lastAtMost(this.time, seconds + Math.min(0.001, 0.25 / this.fps));
+  }
+
+  /** The frame so many seconds on, or back, along the tape. It is never the same one unless the tape ends. */
+  after(frame, seconds) {
+    const reached = this.at(this.tape.timeAt(this.placeOf(frame) + seconds));
+    return seconds > 0 ? Math.min(Math.max(reached, frame + 1), this.count - 1) : reached;
+  }
+
+  placeOf(frame) {
+    return this.tape.placeOf(this.time[frame]);
+  }
+
+  pausesAfter(frame) {
+    return this.time[frame + 1] - this.time[frame] > Math.max(PAUSE_S, PAUSE_FRAMES / this.fps);
   }
 
   endOf(frame) {
-    return frame + 1 < this.count ? this.time[frame + 1] : this.end;
+    const isLast = frame + 1 === this.count || this.pausesAfter(frame);
+    return isLast ? this.time[frame] + 1 / this.fps : this.time[frame + 1];
+  }
+
+  #pauses() {
+    const pauses = [];
+    for (let frame = 0; frame < this.count; frame++)
+      if (this.pausesAfter(frame)) pauses.push({ start: this.endOf(frame), end: this.time[frame + 1] });
+    return pauses;
   }
 }

@@ -53,7 +53,7 @@ export class Player extends EventTarget {
   }
 
   skip(seconds) {
-    this.seek(this.#frames.at(this.#frames.time[this.frame] + seconds));
+    this.seek(this.#frames.after(this.frame, seconds));
   }
 
   toggle() {
@@ -65,7 +65,9 @@ export class Player extends EventTarget {
     if (this.isPlaying) return;
     if (this.frame === this.#frames.count - 1) this.seek(0);
     this.#setPlaying(true);
-    if (this.video) this.video.play();
+    this.#crossPause(this.frame);
+    // A video that can't be played says so in its own error event.
+    if (this.video) this.video.play().catch(() => {});
     else this.#tick(performance.now());
   }
 
@@ -83,9 +85,12 @@ export class Player extends EventTarget {
       if (video !== this.video) return;
       this.#show(this.#frames.at(mediaTime));
       if (this.isPlaying && !video.seeking) this.#moveTo(this.shownFrame);
+      if (!video.seeking) this.#crossPause(this.shownFrame);
       video.requestVideoFrameCallback(onPicture);
     };
     video.requestVideoFrameCallback(onPicture);
+    // At high speed the picture before a pause may be dropped.
+    video.ontimeupdate = () => video.seeking || this.#crossPause(this.#frames.at(video.currentTime));
     video.onseeked = () => this.#show(this.#frames.at(video.currentTime));
     // The browser also pauses and plays by itself: at the end, and for media keys.
     video.onplay = () => video.paused || this.play();
@@ -95,11 +100,16 @@ export class Player extends EventTarget {
     };
   }
 
+  #crossPause(frame) {
+    if (this.isPlaying && this.#frames.pausesAfter(frame)) this.seek(frame + 1);
+  }
+
   #tick(before) {
     this.#clockRequest = requestAnimationFrame((now) => {
       this.#clockTime += (Math.max(0, now - before) / 1000) * this.#rate;
       this.#moveTo(this.#frames.at(this.#clockTime));
       this.#show(this.frame);
+      this.#crossPause(this.frame);
       if (this.#clockTime < this.#frames.end) this.#tick(now);
       else this.pause();
     });

@@ -1,15 +1,16 @@
 // The picture: the video once it can be played, and the overlay on top of it.
 
-import { jobAddress, watchJob } from "../api.js";
-import { drawMarker, drawPose } from "../overlay/skeletons.js";
+import { RETRY_MS, exchange, jobAddress, persistently, sleep, watchJob } from "../api.js";
+import { drawPeople } from "../overlay/people.js";
 import { drawTrajectories } from "../overlay/trajectories.js";
-import { el, freshCanvas, onResize } from "../ui/dom.js";
+import { el, freshCanvas, onResize, releaseVideo } from "../ui/dom.js";
 
 const WITHOUT_VIDEO = {
   preparing: "Preparing a video that browsers can play. It will appear here.",
   failed: "No playable video could be made. The motion still plays.",
   expired: "The video has passed its retention period. The motion still plays.",
-  interrupted: "The video stopped loading. Reload the page to try again.",
+  private: "This camera keeps only skeletons.",
+  interrupted: "The video stopped loading. Trying again…",
   unplayable: "The video couldn’t be played in this browser. The motion still plays.",
 };
 
@@ -20,39 +21,60 @@ export function stage(review) {
   const element = el("div.stage", { onclick: () => player.toggle() }, canvas, message);
   element.style.aspectRatio = `${job.result.video.width} / ${job.result.video.height}`;
 
-  function explain(playback) {
-    message.textContent = WITHOUT_VIDEO[playback] ?? "";
+  const problems = { video: "", overlay: "" };
+  function explain(part, text = "") {
+    problems[part] = text;
+    message.textContent = Object.values(problems).join(" ").trim();
     message.hidden = !message.textContent;
+  }
+
+  /** Resolves with the video's error, if it ever has one. */
+  function playVideo(url) {
+    const video = el("video", { playsinline: true, preload: "auto", src: url });
+    video.muted = true;
+    video.onloadedmetadata = () => {
+      explain("video");
+      player.setVideo(video);
+    };
+    element.prepend(video);
+    signal.addEventListener("abort", () => releaseVideo(video));
+    return new Promise((resolve) => {
+      video.onerror = () => {
+        player.setVideo(null);
+        video.remove();
+        resolve(video.error);
+      };
+    });
   }
 
   async function loadVideo() {
     let { playback } = job;
-    explain(playback);
+    explain("video", WITHOUT_VIDEO[playback]);
     if (playback === "preparing") {
       for await ({ playback } of watchJob(job.id, signal)) if (playback !== "preparing") break;
-      explain(playback);
+      explain("video", WITHOUT_VIDEO[playback]);
     }
     if (playback !== "ready") return;
-    const video = el("video", { playsinline: true, preload: "auto", src: jobAddress(job.id, "/video") });
-    video.muted = true;
-    video.onloadedmetadata = () => player.setVideo(video);
-    video.onerror = () => {
-      player.setVideo(null);
-      video.remove();
-      explain(video.error.code === MediaError.MEDIA_ERR_NETWORK ? "interrupted" : "unplayable");
-    };
-    element.prepend(video);
-    signal.addEventListener("abort", () => {
-      // A detached video keeps its connection until it is told to load nothing.
-      video.removeAttribute("src");
-      video.load();
-    });
+    const url = jobAddress(job.id, "/video");
+    const askForOneByte = () => exchange(url, { headers: { Range: "bytes=0-0" }, signal });
+    // Browsers report an outage at the start as a format that they can't play, so one failure proves nothing.
+    for (let failures = 0; failures < 2;) {
+      if ((await playVideo(url)).code !== MediaError.MEDIA_ERR_NETWORK) failures++;
+      explain("video", WITHOUT_VIDEO.interrupted);
+      await persistently(askForOneByte, signal, () => (failures = 0));
+      await sleep(RETRY_MS, signal);
+    }
+    explain("video", WITHOUT_VIDEO.unplayable);
   }
 
   const draw = () => drawOverlay(canvas, review);
   player.addEventListener("frame", () => tracks.want(player.frame));
   player.addEventListener("picture", draw);
   tracks.addEventListener("loaded", draw);
+  tracks.addEventListener("loaded", () => explain("overlay"));
+  tracks.addEventListener("failed", () =>
+    explain("overlay", "The overlay couldn’t be loaded. Trying again…"),
+  );
   for (const type of ["threshold", "list"]) events.addEventListener(type, draw);
   onResize(canvas, draw, signal);
   loadVideo();
@@ -60,10 +82,9 @@ export function stage(review) {
 }
 
 function drawOverlay(canvas, review) {
-  const { job, player, tracks, events } = review;
+  const { job, player, tracks } = review;
   const { context, width, height } = freshCanvas(canvas);
-  const people = tracks.at(player.shownFrame);
-  if (!people) return;
+  if (!tracks.at(player.shownFrame)) return;
   const picture = job.result.video;
   const scale = Math.min(width / picture.width, height / picture.height);
   const view = {
@@ -73,19 +94,5 @@ function drawOverlay(canvas, review) {
   };
   context.rect(view.left, view.top, picture.width * scale, picture.height * scale);
   context.clip();
-  if (job.prototype) return drawTrajectories(context, review, player.shownFrame, view);
-
-  const isAlarm = (person) => person.score > events.threshold;
-  const involved = events.at(player.shownFrame)?.track_ids ?? [];
-  const worstLast = people.toSorted((a, b) => a.score - b.score);
-  const bystanderOpacity = people.some(isAlarm) ? 0.55 : 1;
-  for (const person of worstLast) {
-    context.globalAlpha = isAlarm(person) ? 1 : bystanderOpacity;
-    drawPose(context, person, tracks, view, isAlarm(person));
-  }
-  context.globalAlpha = 1;
-  for (const person of worstLast) {
-    if (isAlarm(person) || involved.includes(person.track_id))
-      drawMarker(context, person, view, isAlarm(person));
-  }
+  (job.prototype ? drawTrajectories : drawPeople)(context, review, player.shownFrame, view);
 }

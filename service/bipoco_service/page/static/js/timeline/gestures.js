@@ -47,10 +47,10 @@ export function listenForWheel(area, plot, timeWindow) {
     // With nothing left to zoom out of, the wheel scrolls the page as it does elsewhere.
     if (timeWindow.isWhole && !event.ctrlKey && (isPan || event.deltaY > 0)) return;
     event.preventDefault();
-    if (isPan) return timeWindow.moveTo(timeWindow.timeAt(sideways / plot.clientWidth));
+    if (isPan) return timeWindow.moveTo(timeWindow.placeAt(sideways / plot.clientWidth));
     // Browsers report a trackpad pinch as a slow wheel with Ctrl held.
     const speed = ZOOM_PER_WHEEL_PX * (event.ctrlKey ? PINCH_WHEEL_BOOST : 1);
-    timeWindow.zoom(Math.exp(-event.deltaY * speed), timeWindow.timeAt(shareAcross(plot, event.clientX)));
+    timeWindow.zoom(Math.exp(-event.deltaY * speed), timeWindow.placeAt(shareAcross(plot, event.clientX)));
   }
   area.addEventListener("wheel", onWheel, { passive: false });
 }

@@ -9,7 +9,7 @@ const TICK_STEPS_S = [
   0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400,
 ];
 
-/** `shown` is the { start, span } to paint, in seconds. */
+/** `shown` is the { start, span } of the tape to paint. */
 export function paintScores(canvas, { job, frames, events }, shown, colors, { withAxis }) {
   const { context, width, height } = freshCanvas(canvas);
   const floor = withAxis ? height - AXIS_HEIGHT : height;
@@ -18,7 +18,7 @@ export function paintScores(canvas, { job, frames, events }, shown, colors, { wi
     colors,
     width,
     floor,
-    x: (time) => ((time - shown.start) / shown.span) * width,
+    x: (time) => ((frames.tape.placeOf(time) - shown.start) / shown.span) * width,
     y: (score) => floor - 1 - score * (floor - 4),
   };
   const { runs, unscored } = columns(frames, shown, plot);
@@ -32,10 +32,11 @@ export function paintScores(canvas, { job, frames, events }, shown, colors, { wi
   }
   paintArea(plot, area, eventSpans);
   paintLine(plot, line, events.threshold, withAxis ? 1.5 : 1);
+  for (const pause of frames.tape.pauses) paintPause(plot, plot.x(pause.start), plot.x(pause.end));
   for (const gap of job.result.gaps) paintUnreadable(plot, plot.x(gap.start_s), plot.x(gap.end_s));
   if (!withAxis) return;
   paintThreshold(plot, events.threshold);
-  paintAxis(plot, shown);
+  paintAxis(plot, shown, frames.tape);
 }
 
 /**
@@ -44,9 +45,9 @@ export function paintScores(canvas, { job, frames, events }, shown, colors, { wi
  */
 function columns(frames, shown, { x }) {
   const [runs, unscored] = [[], []];
-  const last = Math.min(frames.at(shown.start + shown.span) + 1, frames.count - 1);
+  const last = Math.min(frames.at(frames.tape.timeAt(shown.start + shown.span)) + 1, frames.count - 1);
   let wasScored;
-  for (let frame = frames.at(shown.start); frame <= last;) {
+  for (let frame = frames.at(frames.tape.timeAt(shown.start)); frame <= last;) {
     const left = x(frames.time[frame]);
     let peak = -1;
     do {
@@ -99,6 +100,10 @@ function paintLine({ context, colors, width, floor, y }, line, threshold, lineWi
   }
 }
 
+function paintPause({ context, colors, floor }, left, right) {
+  Object.assign(context, { fillStyle: colors["line-strong"] }).fillRect(left, 0, right - left, floor);
+}
+
 function paintUnreadable({ context, colors, width, floor }, start, end) {
   const [left, right] = [Math.max(start, 0), Math.min(Math.max(end, start + 2), width)];
   if (right <= left) return;
@@ -125,20 +130,29 @@ function paintThreshold({ context, colors, width, y }, threshold) {
   Object.assign(context, { strokeStyle: colors.muted, lineWidth: 1 }).stroke();
 }
 
-function paintAxis({ context, colors, width, floor, x }, shown) {
+function paintAxis({ context, colors, width, floor, x }, shown, tape) {
   const step =
     TICK_STEPS_S.find((seconds) => (seconds / shown.span) * width >= TICK_SPACING_PX) ?? shown.span;
-  Object.assign(context, { font: canvasFont(11), fillStyle: colors["line-strong"] }).fillRect(
-    0,
-    floor,
-    width,
-    1,
-  );
-  for (let tick = Math.ceil(shown.start / step); tick * step <= shown.start + shown.span; tick++) {
-    const left = Math.round(x(tick * step));
-    const label = format.clock(tick * step, step < 1 ? 1 : 0);
+  Object.assign(context, { font: canvasFont(11), fillStyle: colors["line-strong"] });
+  context.fillRect(0, floor, width, 1);
+  let labelledTo = -Infinity;
+  for (const time of ticks(tape, shown, step)) {
+    const left = Math.round(x(time));
+    if (left < labelledTo) continue;
+    const label = format.clock(time, step < 1 ? 1 : 0);
     Object.assign(context, { fillStyle: colors["line-strong"] }).fillRect(left, floor, 1, 6);
-    if (left + 4 + context.measureText(label).width > width) continue;
-    Object.assign(context, { fillStyle: colors.muted }).fillText(label, left + 4, floor + 15);
+    labelledTo = left + 8 + context.measureText(label).width;
+    if (labelledTo <= width)
+      Object.assign(context, { fillStyle: colors.muted }).fillText(label, left + 4, floor + 15);
+  }
+}
+
+/** Round times within the footage that is shown, and the time at which it resumes after each pause. */
+function* ticks(tape, shown, step) {
+  const [first, last] = [shown.start, shown.start + shown.span].map((place) => tape.timeAt(place));
+  for (const [index, { start, end }] of tape.stretches.entries()) {
+    if (index > 0 && first <= start && start <= last) yield start;
+    for (let tick = Math.ceil(Math.max(start, first) / step); tick * step <= Math.min(end, last); tick++)
+      yield tick * step;
   }
 }

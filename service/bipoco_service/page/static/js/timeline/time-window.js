@@ -4,24 +4,24 @@ import { clamp } from "../format.js";
 
 const FEWEST_FRAMES = 20;
 
-/** Announces "change". Times are in seconds. */
+/** Announces "change". It deals in places on the tape. */
 export class TimeWindow extends EventTarget {
   start;
   span;
 
-  #frames;
+  #tape;
   #shortestSpan;
 
-  constructor(frames) {
+  constructor({ tape, fps }) {
     super();
-    this.#frames = frames;
-    this.start = frames.start;
-    this.span = frames.duration;
-    this.#shortestSpan = Math.min(FEWEST_FRAMES / frames.fps, frames.duration);
+    this.#tape = tape;
+    this.start = tape.start;
+    this.span = tape.length;
+    this.#shortestSpan = Math.min(FEWEST_FRAMES / fps, tape.length);
   }
 
   get isWhole() {
-    return this.span === this.#frames.duration;
+    return this.span === this.#tape.length;
   }
 
   get isClosest() {
@@ -29,33 +29,33 @@ export class TimeWindow extends EventTarget {
   }
 
   /** 0 at the left edge and 1 at the right. */
-  shareOf(time) {
-    return (time - this.start) / this.span;
+  shareOf(place) {
+    return (place - this.start) / this.span;
   }
 
-  timeAt(share) {
+  placeAt(share) {
     return this.start + share * this.span;
   }
 
-  contains(time) {
-    return this.start <= time && time <= this.start + this.span;
+  contains(place) {
+    return this.start <= place && place <= this.start + this.span;
   }
 
   /** `anchor` keeps its place on screen; one that is out of sight yields to the middle. */
   zoom(factor, anchor) {
     const share = this.contains(anchor) ? this.shareOf(anchor) : 0.5;
-    const fixed = this.timeAt(share);
-    this.span = clamp(this.span / factor, this.#shortestSpan, this.#frames.duration);
+    const fixed = this.placeAt(share);
+    this.span = clamp(this.span / factor, this.#shortestSpan, this.#tape.length);
     this.moveTo(fixed - share * this.span);
   }
 
   fit() {
-    this.span = this.#frames.duration;
-    this.moveTo(this.#frames.start);
+    this.span = this.#tape.length;
+    this.moveTo(this.#tape.start);
   }
 
   moveTo(start) {
-    this.start = clamp(start, this.#frames.start, this.#frames.end - this.span);
+    this.start = clamp(start, this.#tape.start, this.#tape.end - this.span);
     this.dispatchEvent(new Event("change"));
   }
 }

@@ -20,6 +20,7 @@ const COLOR_NAMES = [
 
 export function timeline(review, commands) {
   const { frames, player, events, timeWindow, signal } = review;
+  const { tape } = frames;
   const [canvas, overviewCanvas] = [el("canvas"), el("canvas")];
   const [playhead, tooltip, shownPart] = [el("div.playhead"), el("p.tooltip.number"), el("div.shown-part")];
   const slider = { role: "slider", tabindex: 0, "aria-label": "Position", "aria-valuemax": frames.count - 1 };
@@ -34,14 +35,15 @@ export function timeline(review, commands) {
   const [zoomOut, zoomIn, fit] = [["zoomOut"], ["zoomIn"], ["fit", "zoomToFit"]].map(
     ([iconName, name = iconName]) => iconButton(iconName, commands[name].label, commands[name].run),
   );
-  const timeUnder = (clientX) => timeWindow.timeAt(format.clamp(shareAcross(plot, clientX), 0, 1));
+  const placeUnder = (clientX) => timeWindow.placeAt(format.clamp(shareAcross(plot, clientX), 0, 1));
+  const timeUnder = (clientX) => tape.timeAt(placeUnder(clientX));
   let colors = themeColors(...COLOR_NAMES);
   let wasInSight = true;
   let lastFrame = 0;
 
   const paintPlot = oncePerRefresh(() => paintScores(canvas, review, timeWindow, colors, { withAxis: true }));
   const paintOverview = oncePerRefresh(() => {
-    const whole = { start: frames.start, span: frames.duration };
+    const whole = { start: tape.start, span: tape.length };
     if (!overview.hidden) paintScores(overviewCanvas, review, whole, colors, { withAxis: false });
   });
 
@@ -51,27 +53,28 @@ export function timeline(review, commands) {
   }
 
   function placePlayhead() {
-    const time = frames.time[player.frame];
-    wasInSight = timeWindow.contains(time);
+    const place = frames.placeOf(player.frame);
+    wasInSight = timeWindow.contains(place);
     playhead.hidden = !wasInSight;
-    playhead.style.left = `${timeWindow.shareOf(time) * 100}%`;
+    playhead.style.left = `${timeWindow.shareOf(place) * 100}%`;
   }
 
   function onWindowChange() {
     overview.hidden = zoomOut.disabled = fit.disabled = timeWindow.isWhole;
     zoomIn.disabled = timeWindow.isClosest;
-    shownPart.style.left = `${((timeWindow.start - frames.start) / frames.duration) * 100}%`;
-    shownPart.style.width = `${(timeWindow.span / frames.duration) * 100}%`;
+    shownPart.style.left = `${((timeWindow.start - tape.start) / tape.length) * 100}%`;
+    shownPart.style.width = `${(timeWindow.span / tape.length) * 100}%`;
     placePlayhead();
     paintPlot();
   }
 
   function onFrame() {
-    const time = frames.time[player.frame];
+    const [time, place] = [frames.time[player.frame], frames.placeOf(player.frame)];
     // Follow the playhead, unless the user has panned away from it and it is only playing on.
     const hasJumped = !player.isPlaying || Math.abs(time - frames.time[lastFrame]) > 1;
-    const hasLeft = frames.endOf(player.frame) < timeWindow.start || time > timeWindow.timeAt(1);
-    if (hasLeft && (wasInSight || hasJumped)) timeWindow.moveTo(time - timeWindow.span * 0.1);
+    const hasLeft =
+      tape.placeOf(frames.endOf(player.frame)) < timeWindow.start || place > timeWindow.placeAt(1);
+    if (hasLeft && (wasInSight || hasJumped)) timeWindow.moveTo(place - timeWindow.span * 0.1);
     lastFrame = player.frame;
     plot.ariaValueNow = player.frame;
     if (!player.isPlaying) plot.ariaValueText = describe(review, time);
@@ -91,10 +94,10 @@ export function timeline(review, commands) {
   listenForDrags(
     plot,
     (clientX) => player.seek(frames.at(timeUnder(clientX))),
-    (factor, clientX) => timeWindow.zoom(factor, timeUnder(clientX)),
+    (factor, clientX) => timeWindow.zoom(factor, placeUnder(clientX)),
   );
   listenForDrags(overview, (clientX) =>
-    timeWindow.moveTo(frames.start + shareAcross(overview, clientX) * frames.duration - timeWindow.span / 2),
+    timeWindow.moveTo(tape.start + shareAcross(overview, clientX) * tape.length - timeWindow.span / 2),
   );
   listenForWheel(charts, plot, timeWindow);
   timeWindow.addEventListener("change", onWindowChange);
@@ -119,12 +122,13 @@ export function timeline(review, commands) {
   );
 }
 
-function legend({ job }) {
+function legend({ job, frames }) {
   return el(
     "ul.legend",
     {},
     el("li.event", {}, "Event"),
     el("li.unscored", {}, job.prototype ? "Not scored" : "Nobody scored"),
+    frames.tape.pauses.length > 0 && el("li.paused", {}, "Not recorded"),
     job.result.gaps.length > 0 && el("li.unreadable", {}, "Unreadable"),
   );
 }
@@ -134,6 +138,9 @@ function describe({ job, frames }, time) {
     return format.dotted(format.clock(time, 2), "This stretch couldn’t be read");
   }
   const frame = frames.at(time);
+  if (frames.pausesAfter(frame) && time > frames.endOf(frame)) {
+    return `Nothing was recorded for ${format.duration(frames.time[frame + 1] - frames.endOf(frame))}`;
+  }
   const [score, people] = [frames.score[frame], frames.people[frame]];
   const crowd = !job.prototype && (people ? format.counted(people, "person", "people") : "Nobody in view");
   const rating = Number.isNaN(score)

@@ -14,28 +14,37 @@ export function openDialog(title, ...content) {
   return dialog;
 }
 
-/** A form that stays open, and shows why, when `submit` fails. */
+/**
+ * A form that stays open, and shows why, when `submit(signal, cancelButton)` fails.
+ * Closing the form aborts the signal.
+ */
 export function openForm({ title, content, action, isDestructive = false, submit }) {
+  const lifetime = new AbortController();
+  const fields = el("fieldset.stack", {}, content);
   const problem = el("p.error-text", { role: "alert", hidden: true });
   const confirm = el(isDestructive ? "button.button.danger" : "button.button.primary", {}, action);
   const cancel = el("button.button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   async function onsubmit(event) {
     event.preventDefault();
-    confirm.disabled = true;
+    problem.hidden = confirm.disabled = fields.disabled = true;
     try {
-      await submit();
+      await submit(lifetime.signal, cancel);
       dialog.close();
     } catch (error) {
-      Object.assign(problem, { textContent: error.message, hidden: false });
-      confirm.disabled = false;
+      problem.textContent = error.message;
+      problem.hidden = confirm.disabled = fields.disabled = false;
+      problem.scrollIntoView({ block: "nearest" });
     }
   }
-  const form = el("form.stack", { onsubmit }, content, problem, el("footer.row", {}, cancel, confirm));
+  const form = el("form.stack", { onsubmit }, fields, problem, el("footer.row", {}, cancel, confirm));
   const dialog = openDialog(title, form);
-  (form.querySelector("input") ?? cancel).focus();
+  // A stray click beside the form shouldn't cost what was typed, or stop its work.
+  dialog.setAttribute("closedby", "closerequest");
+  dialog.addEventListener("close", () => lifetime.abort());
+  (form.querySelector("input:not([type=checkbox]), select") ?? cancel).focus();
 }
 
-export function confirmDeletion(title, consequence, submit) {
-  const content = el("p.muted", {}, consequence);
+export function confirmDeletion(title, consequence, submit, ...more) {
+  const content = [el("p.muted", {}, consequence), more];
   openForm({ title, content, action: "Delete", isDestructive: true, submit });
 }

@@ -1,9 +1,14 @@
 // Stroked icons on a 24-unit grid.
 
+import { svg } from "./dom.js";
+
 const RING = "M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0";
 
 const PATHS = {
+  again: "M19.5 12a7.5 7.5 0 1 1-2.6-5.7L19.5 9M19.5 4.5V9H15",
   back: "M14.5 5.5L8 12l6.5 6.5",
+  bell: "M6 16.5V11a6 6 0 0 1 12 0v5.5l1.5 1.5h-15zM10.3 21h3.4",
+  bellOff: "M6 16.5V11c0-1.4.5-2.7 1.3-3.7M10 5.3A6 6 0 0 1 18 11v3M15 18H4.5L6 16.5M10.3 21h3.4M4 4l16 16",
   camera: "M3 7h12v10H3zM15 11l6-3.5v9L15 13",
   check: `${RING}M8 12.5l3 3 5-6`,
   close: "M6 6l12 12M18 6L6 18",
@@ -19,10 +24,13 @@ const PATHS = {
   next: "M6 6l9 6-9 6zM18.5 6v12",
   pause: "M8.5 5.5v13M15.5 5.5v13",
   play: "M8 5l11 7-11 7z",
+  plus: "M12 5v14M5 12h14",
   previous: "M18 6l-9 6 9 6zM5.5 6v12",
   signOut: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
   theme: "M20 14.5A8.5 8.5 0 1 1 9.5 4a7 7 0 0 0 10.5 10.5z",
+  tick: "M5 12.5l4.5 4.5L19 7.5",
   trash: "M4.5 7h15M9.5 7V4h5v3M6.5 7l1 13h9l1-13M10.3 11v5M13.7 11v5",
+  undo: "M9 5.5L4.5 10L9 14.5M4.5 10h10a4.5 4.5 0 0 1 0 9H11",
   upload: "M12 15V4M7.5 8.5L12 4l4.5 4.5M4.5 14v5.5h15V14",
   warning: "M12 4l9.5 16h-19zM12 10v4.5M12 17.3h.01",
   wave: "M2.5 12c2-9 4.5-9 6.3 0s4.4 9 6.4 0 4.3-9 6.3 0",
@@ -30,13 +38,6 @@ const PATHS = {
   zoomOut: "M4 10.5a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0-13 0M15.5 15.5L20 20M8 10.5h5",
 };
 
-const SVG = "http://www.w3.org/2000/svg";
-
 export function icon(name) {
-  const svg = document.createElementNS(SVG, "svg");
-  svg.setAttribute("class", "icon");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", PATHS[name]);
-  return svg;
+  return svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));
 }

@@ -1,0 +1,138 @@
+// The chosen event: its clip, what is known of it, and the verdict.
+
+import { eventAddress } from "../api.js";
+import * as format from "../format.js";
+import { KIND_NAMES } from "../kinds.js";
+import { link, rememberReturn } from "../navigation.js";
+import { el, fill, releaseVideo, whenChanged } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { copyLink, downloadLink } from "../ui/sharing.js";
+import { emptyState, iconButton, notice } from "../ui/widgets.js";
+import { clockTime, describeOngoing, isOpen, lengthOf, placeOf } from "./text.js";
+
+/** The service may have to make a clip, so none is asked for while someone only passes over its event. */
+const DWELL_MS = 300;
+
+/** `commands` has the desk's real, false, clear, undo and close. */
+export function eventDetail(commands, verdicts, signal) {
+  const screen = clipScreen(signal);
+  const [header, facts] = [el("header.row"), el("div.stack.tight")];
+  const verdictButton = (name, iconName, label) =>
+    el(
+      `button.button.verdict.${name}`,
+      { onclick: () => commands[shown.verdict === name ? "clear" : name].run() },
+      icon(iconName),
+      label,
+      el("kbd.needs-keyboard", { "aria-hidden": "true" }, commands[name].keys[0].toUpperCase()),
+    );
+  const [real, wrong] = [verdictButton("real", "tick", "Real"), verdictButton("false", "close", "False")];
+  const body = el("div.padded.stack", {}, el("div.field-row", {}, real, wrong), facts);
+  const event = el("div", {}, header, screen.element, body);
+  const none = emptyState("film", "No event chosen", "Choose one to see its clip and give a verdict.");
+  let shown;
+
+  const show = whenChanged((chosen) => {
+    shown = chosen;
+    [event.hidden, none.hidden] = [!chosen, Boolean(chosen)];
+    screen.show(chosen?.id, chosen && isOpen(chosen));
+    if (!chosen) return;
+    [real.ariaPressed, wrong.ariaPressed] = [chosen.verdict === "real", chosen.verdict === "false"];
+    const close = iconButton("close", commands.close.label, commands.close.run);
+    close.classList.add("closes-sheet");
+    const clip = {
+      href: eventAddress(chosen.id, "/clip"),
+      download: `${placeOf(chosen)} ${chosen.kind} ${chosen.started_at.slice(0, 19).replaceAll(":", "")}Z.mp4`,
+      "aria-label": "Download the clip",
+      title: "Download the clip",
+    };
+    fill(
+      header,
+      el("strong.kind-tag", { "data-kind": chosen.kind }, KIND_NAMES[chosen.kind]),
+      el("h2.grow", {}, placeOf(chosen)),
+      iconButton("link", "Copy a link to this event", () => copyLink(link("events", chosen.id))),
+      downloadLink("a.button.quiet.square", clip, icon("download")),
+      close,
+    );
+    fill(facts, describe(chosen));
+  });
+
+  const element = el(
+    "section.card.desk-detail",
+    { "aria-label": "Chosen event" },
+    event,
+    none,
+    undoBar(commands, verdicts),
+  );
+  return { element, show, togglePlaying: screen.togglePlaying };
+}
+
+function describe(event) {
+  const cameraLink = (text) => el("a", { href: link("cameras", event.camera) }, text);
+  const review = {
+    href: link("jobs", event.job, { event: event.peak_frame }),
+    onclick: () => rememberReturn(),
+  };
+  const rows = {
+    When:
+      event.clock === "upload" ? clockTime(event) : `${format.day(event.started_at)}, ${clockTime(event)}`,
+    Uploaded: event.clock === "upload" && format.moment(event.started_at),
+    Length: isOpen(event) ? describeOngoing(event) : lengthOf(event),
+    "Peak score": format.score(event.peak_score),
+    People: event.track_ids.length > 1 && event.track_ids.length,
+    Camera: event.camera && cameraLink(event.camera),
+    Clip: event.job && el("a", review, event.job_name),
+  };
+  const row = ([term, value]) => value && [el("dt.muted", {}, term), el("dd", {}, value)];
+  return [
+    event.interrupted && notice("The camera’s picture was lost before this ended, so it may have gone on."),
+    event.muted && el("p.aside", {}, `${event.muted.reason} `, cameraLink("See what was learned")),
+    el("dl.facts.number", {}, Object.entries(rows).map(row)),
+  ];
+}
+
+function undoBar(commands, verdicts) {
+  const text = el("span.grow");
+  const undo = el("button.button", { onclick: commands.undo.run }, icon("undo"), "Undo");
+  const element = el("footer.row.undo-bar.small", { role: "status", hidden: true }, text, undo);
+  verdicts.addEventListener("change", () => {
+    element.hidden = !verdicts.latest;
+    if (element.hidden) return;
+    const { event, verdict } = verdicts.latest;
+    const teaches = verdict === "false" && event.camera && event.box && event.kind !== "fall";
+    const subject = `${KIND_NAMES[event.kind]}, ${placeOf(event)}, ${clockTime(event)}`;
+    const lesson = teaches ? " Any like it in that place will be muted." : "";
+    text.textContent = `${subject}: ${verdict ? `marked ${verdict}` : "verdict cleared"}.${lesson}`;
+  });
+  return element;
+}
+
+/** Loops an event's clip, with its snapshot until then. The clip of an open event grows, so it is fetched anew. */
+function clipScreen(signal) {
+  const video = el("video", { playsinline: true, controls: true, autoplay: true, "aria-label": "Clip" });
+  const message = el("p.stage-message", { role: "status", hidden: true });
+  let [dwelling, shownId, isGrowing] = [];
+  const load = () => (video.src = eventAddress(shownId, "/clip"));
+  const play = () => video.play().catch(() => {});
+  video.muted = true;
+  video.onended = () => (isGrowing ? load() : play());
+  video.onerror = () => {
+    const retry = el("button.text-button", { onclick: load }, "Try again");
+    fill(message, "The clip couldn’t be played. ", retry).hidden = false;
+  };
+  video.onloadstart = () => (message.hidden = true);
+
+  const show = whenChanged((id, isOpen) => {
+    [shownId, isGrowing, message.hidden] = [id, isOpen, true];
+    clearTimeout(dwelling);
+    releaseVideo(video);
+    if (!id) return;
+    video.poster = eventAddress(id, "/snapshot");
+    dwelling = setTimeout(load, DWELL_MS);
+  });
+  signal.addEventListener("abort", () => show(null));
+  return {
+    element: el("div.clip-screen", {}, video, message),
+    show,
+    togglePlaying: () => (video.paused ? play() : video.pause()),
+  };
+}

@@ -1,0 +1,199 @@
+"""The desk: the list of events, verdicts and open falls."""
+
+import csv
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.cameras.made import WINDOW
+from tests.exports.results import result_of
+from tests.page.browser import PHONE, desk_cards, overflows, wait_for_frame, wait_until
+from tests.page.known_results import backend_of, finish_with, happen
+
+COUNT_SOUNDS = """
+window.ringing = 0;
+const { start, stop } = AudioBufferSourceNode.prototype;
+AudioBufferSourceNode.prototype.start = function () { ringing += this.loop; start.call(this); };
+AudioBufferSourceNode.prototype.stop = function () { ringing -= this.loop; stop.call(this); };
+"""
+
+
+def open_desk(open_page, gateway, query="", **options):
+    page = open_page(gateway, f"/#/events{query}", **options)
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    return page
+
+
+def places(page):
+    return desk_cards(page).locator(".place")
+
+
+def chosen(page):
+    return page.get_by_role("region", name="Chosen event")
+
+
+def verdicts_of(gateway):
+    return [event["verdict"] for event in gateway.get("/v1/events")["events"]]
+
+
+def test_cards_arrive_live_in_order_and_leave_the_choice_alone(open_page, gateway, clip):
+    happen(gateway, "run", "<b>yard<b>", at=1_000_000_000)
+    page = open_desk(open_page, gateway, timezone_id="Europe/Berlin")
+    expect(desk_cards(page)).to_have_text(["Run2 s<b>yard<b>03:46:40"])
+
+    happen(gateway, "fight", "hall", ago_s=60)
+    happen(gateway, "ride", "gate", ago_s=600)
+    job_id = finish_with(gateway, clip, result_of([0.2] * 50 + [0.9] * 150), "upload.mp4")
+
+    expect(places(page)).to_have_text(["upload.mp4", "hall", "gate", "<b>yard<b>"])
+    expect(chosen(page).get_by_role("heading")).to_have_text("<b>yard<b>")
+    desk_cards(page).first.click()
+    page.wait_for_function("() => document.querySelector('.desk-detail video').currentTime > 0")
+    page.wait_for_function("() => document.querySelector('.desk-card img').naturalWidth > 0")
+    chosen(page).get_by_role("link", name="upload.mp4").click()
+    wait_for_frame(page, 50)
+    page.get_by_role("link", name="Back to events").click()
+    expect(chosen(page).get_by_role("heading")).to_have_text("upload.mp4")
+
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    gateway.client.delete(f"/v1/jobs/{job_id}").raise_for_status()
+    expect(places(page)).to_have_text(["hall", "gate", "<b>yard<b>"])
+    expect(chosen(page)).to_contain_text("No event chosen")
+
+
+def test_filters_live_in_the_address_and_apply_to_arrivals_and_the_export(open_page, gateway):
+    wanted = happen(gateway, "run", "gate", ago_s=60)
+    for kind, camera, ago_s in [("run", "hall", 70), ("ride", "gate", 80), ("run", "gate", 7200)]:
+        happen(gateway, kind, camera, ago_s=ago_s)
+    judged = happen(gateway, "run", "gate", ago_s=90)
+    gateway.client.patch(f"/v1/events/{judged.id}", json={"verdict": "real"}).raise_for_status()
+    page = open_desk(open_page, gateway, timezone_id="UTC")
+    filters = page.get_by_role("search")
+
+    filters.get_by_label("Camera").select_option("gate")
+    filters.get_by_role("button", name="Run").click()
+    filters.get_by_label("Time").select_option(label="Last hour")
+    filters.get_by_role("button", name="To review").click()
+    expect(desk_cards(page)).to_have_count(1)
+    assert page.url.endswith("#/events?camera=gate&kind=run&verdict=none&muted=false&last=1h")
+    page.reload()
+    expect(filters.get_by_role("button", pressed=True)).to_have_text(["To review", "Run"])
+    happen(gateway, "fight", "gate")
+    arrival = happen(gateway, "run", "gate")
+    expect(desk_cards(page).locator(".kind-tag")).to_have_text(["Run", "Run"])
+
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download events.csv").click()
+    exported = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert [row["id"] for row in exported] == [arrival.id, wanted.id]
+
+    page.keyboard.press("Escape")
+    filters.get_by_label("Time").select_option("between")
+    filters.get_by_label("Until").fill(time.strftime("%Y-%m-%dT%H:%M", time.gmtime(time.time() - 3600)))
+    expect(desk_cards(page)).to_have_count(1)
+    assert "until=" in page.url
+
+
+def test_one_key_judges_and_moves_on_and_undo_takes_it_back(open_page, gateway):
+    for ago_s, camera in enumerate("abc"):
+        happen(gateway, "run", camera, ago_s=10 * ago_s)
+    page = open_desk(open_page, gateway, "?verdict=none")
+
+    page.keyboard.type("rf")
+    expect(places(page)).to_have_text(["c"])
+    assert verdicts_of(gateway) == ["real", "false", None]
+    expect(chosen(page).get_by_role("status").last).to_contain_text("marked false")
+
+    page.keyboard.press("u")
+    expect(places(page)).to_have_text(["b", "c"])
+    expect(chosen(page).get_by_role("heading")).to_have_text("b")
+    assert gateway.get("/v1/cameras/b/lessons")["lessons"] == []
+
+    page.route("**/v1/events/*", lambda route: route.abort(), times=1)
+    page.keyboard.press("r")
+    expect(page.get_by_text("The verdict wasn\u2019t saved")).to_be_visible()
+    page.keyboard.down("r")
+    page.keyboard.down("r")  # Held down, it repeats.
+    expect(places(page)).to_have_text(["b"])
+    page.keyboard.up("r")
+    page.keyboard.press("f")
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
+    assert verdicts_of(gateway) == ["real", "false", "real"]
+
+
+def test_older_events_load_as_the_end_comes_into_sight(open_page, gateway):
+    for ago_s in range(60):
+        happen(gateway, "run", "gate", ago_s=ago_s)
+    page = open_desk(open_page, gateway)
+    expect(desk_cards(page)).to_have_count(48)
+
+    wait_until(page, lambda: page.mouse.wheel(0, 10_000) or desk_cards(page).count() == 60)
+
+    expect(page.get_by_role("button", name="Show older events")).to_be_hidden()
+
+
+def test_a_false_verdict_mutes_later_events_with_a_reason_until_it_is_forgotten(open_page, gateway):
+    happen(gateway, "run", "hall", ago_s=60, box=WINDOW)
+    page = open_desk(open_page, gateway)
+    chosen(page).get_by_role("button", name="False").click()
+    expect(desk_cards(page)).to_contain_text(["False"])
+
+    later = happen(gateway, "run", "hall", box=WINDOW, score=0.6)
+    expect(desk_cards(page).first).to_contain_text("MutedAn event of this kind in this place")
+    desk_cards(page).first.click()
+    page.get_by_role("link", name="See what was learned").click()
+    lesson = page.get_by_role("region", name="Lessons").get_by_role("listitem")
+    expect(lesson).to_contain_text("1 event muted")
+    expect(page.locator(".lesson-places rect")).to_have_attribute("x", "0.8")
+    lesson.get_by_role("button", name="Forget").click()
+
+    expect(lesson).to_have_count(0)
+    assert gateway.get(f"/v1/events/{later.id}")["muted"] is None
+
+
+@pytest.mark.parametrize("ending", ["gets up", "is judged false", "is lost from sight"])
+def test_an_open_fall_shows_on_every_screen_and_sounds(open_page, gateway, ending):
+    page = open_desk(open_page, gateway, "?kind=run")
+    page.evaluate(f"() => {{ {COUNT_SOUNDS} }}")
+    page.get_by_role("button", name="Sound off").click()
+    banner = page.locator("#open-falls")
+
+    fall = happen(gateway, "fall", "bedroom", open=True)
+    expect(banner).to_contain_text("Fall: bedroom. Still down")
+    page.get_by_role("link", name="Baselines").click()
+    expect(page.get_by_text("No profiles yet")).to_be_visible()
+    assert page.evaluate("ringing") == 1
+
+    if ending == "is judged false":
+        banner.get_by_role("button", name="Silence").click()
+        assert page.evaluate("ringing") == 0
+        banner.get_by_role("link", name="View").click()
+        expect(page.locator(".desk-card.urgent")).to_contain_text("Still down")
+        page.keyboard.press("f")
+    else:
+        ended = fall.model_copy(update={"open": False, "interrupted": ending == "is lost from sight"})
+        backend_of(gateway).events.save_live(ended, is_new=False)
+    if ending == "is lost from sight":
+        expect(banner).to_contain_text("The picture was lost")
+        banner.get_by_role("button", name="Dismiss").click()
+    expect(banner).to_be_empty()
+    assert page.evaluate("ringing") == 0
+
+
+def test_on_a_phone_an_event_opens_over_the_list(open_page, gateway):
+    happen(gateway, "run", "a camera with a rather long name, by the north entrance")
+    happen(gateway, "ride", "gate", ago_s=60)
+    page = open_desk(open_page, gateway, device=PHONE)
+    assert not overflows(page.locator("html"))
+
+    desk_cards(page).first.tap()
+    expect(chosen(page).locator("video")).to_be_in_viewport(ratio=1)
+    chosen(page).get_by_role("button", name="Real").tap()
+    expect(chosen(page).get_by_role("heading")).to_have_text("gate")
+    page.get_by_role("button", name="Close the event").tap()
+    page.get_by_role("button", name="Undo").tap()
+
+    expect(chosen(page).get_by_role("heading")).to_contain_text("north entrance")
+    assert verdicts_of(gateway) == [None, None]
