@@ -140,6 +140,7 @@ class Camera:
             while not self._may_start():
                 if self._stopped.wait(0.05):
                     return
+            self._stopped.wait(0.3)  # The server logs a watcher just before it starts sending to them.
             self.started_at = time.time()
             for number, (due_s, packet) in enumerate(self._packets()):
                 if self._stopped.wait(max(0, self.started_at + due_s - time.time())):

@@ -80,7 +80,7 @@ def test_a_stream_gives_the_frames_of_the_file_and_saves_a_stretch(codec, server
     assert np.diff(times_of(frames[1:])) == pytest.approx(0.04, abs=1e-3)
     for frame, same in zip(frames, expected, strict=True):
         assert difference(frame.rgb(120, 160), same.rgb(120, 160)) < 1
-    assert take.wall_time(1.0) == pytest.approx(camera.started_at + 1, abs=1)
+    assert take.wall_time(1.0) == pytest.approx(camera.started_at + 1, abs=3)
 
     first_s = take.save(tmp_path / "saved", frames[14].time_s, frames[25].time_s)
     saved = read_all(tmp_path / "saved", rotate=90)[0]

@@ -105,14 +105,7 @@ class VideoReader:
             self._geometry = Geometry.of(first.picture, source.pixel_aspect, aspect, rotate)
             lost_start_s = self._origin_s - self._packets.shown_from_s
             if start_at or start_s > _SKIP_MARGIN_S:
-                if start_at:
-                    skipping, self._packets, packets = resume(path, fps, start_at, stack)
-                    packets = self._evened(packets)
-                else:
-                    skipping = stack.enter_context(Source(path))
-                    from_s = self._origin_s + start_s - _SKIP_MARGIN_S
-                    self._packets = Packets(skipping, fps)
-                    packets = from_key_frame(self._evened(self._packets.near(from_s - 2 * SPAN_S)), from_s)
+                skipping, packets = self._skip(path, fps, start_at or start_s, stack)
                 decoder = Decoder(skipping.stream.codec_context, limits, threads)
                 self._first, self._decoded = None, decoder.decode(packets)
             self._close = stack.pop_all().close
@@ -168,6 +161,17 @@ class VideoReader:
     def info(self) -> VideoInfo:
         size, span_s = (self.width, self.height), (self._start_s, self._last_s)
         return self.losses.info(size, self._count, span_s, self._clock.step_s)
+
+    def _skip(
+        self, path: VideoFile, fps: float | None, to: Bookmark | float, stack: ExitStack
+    ) -> tuple[Source, Iterator[TimedPacket]]:
+        if isinstance(to, Bookmark):
+            source, self._packets, packets = resume(path, fps, to, stack)
+            return source, self._evened(packets)
+        source = stack.enter_context(Source(path))
+        self._packets, from_s = Packets(source, fps), self._origin_s + to - _SKIP_MARGIN_S
+        # Bursts are evened out as in a whole reading only after a run-up.
+        return source, from_key_frame(self._evened(self._packets.near(from_s - 2 * SPAN_S)), from_s)
 
     def _evened(self, packets: Iterable[TimedPacket]) -> Iterator[TimedPacket]:
         return iter(packets) if self._packets.counted_fps else spread_bursts(packets, self.nominal_fps)
