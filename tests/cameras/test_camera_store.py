@@ -78,6 +78,8 @@ def test_a_camera_that_no_worker_watches_is_announced_once(backend, monkeypatch)
     assert backend.cameras.announce_unwatched() == []
     monkeypatch.setattr(store, "CONNECT_GRACE_S", 0)
     monkeypatch.setattr(store, "STATUS_LASTS_S", 0)
+    assert backend.cameras.announce_unwatched() == []  # Redis may have been away, and the watcher is fine.
+    monkeypatch.setattr(store, "RECONNECT_GRACE_S", 0)
     assert backend.cameras.announce_unwatched() == backend.cameras.announce_unwatched() == [camera]
     assert "No worker" in backend.cameras.status(camera).reason
     backend.cameras.report(camera, ONLINE)

@@ -21,6 +21,7 @@ from tests.cameras.footage import (
     shows_the_room,
 )
 from tests.service.harness import Api, eventually, free_port, running_service
+from tests.video.clips import read_pictures, write_clip
 
 NOON = datetime.fromisoformat("2026-03-01T12:00:00+01:00")
 WHOLE_PICTURE = [[[0, 0], [1, 0], [1, 1], [0, 1]]]
@@ -200,3 +201,23 @@ def test_a_private_camera_keeps_and_serves_no_picture_and_a_delete_leaves_nothin
     assert events_of(service, "bedroom") == []
     assert service.client.get(events[0]["links"]["snapshot"]).status_code == 404
     assert set(service.stored_files()) <= before and b"a-telling-name" not in stored_bytes(service)
+
+
+def test_a_fall_that_is_cut_in_two_as_he_goes_down_is_one_event(service, fall, tmp_path):
+    put_camera(service, "landing", privacy="skeleton")
+    for name, frames in (("second", (42, None)), ("first", (0, 42))):
+        segment = write_clip(tmp_path / f"{name}.mp4", read_pictures(fall, *frames), fps=15)
+        recorded_at = NOON + timedelta(seconds=round(frames[0] / 15))
+        service.score(segment, camera="landing", recorded_at=recorded_at.isoformat())
+
+    def whole_fall():
+        events = events_of(service, "landing", kind="fall")
+        return (
+            len(events) == 1
+            and datetime.fromisoformat(events[0]["ended_at"]) > NOON + timedelta(seconds=6)
+            and events[0]
+        )
+
+    event = eventually(whole_fall)
+    assert datetime.fromisoformat(event["started_at"]) < NOON + timedelta(seconds=4)
+    assert shows_a_skeleton_alone(fetch(service, event["links"]["clip"]))

@@ -19,7 +19,7 @@ class EventView(BaseModel):
     started_at: datetime
     ended_at: datetime | None = Field(description="Null while it lasts.")
     clock: Clock = Field(description="With `upload`, only the time of the upload is known.")
-    interrupted: bool = Field(description="It ended because the stream or its worker was lost.")
+    interrupted: bool = Field(description="Its end was not seen, as when the stream was lost.")
     box: list[int] | None = Field(
         description="x0, y0, x1, y1 at the peak, in a picture of `width` by `height`."
     )
@@ -47,6 +47,7 @@ class EventView(BaseModel):
         derived = {
             "started_at": event.started_at,
             "ended_at": event.ended_at,
+            "interrupted": event.is_cut_short,
             "width": part.size[0],
             "height": part.size[1],
             "job": part.recording and part.recording.job,

@@ -13,6 +13,7 @@ from bipoco_store.cameras.camera import (
     camera_id,
     pictures_folder,
 )
+from bipoco_store.cameras.leases import RECONNECT_GRACE_S
 from bipoco_store.cameras.scores import drop_scores
 from bipoco_store.cameras.status import CONNECT_GRACE_S, CONNECTING, CameraStatus, Condition, State
 from bipoco_store.connection import redis_time
@@ -20,6 +21,7 @@ from bipoco_store.events import keys as event_keys
 from bipoco_store.events.outbox import Notice, NoticeType, announce
 from bipoco_store.jobs.transaction import Transaction, transact
 from bipoco_store.keys import UNERASED
+from bipoco_store.processes.awake_clock import AwakeClock
 from bipoco_store.record import new_id
 
 STATUS_LASTS_S = 10
@@ -30,6 +32,8 @@ class CameraStore:
     def __init__(self, redis: Redis, offline_after_s: float) -> None:
         self._redis = redis
         self._offline_after_s = offline_after_s
+        self._clock = AwakeClock()
+        self._silent_since: dict[str, float] = {}
 
     def get(self, owner: str, name: str) -> Camera | None:
         return self.by_id(camera_id(owner, name))
@@ -115,10 +119,15 @@ class CameraStore:
 
         watched, now = self._redis.hkeys(keys.WATCHED), redis_time(self._redis)
         statuses = self._redis.mget([keys.status(str_if_bytes(each)) for each in watched]) if watched else []
-        cameras = self._load(
-            each
+        silent = [
+            str_if_bytes(each)
             for each, stored in zip(watched, statuses, strict=True)
             if stored and is_silent(CameraStatus.load(stored), now)
+        ]
+        awake_s = self._clock.read()
+        self._silent_since = {each: self._silent_since.get(each, awake_s) for each in silent}
+        cameras = self._load(
+            each for each in silent if awake_s - self._silent_since[each] >= RECONNECT_GRACE_S
         )
         for camera in cameras:
             transact(self._redis, partial(change, camera))

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, Field
 
-from bipoco.results.events import Event
+from bipoco.results.events import MERGE_GAP_S, Event
 from bipoco.results.kinds import Kind
 from bipoco_store.cameras.camera import camera_id, pictures_folder, skeletons_folder
 from bipoco_store.record import Record, new_id
@@ -113,6 +113,14 @@ class StoredEvent(Record):
     @property
     def ended_at(self) -> float | None:
         return None if self.open else max(part.ended_at for part in self.parts)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Its end was not seen: the stream or its worker was lost, or a camera's recording ran out."""
+        last = self.parts[-1]
+        if self.clock is Clock.RECORDED and last.recording:
+            return last.recording.duration_s - last.event.end_s <= MERGE_GAP_S
+        return self.interrupted
 
     @property
     def camera_id(self) -> str | None:

@@ -6,6 +6,9 @@ LIVE = "bipoco:events:live"
 WITH_MEDIA = "bipoco:events:with-media"
 """Those of them that still have their snapshot and clip."""
 
+SEAMS = "bipoco:events:seams"
+"""Pairs of job ids, by the time from which a worker may look for falls across them."""
+
 ANY = "*"
 
 
@@ -29,6 +32,11 @@ def of_job(job_id: str) -> str:
 def at_edges(camera_id: str) -> str:
     """Events that touch the start or the end of an uploaded recording, by the time of that edge."""
     return f"bipoco:events:at-edges:{camera_id}"
+
+
+def segments(camera_id: str, side: str) -> str:
+    """Ids of the jobs with a time of recording, by that of their "start" or "end"."""
+    return f"bipoco:events:segments:{camera_id}:{side}"
 
 
 def changes(owner: str) -> str:

@@ -144,7 +144,7 @@ class JobStore:
             if (job := transaction.get(job_id)) is None:
                 return None
             transaction.drop(job)
-            drop_job_events(transaction, job.id)
+            drop_job_events(transaction, job)
             files = job.output_key if isinstance(job, ChildJob) else job.id
             transaction.abandon_files(files)
             return files

@@ -1,1 +1,1 @@
-"""Watch live cameras: a process that leases some, with a thread for each."""
+"""The process that serves cameras: it leases some and watches each on a thread, and mends uploads' seams."""

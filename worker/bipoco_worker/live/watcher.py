@@ -6,14 +6,18 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from redis import RedisError
 
+from bipoco.errors import InputError
 from bipoco_store.backend import Backend
 from bipoco_store.cameras.leases import Leases
 from bipoco_store.cameras.stills import StillRequest, answer_stills
+from bipoco_store.errors import StorageError
+from bipoco_store.events.seams import finish_seam, take_seam
 
 if TYPE_CHECKING:
     from bipoco_worker.live.watch import Watch
@@ -35,7 +39,8 @@ class Watcher:
         stopping = threading.Event()
         for signal_number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(signal_number, lambda *_: stopping.set())
-        threading.Thread(target=self._answer_stills, daemon=True).start()
+        for chore in (self._answer_stills, self._mend_seams):
+            threading.Thread(target=_repeat, args=(chore,), daemon=True).start()
         while not stopping.is_set():
             with suppress(RedisError):  # The lanes report it.
                 self._follow_leases()
@@ -60,21 +65,23 @@ class Watcher:
         for watch in self._watches.values():
             watch.report()
 
-    def _answer_stills(self) -> NoReturn:
+    def _answer_stills(self) -> None:
         def draw(request: StillRequest) -> bytes | None:
             watch = self._watches.get(request.camera)
             if watch is None or watch.camera.revision != request.revision:
                 return None
             return watch.still(request.width, request.skeletons)
 
-        while True:
-            try:
-                answer_stills(self._backend.redis, lambda: list(self._watches), draw)
-            except RedisError:
-                pass
-            except Exception:
-                log.exception("A still failed")
-            time.sleep(BEAT_S)
+        answer_stills(self._backend.redis, lambda: list(self._watches), draw)
+
+    def _mend_seams(self) -> None:
+        while job_ids := take_seam(self._backend.redis):
+            from bipoco_worker.live.seams import find_falls
+
+            falls = []
+            with suppress(FileNotFoundError, InputError):  # Deleted meanwhile, or the profile doesn't fit.
+                falls = find_falls(self._backend, job_ids)
+            finish_seam(self._backend.redis, job_ids, falls)
 
     def _stop(self) -> NoReturn:
         try:
@@ -86,3 +93,13 @@ class Watcher:
                 watch.join(deadline)
         finally:
             os._exit(0)
+
+
+def _repeat(chore: Callable[[], None]) -> NoReturn:
+    while True:
+        try:
+            with suppress(RedisError, StorageError):
+                chore()
+        except Exception:
+            log.exception("Upkeep failed")
+        time.sleep(BEAT_S)
