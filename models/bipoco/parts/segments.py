@@ -42,7 +42,7 @@ def falls_over_seam(
     profile: Adjustment | None = None,
     rules: Rules = NO_RULES,
 ) -> list[tuple[Half | None, Half]]:
-    """Each fall's share of both files of observations. `since_s` is the start of one known to last to the seam."""
+    """Each fall's share of both files. `since_s` is the start of one that is known to last to the seam."""
     video, next_video = read_header(earlier).video, read_header(later).video
     size, seam_s = (video.width, video.height), video.duration_s
     tail = _tail(earlier, min(since_s, seam_s) - HISTORY_S - REACH_S)
@@ -54,7 +54,8 @@ def falls_over_seam(
     earlier_ids = _match(at_seam, opening.between(-np.inf, REACH_S).people)
     moved = (_moved(piece, seam_s, earlier_ids) for piece in chain([opening], pieces))
     only_falls = Rules(rules.ignore, [kind for kind in rules.kinds if kind is Kind.FALL])
-    settled_frames, lasting = [], set()
+    settled_frames: list[FrameScores] = []
+    lasting: set[int] = set()
     for settled in scorer.stream(chain([tail], moved), size, profile=profile, rules=only_falls):
         settled_frames.append(settled.frames)
         for change in settled.changes:

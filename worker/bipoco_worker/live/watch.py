@@ -36,7 +36,7 @@ class Watch:
         self.camera = camera
         self._max_lag_s = backend.settings.camera_max_lag_s
         self._profile_id = self._find_profile()
-        self._profile_trouble: str | None = None
+        self._profile_warnings: list[str] = []
         self._keeper = Keeper(backend, camera)
         self._stream: LiveStream | None = None
         self._recorder: Recorder | None = None
@@ -112,7 +112,7 @@ class Watch:
         settings, limits = self.camera.settings, self._backend.settings.video_limits
         document = self._profile_id and self._backend.profiles.document(self._profile_id)
         if settings.profile and not document:
-            self._profile_trouble = "It has been deleted."
+            self._profile_warnings = ["The profile is not in use: it has been deleted."]
         url, rotate = settings.url or "", settings.rotate or 0
         self._stream = LiveStream(
             url, aspect=settings.aspect, rotate=rotate, limits=limits, max_lag_s=self._max_lag_s
@@ -142,9 +142,9 @@ class Watch:
             profile = Profile.from_json(document)
             profile.adjuster(scorer.model, take.size)
         except InputError as error:
-            self._profile_trouble = str(error)
+            self._profile_warnings = [f"The profile is not in use. {error}"]
             return None
-        self._profile_trouble = None
+        self._profile_warnings = profile.doubts(scorer.model)
         return profile
 
     def _find_profile(self) -> str | None:
@@ -172,9 +172,7 @@ class Watch:
         condition = judge(
             status, recorder.scored_s, self._lag_s(), max_lag_s=self._max_lag_s, was_slow=was_slow
         )
-        unused = self._profile_trouble and f"The profile is not in use. {self._profile_trouble}"
-        condition.warning = (
-            " ".join(filter(None, [condition.warning, unused, *recorder.take.warnings])) or None
-        )
+        warnings = [condition.warning, *self._profile_warnings, *recorder.take.warnings]
+        condition.warning = " ".join(filter(None, warnings)) or None
         condition.width, condition.height = recorder.take.size
         return condition
