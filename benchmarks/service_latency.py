@@ -117,7 +117,8 @@ def measure_cancel(api, worker, long_clip):
 
 def measure_rerun(api, worker, long_clip):
     job = api.wait(api.upload(long_clip)["id"], lambda job: job["progress"] > 0)
-    os.kill(worker.child("bipoco_worker scoring"), signal.SIGKILL)
+    for pid in worker.children("bipoco_worker scoring"):
+        os.kill(pid, signal.SIGKILL)
     start = time.perf_counter()
     api.wait(job["id"], lambda job: job["attempts"] == 2)
     return time.perf_counter() - start

@@ -26,7 +26,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def eventually(condition, patience_s=PATIENCE_S):
+def eventually(condition, patience_s=PATIENCE_S, pause_s=0.05):
     """The first true value of `condition()`, which may fail while a server is still starting."""
     deadline = time.monotonic() + patience_s
     while True:
@@ -34,7 +34,7 @@ def eventually(condition, patience_s=PATIENCE_S):
             if value := condition():
                 return value
         assert time.monotonic() < deadline, f"still not so after {patience_s} s"
-        time.sleep(0.05)
+        time.sleep(pause_s)
 
 
 def environment(settings):
@@ -140,7 +140,7 @@ class Api:
         assert response.status_code == 202, response.text
         return response.json()
 
-    def wait(self, job_id, until=lambda job: job["status"] in ENDED):
+    def wait(self, job_id, until=lambda job: job["status"] in ENDED, **waiting):
         def look():
             response = self.client.get(f"/v1/jobs/{job_id}")
             if response.status_code == 503:
@@ -148,7 +148,7 @@ class Api:
             job = response.raise_for_status().json()
             return job if until(job) else None
 
-        return eventually(look)
+        return eventually(look, **waiting)
 
     def score(self, path, **query):
         job = self.wait(self.upload(path, **query)["id"])

@@ -27,7 +27,11 @@ class Receiver(ThreadingHTTPServer):
         self.settings = {"WEBHOOK_URL": f"http://127.0.0.1:{self.server_port}/hook", "WEBHOOK_SECRET": SECRET}
 
     def about(self, job_id):
-        return [delivery for delivery in self.deliveries if delivery.job["id"] == job_id]
+        return [delivery for delivery in self.deliveries if delivery.job.get("id") == job_id]
+
+    def data(self, type_prefix):
+        messages = [json.loads(delivery.body) for delivery in list(self.deliveries)]
+        return [message["data"] for message in messages if message["type"].startswith(type_prefix)]
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -36,7 +40,7 @@ class _Handler(BaseHTTPRequestHandler):
         delivery = Delivery(dict(self.headers), self.rfile.read(length))
         if len(delivery.body) < length:
             return  # The sender was killed.
-        refuse = delivery.job["name"] == "refuse-once" and not self.server.about(delivery.job["id"])
+        refuse = delivery.job.get("name") == "refuse-once" and not self.server.about(delivery.job["id"])
         self.server.deliveries.append(delivery)
         self.send_response(500 if refuse else 204)
         self.end_headers()

@@ -1,0 +1,64 @@
+"""The live cameras, on each of which a man falls again and again."""
+
+import time
+from itertools import pairwise
+
+from benchmarks.chaos.jobs import answer, listed
+from tests.video.clips import read_pictures, write_clip
+
+FPS = 15
+STANDING_S = 20
+RECOVERY_S = 60
+
+
+def start(api, server, folder, fall, count):
+    pictures = read_pictures(fall)
+    clip = write_clip(
+        folder / "camera.mp4", pictures[:1] * STANDING_S * FPS + pictures, fps=FPS, options={"g": "15"}
+    )
+    streams = {
+        f"camera-{number}": server.publish(f"camera-{number}", clip, loop=True) for number in range(count)
+    }
+    for name in streams:
+        api.client.put(f"/v1/cameras/{name}", json={"url": server.url(name)}).raise_for_status()
+    return streams
+
+
+def tally(api, receiver, streams):
+    """What happened, and the faults. A fall that is shown while nobody watches is missed, and is no fault."""
+
+    def unwatched():
+        cameras = answer(api, "/v1/cameras").json()["cameras"]
+        return [camera for camera in cameras if camera["status"]["state"] not in ("online", "slow")]
+
+    def events():
+        return [event for name in streams for event in listed(api, "events", camera=name, kind="fall")]
+
+    def untold(kind):
+        return {event["id"] for event in events()} - {event["id"] for event in receiver.data(f"event.{kind}")}
+
+    never_back = _remaining(unwatched)
+    for stream in streams.values():
+        stream.stop()
+    left_open = _remaining(lambda: [event for event in events() if event["ended_at"] is None])
+    missed = _remaining(lambda: untold("started") | untold("ended"))
+    stored = sorted(events(), key=lambda event: (event["camera"], event["started_at"]))
+    told = {event["id"] for event in receiver.data("event.") if event["kind"] == "fall"}
+    return {"cameras": len(streams), "live_falls": len(stored)}, {
+        "cameras_not_back": never_back,
+        "events_left_open": left_open,
+        "events_lost": len(told - {event["id"] for event in stored}),
+        "events_doubled": sum(
+            one["camera"] == following["camera"] and following["started_at"] < (one["ended_at"] or "")
+            for one, following in pairwise(stored)
+        ),
+        "event_webhooks_missed": missed,
+    }
+
+
+def _remaining(find):
+    """How many are still found after the time that recovery may take."""
+    deadline = time.monotonic() + RECOVERY_S
+    while (found := find()) and time.monotonic() < deadline:
+        time.sleep(1)
+    return len(found)
