@@ -63,8 +63,12 @@ def main():
     parser.add_argument("--cameras", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pause", type=float, default=10, help="mean seconds between kills")
+    parser.add_argument("--keep", type=Path, help="a new folder to leave the logs and the data in")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        report = run(Path(folder), parser.parse_args())
+        if options.keep:
+            options.keep.mkdir()
+        report = run(options.keep or Path(folder), options)
     print(json.dumps(report, indent=2))
     sys.exit(any(report["faults"].values()))
 

@@ -45,6 +45,7 @@ def tally(api, receiver, streams):
     stored = sorted(events(), key=lambda event: (event["camera"], event["started_at"]))
     told = {event["id"] for event in receiver.data("event.") if event["kind"] == "fall"}
     return {"cameras": len(streams), "live_falls": len(stored)}, {
+        "cameras_without_a_fall": len(streams.keys() - {event["camera"] for event in stored}),
         "cameras_not_back": never_back,
         "events_left_open": left_open,
         "events_lost": len(told - {event["id"] for event in stored}),

@@ -83,11 +83,24 @@ def thumbnail(key: str, time_s: float, reading: Reading, width: int) -> bytes:
 
 
 def profile(
-    results_and_tracks_keys: list[tuple[Result, str]], false_alarms_per_hour: float, scratch: Path
+    footage: list[tuple[ScoreJob, Result]], false_alarms_per_hour: float, scratch: Path
 ) -> tuple[str, dict[str, Any]]:
     """The profile's document and its summary."""
     from bipoco.profiles import fit_profile
 
-    footage = [(result, files().fetch(key, scratch)) for result, key in results_and_tracks_keys]
-    fitted = fit_profile(footage, false_alarms_per_hour=false_alarms_per_hour)
+    fitted = fit_profile(
+        [(result, files().fetch(job.output_key, scratch)) for job, result in footage],
+        views=[_view(job) for job, _ in footage],
+        names=[job.name for job, _ in footage],
+        false_alarms_per_hour=false_alarms_per_hour,
+    )
     return fitted.to_json(), fitted.summary()
+
+
+def _view(job: ScoreJob) -> list[float] | None:
+    from bipoco.tracks.observations_file import read_header
+
+    if job.observations_key is None:
+        return None
+    with files().open(job.observations_key) as observations:
+        return read_header(observations).view

@@ -1,7 +1,7 @@
 """Camera profiles and motion prototypes over HTTP."""
 
 import io
-import shutil
+import json
 
 import av
 import httpx
@@ -13,12 +13,9 @@ from bipoco.profiles import Profile
 from bipoco.prototypes import PrototypeModel, score_recording
 from bipoco_service.upkeep.removal import apply_retention
 from bipoco_store import keys
-from bipoco_store.backend import Backend
-from bipoco_store.jobs.transaction import transact
-from bipoco_store.record import new_id
-from bipoco_store.settings import ServiceSettings
 from tests.service.harness import eventually, paused
 from tests.service.upkeep import backdate, upkeep_for
+from tests.tracks.people import as_alphapose, crowd
 from tests.video.clips import read_pictures, write_clip
 
 
@@ -86,21 +83,11 @@ def test_the_picked_stretch_reaches_the_learner(service, examples):
     assert (refused.status_code, "file 2" in refused.text) == (422, True)
 
 
-def copy_job(service, job_id):
-    """More scored footage, without the wait for scoring it."""
-    backend = Backend(ServiceSettings(data_dir=service.data_dir, redis_url=None, s3_url=None))
-    original = backend.jobs.get(job_id)
-    copy = original.model_copy(update={"id": new_id()})
-    shutil.copytree(service.data_dir / "files" / job_id, service.data_dir / "files" / copy.id)
-    backend.redis.copy(keys.frames(job_id), keys.frames(copy.id))
-    transact(backend.redis, lambda transaction: transaction.put(copy))
-    return copy.id
-
-
 def test_a_profile_is_made_named_on_upload_and_deleted(
-    service, neighbour, cyclist, cyclist_clip, video_scorer, tmp_path
+    service, neighbour, cyclist_clip, video_scorer, tmp_path
 ):
-    jobs = [copy_job(service, cyclist["id"]) for _ in range(5)]
+    (tmp_path / "walkers.json").write_text(json.dumps(as_alphapose(crowd(1, seconds=40))))
+    jobs = [service.score(tmp_path / "walkers.json", fps=25, size="856x480")["id"]]
     with paused(service.program.children("to_process")), pytest.raises(httpx.ReadTimeout):
         service.client.post("/v1/profiles", json={"name": "given up", "jobs": jobs}, timeout=0.5)
     response = service.client.post("/v1/profiles", json={"name": "campus", "jobs": jobs})
@@ -117,6 +104,10 @@ def test_a_profile_is_made_named_on_upload_and_deleted(
     assert neighbour.get("/v1/profiles") == {"profiles": []}
     assert neighbour.post_file(short, profile=job["profile"]).status_code == 404
     assert neighbour.client.delete(address).status_code == 404
+    service.client.put("/v1/cameras/campus", json={"profile": "campus"}).raise_for_status()
+    assert service.score(short, camera="campus")["result"] == job["result"]
+    assert service.client.delete(address).status_code == 409
+    service.client.delete("/v1/cameras/campus").raise_for_status()
 
     with paused(service.program.children("bipoco_worker scoring")):
         waiting = service.upload(short, profile="campus")
@@ -124,6 +115,15 @@ def test_a_profile_is_made_named_on_upload_and_deleted(
     waiting = service.wait(waiting["id"])
     assert (waiting["result"], waiting["profile_name"]) == (job["result"], "campus")
     assert service.post_file(short, profile="campus").status_code == 404
+
+
+def test_two_cameras_make_no_profile(service, cyclist_clip, tmp_path):
+    pictures = read_pictures(cyclist_clip, 0, 10)
+    views = {"gate.mp4": pictures, "yard.mp4": [picture[::-1].copy() for picture in pictures]}
+    jobs = [service.score(write_clip(tmp_path / name, each))["id"] for name, each in views.items()]
+    response = service.client.post("/v1/profiles", json={"name": "both", "jobs": jobs})
+    assert response.status_code == 422
+    assert "gate.mp4 and yard.mp4 show different views" in response.json()["detail"]
 
 
 def test_too_little_footage_makes_no_profile(service, scored):

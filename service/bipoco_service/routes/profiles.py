@@ -14,6 +14,7 @@ from bipoco_service.intake.forms import MAX_NAME_LENGTH
 from bipoco_service.problems import not_found
 from bipoco_service.schemas import ProfileView
 from bipoco_store.erasure import erase_if_quick
+from bipoco_store.jobs.job import ScoreJob
 from bipoco_store.profiles import StoredProfile
 
 router = APIRouter(prefix="/v1/profiles", tags=["Camera profiles"])
@@ -51,11 +52,11 @@ async def create_profile(
     return _view(profile)
 
 
-def _footage(caller: Caller, job_ids: list[str]) -> list[tuple[Result, str]]:
+def _footage(caller: Caller, job_ids: list[str]) -> list[tuple[ScoreJob, Result]]:
     jobs = [caller.scored_job(job_id) for job_id in job_ids]
     if any(job.prototype for job in jobs):
         raise InputError("A job that was scored with a prototype has no people to make a profile from.")
-    return [(caller.result(job), job.output_key) for job in jobs]
+    return [(job, caller.result(job)) for job in jobs]
 
 
 @router.get("")

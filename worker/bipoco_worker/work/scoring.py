@@ -5,7 +5,6 @@ from bipoco.parts import Part, join_parts, plan_parts, track_part
 from bipoco.pipeline import VideoScorer
 from bipoco.profiles import Profile
 from bipoco.scoring.rescoring import rescore
-from bipoco.settings import ModelSettings
 from bipoco.track_pipeline import score_recording
 from bipoco.tracks.files.reader import read_track_file
 from bipoco_store.jobs.job import JoinJob, Lane, PartJob, ScoreJob
@@ -40,8 +39,15 @@ def _score(scorer: VideoScorer, task: Task, job: ScoreJob) -> Outcome:
         )
     upload = task.fetch(job.input_key())
     if job.is_track_file:
-        recording = read_track_file(upload, job.fps, job.size)
-        return score_recording(recording, ModelSettings(), profile=profile, tracks_path=task.output)
+        return score_recording(
+            read_track_file(upload, job.fps, job.size),
+            scorer.scorer,
+            profile=profile,
+            rules=job.rules,
+            tracks_path=task.output,
+            observations_path=task.observations,
+            on_progress=task.on_progress,
+        )
     parts = plan_parts(
         upload,
         fps=job.fps,
