@@ -45,9 +45,11 @@ def measure(api, recording, short_clip):
     short = api.score(short_clip)
     job = api.wait(job["id"], pause_s=1, patience_s=3600)
     assert job["status"] == "succeeded", job["error"]
+    again = api.wait(api.client.post(f"/v1/jobs/{job['id']}/rescore").json()["id"], pause_s=1)
     return {
         "parts": job["parts"]["total"],
         "seconds": round(seconds(job["finished_at"]) - seconds(job["started_at"]), 1),
+        "rescoring_seconds": round(seconds(again["finished_at"]) - seconds(again["started_at"]), 1),
         "short_clip_waited_s": round(seconds(short["started_at"]) - seconds(short["created_at"]), 1),
     }
 
