@@ -76,12 +76,12 @@ def test_own_tracks_fine_tune_the_shipped_weights(bipoco, tmp_path):
 
 
 def test_where_people_cycle_cycling_scores_low_and_runs_and_falls_do_not(bipoco, tmp_path):
-    riders = [rider(speed=speed, seed=n, track_id=50 + n) for n, speed in enumerate([1.6, 2.2, 1.9, 2.5])]
+    riders = [rider(speed=speed, seed=n, track_id=50 + n) for n, speed in enumerate([2.6, 3.2, 2.9, 2.5])]
     (tmp_path / "lane.json").write_text(
         json.dumps(as_alphapose([*crowd(8), *riders, replace(faller(), id=99)]))
     )
     assert bipoco("train", "lane.json", "--fps", 25, "--steps", 40, "--out", "lane").code == 0
-    model, cyclist = tmp_path / "lane" / "predictor.onnx", rider(speed=2.1, seed=9)
+    model, cyclist = tmp_path / "lane" / "predictor.onnx", rider(speed=3, seed=9)
     assert (kinds(None, cyclist), kinds(model, cyclist)) == (["ride"], [])
     assert (kinds(model, walker(seconds=3, speed=2.5)), kinds(model, faller())) == (["run"], ["fall"])
 

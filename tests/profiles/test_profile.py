@@ -218,7 +218,7 @@ def test_a_released_profile_still_knows_its_street_even_if_squeezed(profile, sco
     }
     released = Profile.from_json(json.dumps(stored))
     assert kinds(score(walker(seed=77), profile=released)) == []
-    assert kinds(score(walker(speed=-0.65, at=(450, 200)), profile=released)) == [Kind.UNUSUAL]
+    assert kinds(score(walker(at=(50, 290)), profile=released)) == [Kind.UNUSUAL]
 
 
 @pytest.mark.parametrize(
