@@ -16,6 +16,13 @@ Aspect = Annotated[
 Rotate = Annotated[
     int, typer.Option("--rotate", metavar="DEGREES", help="Turn the picture clockwise by 90, 180 or 270.")
 ]
+TrackSize = Annotated[
+    str | None, typer.Option("--size", metavar="WxH", help="The size of the picture that track files are of.")
+]
+ProfileFile = Annotated[
+    Path | None,
+    typer.Option("--profile", exists=True, dir_okay=False, help="A profile from `bipoco calibrate`."),
+]
 Threshold = Annotated[
     float | None, typer.Option("--threshold", help="Events are scores over this, 0 to 1. Default: 0.5.")
 ]

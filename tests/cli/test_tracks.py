@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 from tests.cli.running import run_in_process
+from tests.tracks.people import as_alphapose, walker
 from tests.video.clips import write_clip
 
 
@@ -33,6 +34,27 @@ def test_an_exported_fall_is_a_fall_when_read_back(bipoco, shared_data):
 def test_untracked_poses_are_refused_not_merged(bipoco, shared_data):
     run = bipoco("tracks", "score", shared_data / "faults" / "alphapose-untracked.json")
     assert (run.code, "untracked" in run.err) == (1, True)
+
+
+def test_a_profile_from_track_files(bipoco, tmp_path):
+    (tmp_path / "normal").mkdir()
+    street = [walker(start_s=6 * n, speed=0.5 + n / 30, seed=n, track_id=n) for n in range(6)]
+    for name, tracks in {"normal/a": street, "normal/b": street, "stray": [walker(at=(50, 290))]}.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(as_alphapose(tracks)))
+    assert "--size" in bipoco("calibrate", "normal", "--fps", 25, "--out", "gate.json").err
+    picture = ("--fps", 25, "--size", "640x360")
+    assert "the same recording" in bipoco("calibrate", "normal", *picture, "--out", "gate.json").err
+    result = json.loads(
+        bipoco("tracks", "score", "stray.json", *picture, "--profile", "gate.json", "--json", "-").out
+    )
+    assert ([event["kind"] for event in result["events"]], result["warnings"]) == (["unusual"], [])
+    assert "bipoco tracks score" in bipoco("score", "stray.json").err
+
+
+def test_two_cameras_make_no_profile(bipoco, shared_data):
+    clips = [shared_data / "video" / name for name in ("fall-forward.mp4", "avenue-test-21.avi")]
+    run = bipoco("calibrate", *clips, "--aspect", "16:9", "--out", "both.json")
+    assert (run.code, "show different views" in run.err) == (1, True)
 
 
 def test_a_file_without_people_gives_null_scores(bipoco, tmp_path):

@@ -18,7 +18,7 @@ def calibrate(
     out: Annotated[str, typer.Option(metavar="FILE|-", help="The profile, for `bipoco score --profile`.")],
     false_alarms_per_hour: Annotated[float, typer.Option(help="In footage like this.")] = 1.0,
     fps: options.Fps = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="The picture size of track files.")] = None,
+    size: options.TrackSize = None,
     aspect: options.Aspect = None,
     rotate: options.Rotate = 0,
 ) -> None:

@@ -29,9 +29,7 @@ def evaluate(
         Path, typer.Argument(exists=True, help="A labels.csv, a clips.csv, or an unpacked track set.")
     ],
     threshold: options.Threshold = None,
-    profile: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="A profile from `bipoco calibrate`.")
-    ] = None,
+    profile: options.ProfileFile = None,
     camera: Annotated[
         list[str] | None, typer.Option(help="Only this camera, or those like 'hall-*'. Can be repeated.")
     ] = None,
@@ -40,7 +38,7 @@ def evaluate(
         Path | None, typer.Option(dir_okay=False, help="A PNG or JPEG of every miss and false event.")
     ] = None,
     fps: Annotated[float | None, typer.Option(help="The frame rate of track files. Default: 25.")] = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="The picture size of track files.")] = None,
+    size: options.TrackSize = None,
     model: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A predictor from `bipoco train`.")
     ] = None,
@@ -100,15 +98,15 @@ def _scorer(
 ) -> "ClipScorer":
     from bipoco.evaluation.clip_scorer import ClipScorer
     from bipoco.profiles import Profile
-    from bipoco.results.events import DEFAULT_THRESHOLD
+    from bipoco.results.events import DEFAULT_THRESHOLD, check_threshold
     from bipoco.tracks.files.recording import parse_size
 
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError("--threshold must lie between 0 and 1.")
+    threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+    check_threshold(threshold)
     return ClipScorer(
         settings,
         Profile.load(profile) if profile else None,
-        DEFAULT_THRESHOLD if threshold is None else threshold,
+        threshold,
         fps,
         None if size is None else parse_size(size),
     )

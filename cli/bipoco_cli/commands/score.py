@@ -2,10 +2,10 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
+from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
 from bipoco.video.shape import check_shape
 from bipoco_cli import options
@@ -17,9 +17,7 @@ app = typer.Typer()
 @app.command()
 def score(
     videos: options.Videos,
-    profile: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="A profile from `bipoco calibrate`.")
-    ] = None,
+    profile: options.ProfileFile = None,
     fps: options.Fps = None,
     aspect: options.Aspect = None,
     rotate: options.Rotate = 0,
@@ -35,6 +33,7 @@ def score(
     from bipoco.pipeline import VideoScorer
     from bipoco.profiles import Profile
     from bipoco.results.result import Result
+    from bipoco.tracks.files.reader import is_track_file
     from bipoco.video.reader import probe_video
     from bipoco_cli.outputs import Outputs
 
@@ -51,10 +50,12 @@ def score(
         threshold=threshold,
         also_read=[profile],
     )
-    camera = Profile.from_json(profile.read_text("utf-8-sig", "replace")) if profile else None
+    camera = Profile.load(profile) if profile else None
     scorer = cache(VideoScorer)
 
     def run(video: Path, tracks_path: Path, on_progress: ProgressCallback) -> Result:
+        if video.is_file() and is_track_file(video):
+            raise InputError("This is a track file, not a video. Score it with `bipoco tracks score`.")
         # A bad file is refused before the models are loaded, or fetched.
         probe_video(video, fps=fps, aspect=aspect, rotate=rotate)
         return scorer().score(

@@ -62,12 +62,8 @@ def score(
         ),
     ],
     fps: Annotated[float | None, typer.Option(help="The video's frame rate. Default: 25.")] = None,
-    size: Annotated[
-        str | None, typer.Option(metavar="WxH", help="The video's size; a profile needs it.")
-    ] = None,
-    profile: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="A profile from `bipoco calibrate`.")
-    ] = None,
+    size: options.TrackSize = None,
+    profile: options.ProfileFile = None,
     threshold: options.Threshold = None,
     json_file: options.Json = None,
     scores_csv: options.ScoresCsv = None,

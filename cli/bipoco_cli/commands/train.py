@@ -56,7 +56,7 @@ def train(
     learning_rate: float | None = None,
     seed: int | None = None,
     fps: Annotated[float | None, typer.Option(help="Of track files, or in place of the videos' own.")] = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="The picture size of track files.")] = None,
+    size: options.TrackSize = None,
     aspect: options.Aspect = None,
     rotate: options.Rotate = 0,
 ) -> None:

@@ -19,8 +19,8 @@ from bipoco.evaluation.event_measures import (
 )
 from bipoco.evaluation.labels import ClipLabels
 from bipoco.progress import ProgressCallback, ignore_progress, share
-from bipoco.results.events import PAUSE_S
 from bipoco.results.result import Result
+from bipoco.video.pauses import before_pauses
 
 
 def evaluate_labels(
@@ -59,7 +59,7 @@ def judge_result(clip: ClipLabels, result: Result) -> JudgedClip:
 def _unseen(result: Result) -> list[tuple[float, float]]:
     """Damage, and the pauses of a recorder that saves only what moves."""
     time_s = result.frames.time_s
-    pauses = [(float(time_s[at]), float(time_s[at + 1])) for at in np.flatnonzero(np.diff(time_s) > PAUSE_S)]
+    pauses = [(float(time_s[at]), float(time_s[at + 1])) for at in before_pauses(time_s)]
     return [(gap.start_s, gap.end_s) for gap in result.gaps] + pauses
 
 
