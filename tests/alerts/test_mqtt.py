@@ -2,9 +2,12 @@
 
 import json
 import re
+from urllib.parse import urlsplit
 
 import pytest
 
+from bipoco_service.alerts.broker import Broker
+from bipoco_service.alerts.receiver import DeliveryError
 from bipoco_store.events.event import Verdict
 from tests.alerts.receivers import Subscriber
 from tests.service.harness import eventually
@@ -38,6 +41,11 @@ def test_sensors_follow_verdicts_settings_and_deletion(site):
     eventually(lambda: site.mqtt.state("bipoco/cameras/shed/fall") == "OFF")
     site.gateway.client.delete("/v1/cameras/shed").raise_for_status()
     eventually(lambda: not site.mqtt.sensors("shed") and site.mqtt.state("bipoco/cameras/shed/fall") == "")
+
+
+def test_a_wrong_password_says_so(site):
+    with pytest.raises(DeliveryError, match="Not authorized"):
+        Broker(urlsplit(f"mqtt://user:wrong@127.0.0.1:{site.broker.port}"), client_id="")
 
 
 def test_a_broker_that_lost_everything_is_told_again(site):

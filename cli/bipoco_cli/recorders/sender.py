@@ -77,7 +77,7 @@ class FolderSender:
                 self._send_finished(waiting)
             except ServiceAwayError as error:
                 if not self._is_away:
-                    console.print(f"{error} Files wait until it is back.", style="yellow", soft_wrap=True)
+                    console.print(f"Files wait for the service. {error}", style="yellow", soft_wrap=True)
                 self._is_away, pause_s = True, RETRY_S
             time.sleep(pause_s)
 
