@@ -1,9 +1,11 @@
 """Live cameras, through MediaMTX and `bipoco serve`: the delay, how many a machine holds, and memory.
 
-python -m benchmarks.live delay|quiet|busy|memory
+python -m benchmarks.live delay|quiet|busy|takeover|memory
 """
 
 import argparse
+import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -88,12 +90,33 @@ def capacity(service, server, receiver, arguments):
             return
 
 
+def takeover(service, server, receiver, arguments):
+    """From the death of a camera's watcher until another process, started cold, shows its picture."""
+    server.publish("hall", EVENTFUL, loop=True)
+    put_camera(service, "hall", url=server.url("hall"))
+    for _ in range(3):
+        eventually(lambda: service.client.get("/v1/cameras/hall/still").is_success)
+        killed_at, before = time.monotonic(), server.watchers("hall")
+        os.kill(service.program.child("bipoco_worker.live"), signal.SIGKILL)
+        eventually(lambda before=before: server.watchers("hall") > before)
+        connected_s = time.monotonic() - killed_at
+        eventually(lambda: service.client.get("/v1/cameras/hall/still").is_success)
+        print(
+            f"connected after {connected_s:.1f} s, next key frame after {time.monotonic() - killed_at:.1f} s"
+        )
+
+
 def memory(service, server, receiver, arguments):
     """Resident memory, with a quiet camera and one that has a fall every nine seconds."""
     for name, clip in (("quiet", QUIET), ("eventful", EVENTFUL)):
         server.publish(name, clip, loop=True)
         put_camera(service, name, url=server.url(name))
-    programs = {"watcher": "bipoco_worker.live", "gateway": "bipoco_service", "redis": "redis-server"}
+    programs = {
+        "watcher": "bipoco_worker.live",
+        "inference": "bipoco_worker.inference",
+        "gateway": "bipoco_service",
+        "redis": "redis-server",
+    }
     pids = [service.program.child(words) for words in programs.values()]
     print(f"{'minute':>7}{'alerts':>8}" + "".join(f"{f'{name} MB':>12}" for name in programs))
     for minute in range(1, arguments.minutes + 1):
@@ -104,7 +127,7 @@ def memory(service, server, receiver, arguments):
 
 
 def main():
-    benchmarks = {"delay": delay, "quiet": capacity, "busy": capacity, "memory": memory}
+    benchmarks = {"delay": delay, "quiet": capacity, "busy": capacity, "takeover": takeover, "memory": memory}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=benchmarks)
     parser.add_argument("--clips", type=int, help="For delay; by default all that fit.")
