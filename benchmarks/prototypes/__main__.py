@@ -6,20 +6,29 @@ import json
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import bipoco.prototypes
-from benchmarks.prototypes import measurements
+from benchmarks.prototypes import measurements, real_video
 
 REPORTED_SEEDS = [301, 302, 303]
 """Settings were chosen on seeds under 300."""
 
 
-def parts(capture: Path | None, seeds: list[int]) -> dict[str, Callable[[], measurements.Figures]]:
+def parts(
+    capture: Path | None, data: Path | None, seeds: list[int]
+) -> dict[str, Callable[[], measurements.Figures]]:
     found: dict[str, Callable[[], measurements.Figures]] = {}
     if capture:
         found["capture"] = partial(measurements.real_capture, capture)
         found["time-capture"] = partial(measurements.capture_time, capture)
+    if data:
+        for study, view in product(
+            (real_video.jumping, real_video.waving, real_video.pendulum), real_video.VIEWS
+        ):
+            found[f"real-{study.__name__}-{view}"] = partial(study, real_video.Footage(data, view))
+        found["time-real"] = partial(measurements.real_video_time, data)
     for seed in seeds:
         found[f"cascade-{seed}"] = partial(measurements.simulated_cascade, seed)
         found[f"growth-{seed}"] = partial(measurements.simulated_growth, seed)
@@ -41,9 +50,10 @@ def main() -> None:
     parser.add_argument(
         "--capture", type=Path, help="the five-ball Qualisys export; without it, simulations only"
     )
+    parser.add_argument("--data", type=Path, help="the folder that holds repeated/ and cameras/")
     parser.add_argument("--seeds", type=int, nargs="+", default=REPORTED_SEEDS)
     parser.add_argument(
-        "--only", nargs="+", choices=["capture", "cascade", "growth", "machines", "video", "time"]
+        "--only", nargs="+", choices=["real", "capture", "cascade", "growth", "machines", "video", "time"]
     )
     parser.add_argument("--work", type=Path, default=Path("runs/prototypes"))
     arguments = parser.parse_args()
@@ -51,7 +61,7 @@ def main() -> None:
     folder = arguments.work / code_fingerprint()
     folder.mkdir(parents=True, exist_ok=True)
     figures = {}
-    for name, measure in parts(arguments.capture, arguments.seeds).items():
+    for name, measure in parts(arguments.capture, arguments.data, arguments.seeds).items():
         if arguments.only and name.split("-")[0] not in arguments.only:
             continue
         kept = folder / f"{name}.json"

@@ -160,6 +160,11 @@ def capture_time(path: Path) -> Figures:
     return _timed(path, _capture_model(path))
 
 
+def real_video_time(data: Path) -> Figures:
+    first, second = (data / "repeated" / f"jumping-{take}.mp4" for take in (1, 2))
+    return _timed(second, learn_prototype([Source(first, 0, 10)]))
+
+
 def time_by_length(seed: int) -> Figures:
     """From file to result, for ever longer tables and for one video."""
     training, _ = cascade.study(seed, tests=0)

@@ -1,11 +1,14 @@
 """Small versions of the benchmark's studies."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from benchmarks.prototypes import capture, cascade, growth
 from benchmarks.prototypes.baseline import nearest_velocity_scores
 from benchmarks.prototypes.common import auc
+from bipoco.errors import InputError
 from bipoco.prototypes import Source, learn_prototype, score_recording
 
 
@@ -51,3 +54,19 @@ def test_the_recording_score_separates_growth_and_rescaled_time_excuses_a_slow_r
     altered = [score_recording(growth.grow(6, kind), model).recording_score for kind in growth.ALTERATIONS]
     assert max(normal) < 0.5 < min(altered)
     assert score_recording(growth.grow(6, "slow"), model, time_scale=growth.SLOWDOWN).recording_score < 0.5
+
+
+@pytest.mark.parametrize("end_s", [0.6, 1.0])
+def test_too_little_of_the_capture_is_refused(five_balls, end_s):
+    with pytest.raises(InputError, match=r"Too little|longer examples"):
+        learn_prototype([five_balls[0].between(0, end_s)])
+
+
+def test_nothing_outside_the_picked_seconds_is_learned(five_balls):
+    real, _ = five_balls
+    model = learn_prototype([real.between(0)], prototype_span_s=(2, 4))
+    assert model.version == learn_prototype([real.between(2, 4)]).version
+    [event] = score_recording(real.between(7.5, 12), model).events
+    assert capture.HIGH_THROWS_S[0] < event.start_s < capture.HIGH_THROWS_S[1]
+    half_height = replace(real, points=real.points * [1, 1, 0.5])
+    assert score_recording(half_height.between(10.5, 13), model).events

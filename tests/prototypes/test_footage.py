@@ -93,9 +93,54 @@ def juggling(tmp_path_factory):
 @pytest.mark.parametrize("with_depth", [False, True])
 def test_a_rendered_cascade_works_from_pixels(juggling, with_depth):
     truth, sources = juggling
-    *training, test = [load_recording(pair[with_depth]) for pair in sources]
-    result = score_recording(test, learn_prototype(training))
+    *training, test = [pair[with_depth] for pair in sources]
+    test = load_recording(test)
+    result = score_recording(test, learn_prototype(training))  # Loose balls are learned as trajectories.
     assert auc(result.frames.score, truth.anomalous) > 0.85
     if with_depth:
         lifted_m = test.trajectories.position[np.isclose(test.trajectories.time_s, 0.5)] / 1000
         assert np.median(KDTree(truth.points[15]).query(lifted_m)[0]) < 0.08
+
+
+def test_a_recorders_picture_stays_squeezed_for_a_model_that_learned_it_so(tmp_path):
+    blank = np.full((144, 176, 3), 200, np.uint8)
+    centres = np.rint(orbit(np.arange(100))).astype(int).tolist()
+    clip = write_clip(
+        tmp_path / "qcif.mp4", [cv2.circle(blank.copy(), at, 7, (30, 30, 120), -1) for at in centres]
+    )
+    as_0_1_0_did = learn_prototype([load_recording(Source(clip, aspect="176:144"))])
+    result = score_recording(clip, as_0_1_0_did)
+    assert (result.video.width, result.events) == (176, [])
+
+
+def test_a_shaking_background_is_not_tracked(tmp_path):
+    random = np.random.default_rng(0)
+    wall = cv2.resize(
+        random.integers(0, 255, (20, 26, 3), np.uint8), (208, 160), interpolation=cv2.INTER_CUBIC
+    )
+    jolts = [(0, 0), *random.integers(-2, 3, (39, 2))]
+    scenes = (
+        cv2.circle(wall.copy(), at, 7, (255, 255, 255), -1)
+        for at in np.rint(orbit(range(40))).astype(int).tolist()
+    )
+    clip = write_clip(
+        tmp_path / "shaken.mp4",
+        [np.roll(scene, jolt, (0, 1)) for scene, jolt in zip(scenes, jolts, strict=True)],
+    )
+    points = load_recording(clip).trajectories
+    near = np.linalg.norm(points.position - orbit(points.time_s * 25), axis=1) < 12
+    assert near.mean() > 0.8
+
+
+def test_a_region_picks_one_of_two_motions(tmp_path):
+    blank = np.full((120, 320, 3), 200, np.uint8)
+    discs = np.rint([orbit(np.arange(90)), orbit(np.arange(90) * 1.6) + np.array([160, 0])]).astype(int)
+    pictures = [
+        cv2.circle(cv2.circle(blank.copy(), left, 9, (30, 30, 120), -1), right, 7, (30, 30, 120), -1)
+        for left, right in discs.swapaxes(0, 1).tolist()
+    ]
+    recording = load_recording(write_clip(tmp_path / "two.mp4", pictures), as_field=True)
+    for region, cycle_s in (((0, 0, 160, 120), 1), ((160, 0, 320, 120), 1 / 1.6)):
+        assert learn_prototype([recording], region=region).summary()["cycle_s"] == pytest.approx(
+            cycle_s, rel=0.04
+        )

@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,7 +8,9 @@ import pytest
 from benchmarks.prototypes.common import as_recording, write_csv
 from benchmarks.prototypes.machines import crank, presses, run
 from bipoco.errors import InputError
+from bipoco.progress import ignore_progress
 from bipoco.prototypes import PrototypeModel, Source, learn_prototype, score_recording
+from bipoco.prototypes.learning.checking import check_model
 
 
 def wandering(seed):
@@ -81,3 +85,29 @@ def test_an_error_names_the_example(tmp_path):
     (tmp_path / "upload").write_text("a,b\n1,2\n")
     with pytest.raises(InputError, match=r"^second\.csv: .*no header"):
         learn_prototype([run(crank, 0), Source(tmp_path / "upload", name="second.csv")])
+
+
+def test_a_model_that_passes_an_altered_copy_is_refused(crank_model):
+    blind = replace(
+        crank_model,
+        thresholds=replace(
+            crank_model.thresholds, deviation=1e3, stray=1e3, dropout_steps=1e3, pause_steps=1e3
+        ),
+    )
+    check_model(crank_model, run(crank, 0), ignore_progress)
+    with pytest.raises(InputError, match=r"can't tell .* from a copy"):
+        check_model(blind, run(crank, 0), ignore_progress)
+
+
+def test_the_widest_tolerance_still_passes_that_check():
+    assert learn_prototype([run(crank, 0, cycles=5)], tolerance=0.5).summary()["size_tolerance"] > 0.45
+
+
+def test_a_prototype_from_release_0_1_0_keeps_its_version_and_its_scores():
+    folder = Path(__file__).parents[1] / "released" / "0.1.0"
+    then = json.loads((folder / "answers.json").read_text())["crank"]["result"]
+    now = score_recording(folder / "weak-crank.csv", PrototypeModel.load(folder / "prototype.json")).to_dict()
+    assert now["model"]["version"] == then["model"]["version"]
+    assert [frame["score"] for frame in now["frames"]] == pytest.approx(
+        [frame["score"] for frame in then["frames"]], abs=1e-4
+    )

@@ -11,7 +11,7 @@ from scipy import sparse
 from bipoco.arrays import Bools, Floats, Image
 from bipoco.errors import LimitError
 from bipoco.progress import ProgressCallback
-from bipoco.prototypes.input.steadying import steadied
+from bipoco.prototypes.input.steadying import View
 from bipoco.video.reader import VideoReader
 
 MAX_MOVING_CELLS = 15_000_000
@@ -22,6 +22,7 @@ _LEAST_CELLS = 8
 _LEAST_CHANGE = 2.0
 """In grey levels. Where the picture changes less, as on a bare wall, flow is a guess and is left out."""
 
+_STILL_PIXELS = 0.08
 _LEAST_SHIFT_CELLS = 0.02
 _HOLE_FRAMES = 4
 
@@ -132,7 +133,7 @@ class _Flow:
         before, self._previous = self._previous, grey
         if before is None:
             return np.zeros((*self._shape, 2), np.float32)
-        before = steadied(before, grey)
+        before = View(grey).steadied(before, grey, _STILL_PIXELS)
         flow = self._search.calc(before, grey, None)  # type: ignore[call-overload]
         change = cv2.blur(cv2.absdiff(before, grey).astype(np.float32), (5, 5))
         least = max(_LEAST_CHANGE, 2 * float(np.quantile(change[::8, ::8], 0.25)))

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+import cv2
 import numpy as np
 
 from bipoco.arrays import Floats, Image, Ints
@@ -12,6 +13,7 @@ from bipoco.progress import ProgressCallback
 from bipoco.prototypes.input.depth import DepthFrames, Intrinsics
 from bipoco.prototypes.input.flow import WORKING_SIDE, PointTracker, foreground, median_background
 from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.steadying import View
 from bipoco.prototypes.input.supertrajectories import supertrajectories
 from bipoco.prototypes.input.trajectories import Trajectories, check_point_count
 from bipoco.video.reader import VideoReader
@@ -19,6 +21,7 @@ from bipoco.video.reader import VideoReader
 _CLUSTER_FRAMES = 900
 _CLUSTER_PIXELS = 7
 _MIN_FRAMES = 3
+_STILL_PIXELS = 0.4
 _BLOCK_FRAMES = 150
 _REMEMBERED_EVERY = 10
 _REMEMBERED = 45
@@ -76,7 +79,7 @@ def _points(
     tracker = PointTracker()
     last_track: Ints = np.empty(0, int)
     last_distance: Floats = np.empty(0)
-    for index, picture in _foregrounds(pictures):
+    for index, picture in _foregrounds(pictures if depth else _steadied(pictures)):
         on_frame()
         tracker.advance(picture)
         places = (tracker.points + 0.5) / size
@@ -100,6 +103,15 @@ def _condensed(track: Ints, frame: Ints, position: Floats, radius: float) -> Mot
     order = np.lexsort((frame, track))
     motion = Motion(track, frame, position, np.ones(frame[-1] + 1, bool))
     return supertrajectories(motion[order[lengths[member[order]] >= _MIN_FRAMES]], radius)
+
+
+def _steadied(pictures: Iterator[tuple[int, Image]]) -> Iterator[tuple[int, Image]]:
+    """Each in the view of the first, or a shaking background would all be taken for foreground."""
+    view = None
+    for index, picture in pictures:
+        if view is None:
+            first, view = picture, View(np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8))
+        yield index, view.steadied(picture, first, _STILL_PIXELS)
 
 
 def _foregrounds(pictures: Iterator[tuple[int, Image]]) -> Iterator[tuple[int, Image]]:

@@ -29,7 +29,8 @@ def check_model(model: PrototypeModel, example: Recording, on_progress: Progress
     example = replace(example, frame_times_s=example.times_s, span_s=(-np.inf, np.inf))
     for number, (change, copy) in enumerate(_altered_copies(example)):
         result = score_recording(copy, model, on_progress=share(on_progress, number / 2, 1 / 2))
-        if not result.events and (result.recording_score or 0) <= DEFAULT_THRESHOLD:
+        # A motion that runs once, such as growth, is judged as a whole.
+        if not (result.events or (not cycle_s and (result.recording_score or 0) > DEFAULT_THRESHOLD)):
             raise InputError(
                 f"What was learned can't tell {example.name} from a copy {change}, so it would miss real "
                 "faults. Give longer examples of normal motion only, or a lower tolerance."

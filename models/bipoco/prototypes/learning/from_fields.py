@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
@@ -32,7 +33,7 @@ _STYLE_MARGIN = 1.5
 # The least limits leave room for another take, which one example can't show. The most keep half speed,
 # half the reach and a missing half from ever passing as normal.
 _HASTE = np.log([1.42, 1.6])
-_EFFORT = np.log([1.7, 2.0])
+_EFFORT = np.log([1.8, 2.0])
 _SHAPE = (0.38, 0.7)
 _TEMPO_ERROR = 0.04
 _REACH_ERROR = 0.27
@@ -62,12 +63,17 @@ def learn_from_fields(
         ]
         evidence = [gather_field_evidence(pattern, one, window, dropout_s / step_s) for one in performances]
         performing = [one.performing & other.known for one, other in zip(evidence, performances, strict=True)]
-        paces = np.concatenate([one.pace[kept] for one, kept in zip(performances, performing, strict=True)])
+        paces = np.concatenate(
+            [
+                uniform_filter1d(one.pace, pattern.steps)[kept]
+                for one, kept in zip(performances, performing, strict=True)
+            ]
+        )
         if len(paces) < pattern.steps:
             return None
         if round_number < _REFINEMENTS:
             pattern = mean_pattern(pattern, performances, performing)
-            step_s /= float(paces.mean())
+            step_s /= float(np.median(paces))
 
     for example, performance, kept in zip(examples, performances, performing, strict=True):
         if kept.sum() < _MIN_PERFORMING * performance.known.sum():

@@ -7,7 +7,7 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, share
-from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion
 from bipoco.prototypes.input.recording import Recording
 from bipoco.prototypes.learning.examples import examples_on_grid
 from bipoco.prototypes.learning.options import MIN_INSTANCES, Options, other_motion, too_little
@@ -89,8 +89,10 @@ def _whole_instances(
     whole = [
         one for instances in found for one in instances if one.valid and one.placement.expected.sum() > least
     ]
-    if len(whole) < MIN_INSTANCES:
-        raise too_little(len(whole), cyclic)
+    # Placements that hang over an example's ends count as whole, so the time must be there too.
+    cycles = sum(motion.recorded.sum() for motion in motions) / STEPS_PER_CYCLE
+    if (count := min(len(whole), int(cycles + 0.2)) if cyclic else len(whole)) < MIN_INSTANCES:
+        raise too_little(count, cyclic)
     return whole
 
 

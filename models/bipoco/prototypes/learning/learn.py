@@ -15,9 +15,12 @@ from bipoco.prototypes.learning.from_fields import learn_from_fields
 from bipoco.prototypes.learning.from_trajectories import learn_from_trajectories
 from bipoco.prototypes.learning.options import DEFAULT_TOLERANCE, MIN_INSTANCES, Options
 from bipoco.prototypes.model.learned import PrototypeModel
+from bipoco.prototypes.model.trajectory_model import TrajectoryModel
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 
 _FIELD_SHARE = 0.6
+_FOLLOWED_SHARE = 0.55
+"""Of a cycle, for the average trajectory. Points on a real body are lost much sooner."""
 
 
 def learn_prototype(
@@ -52,9 +55,11 @@ def learn_prototype(
     if model is None:
         return _by_trajectories(inputs, options, limits, tracking)
     if model.pattern.has_loose_parts:
-        # Only trajectories show that one ball of several is late or gone.
+        # Only trajectories show that one ball of several is late or gone, if it can be followed.
         with suppress(InputError):
-            return _by_trajectories(inputs, options, limits, tracking)
+            tracked = _by_trajectories(inputs, options, limits, tracking)
+            if tracked.origin.cyclic and tracked.prototype.present.mean() >= _FOLLOWED_SHARE:
+                return tracked
     check_model(model, examples[0], ignore_progress)
     on_progress(1.0)
     return model
@@ -62,7 +67,7 @@ def learn_prototype(
 
 def _by_trajectories(
     inputs: Sequence[Input], options: Options, limits: VideoLimits, on_progress: ProgressCallback
-) -> PrototypeModel:
+) -> TrajectoryModel:
     examples, options = _narrowed(load_examples(inputs, limits, share(on_progress, 0, 0.4)), options)
     model = learn_from_trajectories(examples, options, share(on_progress, 0.4, 0.5))
     check_model(model, examples[0], share(on_progress, 0.9, 0.1))

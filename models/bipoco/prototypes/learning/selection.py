@@ -70,7 +70,9 @@ def first_prototype(examples: Sequence[Recording], options: Options) -> tuple[Pr
     cut = best.motion[(best.motion.step >= first) & (best.motion.step <= last)]
     unit = typical_speed(cut.speed)
     if unit == 0:
-        raise InputError(f"{example.name}: nothing repeats in the prototype's stretch; pick another.")
+        raise InputError(
+            f"{example.name}: nothing repeats in the stretch. Pick another, or give longer examples."
+        )
 
     radius = _PIXEL_RADIUS if example.video else _MARKER_RADIUS
     while len(parts := Grid(step_s, unit, radius).condense(cut)) > MAX_TRAJECTORIES * (last - first + 1):

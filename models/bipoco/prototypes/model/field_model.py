@@ -10,9 +10,6 @@ from bipoco.prototypes.model.field_evidence import FieldEvidence
 from bipoco.prototypes.model.learned import PrototypeModel, with_arrays
 from bipoco.prototypes.registration.pattern import Pattern
 
-_FASTER_ALLOWED = 1.3
-"""Dropped frames make a motion seem faster, and never slower, so haste has this much more room upwards."""
-
 
 @dataclass(frozen=True)
 class FieldLimits:
@@ -26,12 +23,11 @@ class FieldLimits:
     shape: float
 
     def errors(self, evidence: FieldEvidence) -> Floats:
-        haste = np.maximum(-evidence.haste, evidence.haste / _FASTER_ALLOWED)
         ratios = [
             # A style anywhere within its bounds is as normal as any other.
             (evidence.tempo / self.tempo) ** 2,
             (evidence.reach / self.reach) ** 2,
-            haste / self.haste,
+            np.abs(evidence.haste) / self.haste,
             np.abs(evidence.effort) / self.effort,
             evidence.shape / self.shape,
         ]

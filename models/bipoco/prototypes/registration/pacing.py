@@ -12,7 +12,10 @@ from bipoco.prototypes.registration.pattern import PHASES_PER_STEP, Path, Patter
 from bipoco.prototypes.registration.placing import find_path
 
 _PACE_STIFFNESS = 0.15
-"""The cost of standing still for a step, or of going twice as fast, where a step's whole motion costs 1."""
+"""The cost of standing still for a step, or of going twice as fast or more, where missing a step costs 1."""
+
+_FASTEST_PACE = 3
+"""Enough to catch up where a camera dropped frames."""
 
 _WIDEST_VIGOUR = 1.5
 _FAINT = 0.03
@@ -55,9 +58,9 @@ def follow(pattern: Pattern, path: Path, seen: Floats, known: Bools) -> Performa
     # Speeds count by their roots, or a weak cycle would be cheaper to skip than to follow.
     shared *= (energy / vigour + _FAINT)[:, None] ** -0.25
 
-    advance = np.arange(2 * PHASES_PER_STEP + 1)[:, None]
+    advance = np.arange(_FASTEST_PACE * PHASES_PER_STEP + 1)[:, None]
     pace, phases = advance / PHASES_PER_STEP, np.arange(len(own))
-    origin, stiffness = (phases - advance) % len(own), _PACE_STIFFNESS * (pace - 1) ** 2
+    origin, stiffness = (phases - advance) % len(own), _PACE_STIFFNESS * np.minimum((pace - 1) ** 2, 1)
     scale = pace * (pace**2 * own + _FAINT) ** -0.25
     fixed = scale**2 * own
     total, chosen = np.zeros(len(own)), np.empty(shared.shape, np.int8)

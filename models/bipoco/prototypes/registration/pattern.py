@@ -14,7 +14,8 @@ PHASES_PER_STEP = 6
 
 _STEPS_AT_ONCE = 256
 _PART_SPEED = 0.3
-_LOOSE_PARTS = 2.3
+_LOOSE_PARTS = 1.8
+_AS_ONE_BODY = 0.8
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ class Pattern:
         """Whether several things move apart from each other at a time, as a juggler's balls do."""
         speed = np.linalg.norm(self.shift, axis=3)
         parts = [label(step > _PART_SPEED * step.max())[1] for step in speed]
-        return bool(np.mean(parts) > _LOOSE_PARTS)
+        together = np.linalg.norm(self.shift.sum(axis=(1, 2)), axis=1).sum() / speed.sum()
+        return bool(np.mean(parts) > _LOOSE_PARTS and together < _AS_ONE_BODY)
 
     def product(self, first: Floats, second: Floats) -> Floats:
         """(T,), the weighted inner products of two rows of cut-outs."""

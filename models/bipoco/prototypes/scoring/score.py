@@ -15,6 +15,7 @@ from bipoco.prototypes.model.learned import PrototypeModel
 from bipoco.prototypes.model.trajectory_model import TrajectoryModel
 from bipoco.prototypes.scoring.fields import score_field
 from bipoco.prototypes.scoring.points import Findings, in_frames
+from bipoco.prototypes.scoring.squeezed import in_learned_shape
 from bipoco.prototypes.scoring.trajectories import score_trajectories
 from bipoco.prototypes.scoring.view import view_of
 from bipoco.results.frames import FrameScores
@@ -47,6 +48,8 @@ def score_recording(
         raise InputError("A time or space scale must be a positive number.")
     if fps is not None and not isinstance(path, Recording):
         path = replace(path, fps=fps) if isinstance(path, Source) else Source(path, fps=fps)
+    if isinstance(model, TrajectoryModel) and model.origin.picture_size:
+        path = in_learned_shape(path, model.origin.picture_size, limits)
     reading = 0.2 if isinstance(model, TrajectoryModel) and not model.origin.from_video else 0.75
     recording = load_recording(
         path, limits, share(on_progress, 0, reading), as_field=isinstance(model, FieldModel)
