@@ -54,6 +54,7 @@ def test_sign_in_upload_review_export_judge_and_draw(tab, gateway, clip, tmp_pat
 
     tab.click("nav a", "Events")
     tab.find(".badge", "Live")
+    tab.wait_for("document.querySelector('.desk-detail video').currentTime > 0")
     tab.click("button", "Sound off")
     fall = happen(gateway, "fall", "gate", open=True)
     tab.find(".desk-card.urgent", "gate")

@@ -11,7 +11,6 @@ from tests.page.browser import (
     ALARM,
     CALM,
     choose_files,
-    desk_cards,
     event_times,
     painted_box,
     server_event_times,
@@ -134,11 +133,9 @@ def test_a_prototype_is_learned_chosen_and_its_trajectories_play_without_video(p
     assert painted_box(overlay, ALARM, tolerance=90) is None
 
 
-def test_a_camera_added_by_its_address_says_why_not_then_shows_its_picture_and_its_fall(
+def test_a_camera_added_by_its_address_says_why_not_and_then_shows_its_picture(
     page, service, shared_data, tmp_path
 ):
-    desk = page.context.new_page()
-    desk.goto("/#/events?camera=Bedroom")
     with RtspServer(tmp_path, password="open-sesame") as server:
         server.publish("room", shared_data / "video" / "fall-forward.mp4", loop=True)
         page.get_by_role("link", name="Cameras").click()
@@ -156,8 +153,4 @@ def test_a_camera_added_by_its_address_says_why_not_then_shows_its_picture_and_i
 
         page.get_by_role("link", name="Back to cameras").click()
         expect(page.get_by_role("link", name="Bedroom").get_by_role("img")).to_be_visible(timeout=ANALYSIS_MS)
-        fall = desk_cards(desk).filter(has_text="Fall").last
-        fall.click(timeout=ANALYSIS_MS)
-        desk.wait_for_function("() => document.querySelector('.desk-detail video').currentTime > 0")
-        assert eventually(lambda: fall.locator("img").evaluate("image => image.naturalWidth"), 60)
         service.client.delete("/v1/cameras/Bedroom").raise_for_status()

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 _SAME_ORIGIN_ONLY = (
-    "default-src 'none'; script-src 'self'; connect-src 'self'; media-src 'self'; "
+    "default-src 'none'; script-src 'self'; connect-src 'self'; media-src 'self' blob:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 PAGE_POLICY = f"{_SAME_ORIGIN_ONLY}; style-src 'self'; img-src 'self'; require-trusted-types-for 'script'"

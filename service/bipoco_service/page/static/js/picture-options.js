@@ -2,7 +2,7 @@
 
 import { choice, field } from "./ui/widgets.js";
 
-const ASPECTS = [["", "Automatic"], ...["16:9", "4:3", "3:2", "1:1", "9:16"].map((shape) => [shape, shape])];
+const ASPECTS = [["", "Auto"], ...["16:9", "4:3", "3:2", "1:1", "9:16"].map((shape) => [shape, shape])];
 const TURNS = [
   ["", "None"],
   [90, "90° right"],
@@ -13,10 +13,7 @@ const TURNS = [
 export function pictureOptions(initial = {}) {
   const [aspect, rotate] = [choice(ASPECTS, initial.aspect), choice(TURNS, initial.rotate || "")];
   return {
-    fields: [
-      field("Aspect", aspect, "If people look squeezed."),
-      field("Rotate", rotate, "If the picture is sideways."),
-    ],
+    fields: [field("Aspect", aspect, "If squeezed."), field("Rotate", rotate, "If sideways.")],
     read: () => ({ aspect: aspect.value || null, rotate: Number(rotate.value) }),
   };
 }

@@ -5,9 +5,8 @@ import { link } from "../navigation.js";
 import { session } from "../session.js";
 import { openForm } from "../ui/dialogs.js";
 import { arrange, el, fill, whenChanged } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
 import { oneAtATime } from "../ui/sharing.js";
-import { emptyState, field, nameInput } from "../ui/widgets.js";
+import { compactButton, emptyState, field, nameInput } from "../ui/widgets.js";
 import { openReceivers } from "./receivers.js";
 import { addressField } from "./settings.js";
 import { describeStatus, statusBadge } from "./status.js";
@@ -45,8 +44,9 @@ export async function showCameraGrid(view, signal) {
 
   await refresh();
   document.title = "Cameras · BiPOCO";
-  const add = el("button.button.primary", { onclick: openAddForm }, icon("plus"), "Add a camera");
-  const alerts = el("button.button", { onclick: oneAtATime(openReceivers) }, icon("bell"), "Alerts");
+  const add = compactButton("plus", "Add a camera", openAddForm);
+  const alerts = compactButton("bell", "Alerts", oneAtATime(openReceivers));
+  add.classList.add("primary");
   const header = el("header.row", {}, el("h1.grow", {}, "Cameras"), session.canChange && [alerts, add]);
   fill(view, el("div.desk.stack", {}, header, list, empty));
   await Promise.all([
@@ -75,8 +75,8 @@ function cameraTile(name, signal) {
       details.textContent = describeStatus(camera);
     },
     async refreshStill() {
-      if (!hasUploadsPicture) await still.refresh(camera);
-      hasUploadsPicture = camera.status.state === "uploads";
+      if (hasUploadsPicture && camera.status.state === "uploads") return;
+      hasUploadsPicture = (await still.refresh(camera)) && camera.status.state === "uploads";
     },
   };
 }

@@ -18,6 +18,7 @@ export function cameraStill(width, signal) {
     placeholder.hidden = !text;
   }
 
+  /** True if there is a new picture. */
   async function refresh(camera) {
     const { state, reason } = camera.status;
     // The last picture stays behind the reason, unless the camera has since been made private.
@@ -32,6 +33,7 @@ export function cameraStill(width, signal) {
       element.style.setProperty("--shape", picture.width / picture.height);
       picture.close();
       explain("");
+      return true;
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       explain(error.message);

@@ -4,14 +4,12 @@ import { eventAddress } from "../api.js";
 import * as format from "../format.js";
 import { KIND_NAMES } from "../kinds.js";
 import { link, rememberReturn } from "../navigation.js";
-import { el, fill, releaseVideo, whenChanged } from "../ui/dom.js";
+import { el, fill, whenChanged } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { copyLink, downloadLink } from "../ui/sharing.js";
 import { emptyState, iconButton, notice } from "../ui/widgets.js";
+import { clipScreen } from "./clip-screen.js";
 import { clockTime, describeOngoing, isOpen, lengthOf, placeOf } from "./text.js";
-
-/** The service may have to make a clip, so none is asked for while someone only passes over its event. */
-const DWELL_MS = 300;
 
 /** `commands` has the desk's real, false, clear, undo and close. */
 export function eventDetail(commands, verdicts, signal) {
@@ -20,7 +18,8 @@ export function eventDetail(commands, verdicts, signal) {
   const verdictButton = (name, iconName, label) =>
     el(
       `button.button.verdict.${name}`,
-      { onclick: () => commands[shown.verdict === name ? "clear" : name].run() },
+      // The second half of a double click would judge the next event unseen.
+      { onclick: ({ detail }) => detail > 1 || commands[shown.verdict === name ? "clear" : name].run() },
       icon(iconName),
       label,
       el("kbd.needs-keyboard", { "aria-hidden": "true" }, commands[name].keys[0].toUpperCase()),
@@ -104,35 +103,4 @@ function undoBar(commands, verdicts) {
     text.textContent = `${subject}: ${verdict ? `marked ${verdict}` : "verdict cleared"}.${lesson}`;
   });
   return element;
-}
-
-/** Loops an event's clip, with its snapshot until then. The clip of an open event grows, so it is fetched anew. */
-function clipScreen(signal) {
-  const video = el("video", { playsinline: true, controls: true, autoplay: true, "aria-label": "Clip" });
-  const message = el("p.stage-message", { role: "status", hidden: true });
-  let [dwelling, shownId, isGrowing] = [];
-  const load = () => (video.src = eventAddress(shownId, "/clip"));
-  const play = () => video.play().catch(() => {});
-  video.muted = true;
-  video.onended = () => (isGrowing ? load() : play());
-  video.onerror = () => {
-    const retry = el("button.text-button", { onclick: load }, "Try again");
-    fill(message, "The clip couldn’t be played. ", retry).hidden = false;
-  };
-  video.onloadstart = () => (message.hidden = true);
-
-  const show = whenChanged((id, isOpen) => {
-    [shownId, isGrowing, message.hidden] = [id, isOpen, true];
-    clearTimeout(dwelling);
-    releaseVideo(video);
-    if (!id) return;
-    video.poster = eventAddress(id, "/snapshot");
-    dwelling = setTimeout(load, DWELL_MS);
-  });
-  signal.addEventListener("abort", () => show(null));
-  return {
-    element: el("div.clip-screen", {}, video, message),
-    show,
-    togglePlaying: () => (video.paused ? play() : video.pause()),
-  };
 }

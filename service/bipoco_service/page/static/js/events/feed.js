@@ -3,7 +3,10 @@
 
 import { RETRY_MS, address } from "../api.js";
 
-/** Announces "change" and "deleted" with the event as `detail`, and "gap" when changes may have been missed. */
+/**
+ * Announces "change" and "deleted" with the event as `detail`, "lost" when the stream breaks, and "gap" when
+ * it runs and changes may have been missed.
+ */
 class Feed extends EventTarget {
   #needs = new Set();
   #source = null;

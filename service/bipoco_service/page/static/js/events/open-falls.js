@@ -1,6 +1,6 @@
 // The banner on every screen while someone is down, whatever the list is filtered to.
 
-import { address, eventAddress, persistently, poll, request } from "../api.js";
+import { ApiError, address, eventAddress, poll, request } from "../api.js";
 import * as format from "../format.js";
 import { link } from "../navigation.js";
 import { session } from "../session.js";
@@ -62,6 +62,9 @@ export async function watchOpenFalls(banner) {
     render();
   }
 
+  /** No refusal may end the watch. */
+  const tryRefresh = () => refresh().catch((error) => error instanceof ApiError || Promise.reject(error));
+
   function onChange({ detail: event }) {
     if (event.kind !== "fall" || !(isOpen(event) || falls.has(event.id))) return;
     falls.set(event.id, event);
@@ -69,14 +72,14 @@ export async function watchOpenFalls(banner) {
   }
 
   feed.addEventListener("change", onChange, { signal });
-  feed.addEventListener("gap", () => persistently(refresh, signal), { signal });
+  for (const type of ["gap", "lost"]) feed.addEventListener(type, tryRefresh, { signal });
   siren.addEventListener("change", render, { signal });
   signal.addEventListener("abort", () => {
     fill(banner);
     siren.ring(false);
   });
-  await persistently(refresh, signal);
-  await poll(POLL_MS, refresh, signal);
+  await tryRefresh();
+  await poll(POLL_MS, tryRefresh, signal);
 }
 
 function fallRow(fall, isRinging, acknowledge) {

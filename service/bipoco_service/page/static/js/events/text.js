@@ -18,7 +18,8 @@ export function clockTime(event) {
 }
 
 export function lengthOf(event) {
-  return format.duration((Date.parse(event.ended_at) - Date.parse(event.started_at)) / 1000);
+  const seconds = (Date.parse(event.ended_at) - Date.parse(event.started_at)) / 1000;
+  return format.duration(Math.max(1, Math.round(seconds)));
 }
 
 export function stateBadge(event) {

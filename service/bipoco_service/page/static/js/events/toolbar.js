@@ -5,7 +5,7 @@ import { openDialog } from "../ui/dialogs.js";
 import { el, fill } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { downloadLink } from "../ui/sharing.js";
-import { exportRow } from "../ui/widgets.js";
+import { compactButton, exportRow } from "../ui/widgets.js";
 import { feed } from "./feed.js";
 import { apiQuery } from "./filter.js";
 import { siren } from "./siren.js";
@@ -25,12 +25,7 @@ export function toolbar(log, keysButton, signal) {
   for (const type of ["gap", "lost"]) feed.addEventListener(type, render, { signal });
   siren.addEventListener("change", render, { signal });
   render();
-  const exports = el(
-    "button.button",
-    { onclick: () => openExports(log.filter), "aria-label": "Export" },
-    icon("download"),
-    el("span.optional-word", {}, "Export"),
-  );
+  const exports = compactButton("download", "Export", () => openExports(log.filter));
   return el("header.row", {}, el("h1", {}, "Events"), state, el("span.grow"), keysButton, sound, exports);
 }
 

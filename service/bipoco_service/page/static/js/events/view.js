@@ -78,7 +78,8 @@ export async function showEvents(view, { id, query }, signal) {
     chooseFirst();
   });
   const troubles = el("div.stack.tight");
-  const desk = el("div.desk-grid", {}, grid.element, detail.element);
+  const backdrop = el("div.backdrop", { onclick: commands.close.run });
+  const desk = el("div.desk-grid", {}, grid.element, backdrop, detail.element);
 
   function render() {
     grid.mark(chosen?.id);
@@ -125,5 +126,7 @@ export async function showEvents(view, { id, query }, signal) {
 function describeTroubles(cameras) {
   if (cameras.length > NAMED_CAMERAS)
     return [`These cameras are offline or too slow: ${cameras.map(({ name }) => name).join(", ")}.`];
-  return cameras.map(({ name, status }) => `${name} is ${status.state}. ${status.reason ?? ""}`);
+  return cameras.map(
+    ({ name, status }) => `${name}${status.state === "offline" ? " is offline." : ":"} ${status.reason}`,
+  );
 }

@@ -11,7 +11,7 @@ import { uploads } from "./uploads.js";
 export function dropZone(signal) {
   const [camera, baseline] = ["camera", "baseline"].map(lastingChoice);
   const picture = pictureOptions();
-  const fps = el("input", { type: "number", min: 0.01, max: 1000, step: "any", placeholder: "Automatic" });
+  const fps = el("input", { type: "number", min: 0.01, max: 1000, step: "any", placeholder: "Auto" });
   const picker = el("input", { type: "file", multiple: true, hidden: true, onchange: pick });
   const target = el(
     "div.drop-target",

@@ -7,6 +7,8 @@ import { confirmDeletion, openForm } from "../ui/dialogs.js";
 import { el } from "../ui/dom.js";
 import { choice, field, notice, progressBar, toast } from "../ui/widgets.js";
 
+const AS_BEFORE = "as before";
+
 /** `onGone(job)` hears of each deletion, and `onEnd()` of the last, or of a failure. */
 export function confirmJobDeletion(jobs, onGone, onEnd) {
   const results = jobs.some(({ kind }) => kind === "learn")
@@ -24,12 +26,10 @@ export function confirmJobDeletion(jobs, onGone, onEnd) {
 export function openRescoreForm(selected, profiles, onQueued) {
   const jobs = selected.filter(hasScoredPeople);
   if (jobs.length === 0) return toast("Only finished clips of people can be scored again.");
-  const isShared = jobs.every(({ profile }) => profile === jobs[0].profile);
-  const before = isShared && profiles.find(({ id }) => id === jobs[0].profile);
-  const profile = choice(profileOptions(profiles), before?.id);
+  const profile = choice([[AS_BEFORE, "The same as before"], ...profileOptions(profiles)], AS_BEFORE);
   const queued = [];
   const { bar, run } = batch(jobs, "Queueing", async ({ id }) => {
-    const json = { profile: profile.value || null };
+    const json = profile.value === AS_BEFORE ? {} : { profile: profile.value || null };
     queued.push(await request(jobAddress(id, "/rescore"), { method: "POST", json }));
   });
   const leftOut = selected.length - jobs.length;

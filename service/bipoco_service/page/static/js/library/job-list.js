@@ -6,7 +6,7 @@ import * as format from "../format.js";
 import { rememberReturn } from "../navigation.js";
 import { session } from "../session.js";
 import { arrange, el } from "../ui/dom.js";
-import { emptyState, iconButton } from "../ui/widgets.js";
+import { compactButton, emptyState, iconButton } from "../ui/widgets.js";
 import { confirmJobDeletion, openRescoreForm } from "./job-actions.js";
 import { jobFilters } from "./job-filters.js";
 import { JobRow } from "./job-row.js";
@@ -36,10 +36,8 @@ export class JobList {
   #selectionActions = el(
     "div.row",
     {},
-    el(
-      "button.button",
-      { onclick: () => openProfileForm(this.#selectedJobs, () => this.#afterAction()) },
-      el("span", {}, "Make ", el("span.optional-word", {}, "camera "), "profile"),
+    compactButton("camera", "Make camera profile", () =>
+      openProfileForm(this.#selectedJobs, () => this.#afterAction()),
     ),
     iconButton("again", "Score the selection again", () =>
       openRescoreForm(this.#selectedJobs, this.#choices.profiles, () => this.#afterAction()),
@@ -62,7 +60,8 @@ export class JobList {
   #noMatch = emptyState("film", "No clips match", "Try another name, status or camera.");
   #more = el("footer.list-footer", {}, el("button.button", { onclick: () => this.#showMore() }, "Show more"));
   #rowActions = {
-    open: (job, element) => rememberReturn({ id: job.id, top: element.getBoundingClientRect().top }),
+    open: ({ id }, row) =>
+      rememberReturn({ id, top: row.getBoundingClientRect().top, count: [...this.#rows.keys()].indexOf(id) }),
     select: (job, isSelected) => this.#select(job, isSelected),
     cancel: (job) => request(jobAddress(job.id, "/cancel"), { method: "POST" }).then(() => this.refresh()),
     remove: (job) => this.#remove([job]),
@@ -113,12 +112,9 @@ export class JobList {
     this.#showSelection();
   }
 
-  /** Load as far as a job's row, if the job is still there. */
-  async reach(id) {
-    while (!this.#rows.has(id) && !this.#more.hidden) {
-      this.#wanted *= 2;
-      await this.refresh();
-    }
+  /** Load the rows up to one that was opened, and a page more, for jobs that have come since. */
+  extendTo(count) {
+    this.#wanted = count + PAGE_SIZE;
   }
 
   /** Put a row at `top` in the window, with the focus. */

@@ -16,9 +16,9 @@ export async function showLibrary(view, { query }, signal) {
   const zone = session.canChange ? dropZone(signal) : null;
   const jobs = new JobList(query, (choices) => zone?.setChoices(choices), signal);
   await jobs.refreshChoices();
-  await jobs.refresh();
   const leftAt = takeReturnRow();
-  if (leftAt) await jobs.reach(leftAt.id);
+  if (leftAt) jobs.extendTo(leftAt.count);
+  await jobs.refresh();
   document.title = "Clips · BiPOCO";
   const title = el("h1.visually-hidden", {}, "Clips");
   fill(view, el("div.page.stack", {}, title, zone?.element, uploadList(signal), jobs.element));

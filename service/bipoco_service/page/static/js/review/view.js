@@ -9,9 +9,8 @@ import { session } from "../session.js";
 import { TimeWindow } from "../timeline/time-window.js";
 import { timeline } from "../timeline/timeline.js";
 import { el, fill } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
 import { listenForKeys } from "../ui/keys.js";
-import { emptyState, iconButton, notice, progressBar, viewHeader } from "../ui/widgets.js";
+import { compactButton, emptyState, iconButton, notice, progressBar, viewHeader } from "../ui/widgets.js";
 import { closeUp } from "./close-up.js";
 import { reviewCommands } from "./commands.js";
 import { eventList } from "./event-list.js";
@@ -74,7 +73,7 @@ function showReview(view, job, frames, baselines, query, signal) {
     session.canChange &&
     hasScoredPeople(job) &&
     iconButton("again", "Score again", () => openRescoreForm([job], baselines.profiles, openNewJob));
-  const exports = el("button.button", { onclick: () => openExports(review) }, icon("download"), "Export");
+  const exports = compactButton("download", "Export", () => openExports(review));
   fill(screen, stage(review), overlayLegend(job), transport(review, commands));
   const page = el(
     "div.review.stack",

@@ -152,7 +152,9 @@ function* ticks(tape, shown, step) {
   const [first, last] = [shown.start, shown.start + shown.span].map((place) => tape.timeAt(place));
   for (const [index, { start, end }] of tape.stretches.entries()) {
     if (index > 0 && first <= start && start <= last) yield start;
-    for (let tick = Math.ceil(Math.max(start, first) / step); tick * step <= Math.min(end, last); tick++)
+    // Just before a pause, a label would take the room of the one after it.
+    const latest = Math.min(index < tape.pauses.length ? end - step / 2 : end, last);
+    for (let tick = Math.ceil(Math.max(start, first) / step); tick * step <= latest; tick++)
       yield tick * step;
   }
 }

@@ -11,6 +11,16 @@ export function iconButton(name, label, onclick) {
   );
 }
 
+/** On a phone it keeps only its icon. */
+export function compactButton(iconName, label, onclick) {
+  return el(
+    "button.button",
+    { "aria-label": label, onclick },
+    icon(iconName),
+    el("span.optional-word", {}, label),
+  );
+}
+
 export function field(label, control, hint) {
   return el("label.field", {}, el("span", {}, label), control, hint && el("span.muted.small", {}, hint));
 }
