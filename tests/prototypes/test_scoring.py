@@ -84,6 +84,7 @@ def test_a_machine_that_never_starts_is_one_long_event(crank_model):
     result = score_recording(as_recording(TIME_S, HEALTHY[[0] * 400]), crank_model)
     assert spans(result) == [(0, 7.98)]
     assert "not found" in result.warnings[0]
+    assert result.events[0].box is None
 
 
 def test_other_units_and_rates_than_the_examples(crank_model):

@@ -100,6 +100,9 @@ def _tracks(
         [np.linalg.norm(project(position + axis) - project(position), axis=1) for axis in axes], 0
     )
     observed, margin = project(position), max(findings.part_px, _BOX_SHARE * max(size))
+    box = np.clip(np.hstack([observed - margin, observed + margin]), 0, np.tile(size, 2))
+    if not findings.found:  # Then nothing says where a missing part should have been.
+        box[points.seen[row] == 0] = np.nan
     return ScoredTracks(
         frame=frame.astype(np.int32),
         track_id=motion.track[row].astype(np.int32),
@@ -111,7 +114,5 @@ def _tracks(
         height_px=unit_px.astype(np.float32),
         raw_error=error.astype(np.float32),
         score=to_score(error).astype(np.float32),
-        box=np.clip(np.hstack([observed - margin, observed + margin]), 0, np.tile(size, 2)).astype(
-            np.float32
-        ),
+        box=box.astype(np.float32),
     )
