@@ -1,52 +1,99 @@
-"""Score a clip with a fresh service and photograph the review page at its peak.
+"""Score GMDCSA24's falls with a fresh service, watch one live, and photograph the page for the docs.
 
-python -m benchmarks.screenshot fall-backward.mp4 --out docs/images/review.png
+python -m benchmarks.screenshot ../shared/data
 """
 
 import argparse
 import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import cv2
 import numpy as np
-from playwright.sync_api import expect
+from playwright.sync_api import Page
 
-from tests.page.browser import ALARM, PATIENCE_MS, painted_box, running_chromium
-from tests.service.harness import eventually, running_service
+from tests.page.browser import ALARM, desk_cards, painted_box, running_chromium
+from tests.service.harness import PATIENCE_S, Service, eventually, running_service
+from tests.video.rtsp import RtspServer
 
-VIEWPORT = {"width": 1160, "height": 800}
+VIEWPORT = {"width": 1240, "height": 800}
+
+REVIEWED = "video/fall-backward.mp4"
+LIVE = "video/fall-forward.mp4"
+RECORDINGS = {
+    "cameras/home3-fall-15.mp4": "Room 3",
+    "cameras/home1-fall-15.mp4": "Room 1",
+    "cameras/home3-fall-19.mp4": "Room 4",
+    REVIEWED: "Room 2",
+    "cameras/home3-fall-16.mp4": "Room 3",
+    "cameras/home1-fall-14.mp4": "Room 1",
+    "cameras/home3-fall-01.mp4": "Room 3",
+    "cameras/home1-fall-13.mp4": "Room 1",
+}
+PRIVATE_CAMERA = "Room 4"
+BETWEEN_RECORDINGS = timedelta(minutes=37, seconds=11)
+
+PICTURES_LOADED = """() =>
+    [...document.images].every((image) => image.complete) &&
+    document.querySelector("video")?.readyState >= 2 && !document.querySelector("video").seeking"""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("video", type=Path)
-    parser.add_argument("--out", type=Path, default=Path("docs/images/review.png"))
-    parser.add_argument("--frame", type=int, help="a frame with an alarm; by default the peak")
+    parser.add_argument("data", type=Path, help="the folder that holds cameras/ and video/")
+    parser.add_argument("--out", type=Path, default=Path("docs/images"))
     arguments = parser.parse_args()
 
     with (
         tempfile.TemporaryDirectory() as folder,
         running_service(folder) as service,
+        RtspServer(folder) as server,
         running_chromium() as browser,
     ):
-        job = service.score(arguments.video)
-        if job["result"]["event_count"] == 0:
-            raise SystemExit("This clip has no event to show.")
-        frame = job["result"]["peak_frame"] if arguments.frame is None else arguments.frame
-        page = browser.new_page(viewport=VIEWPORT)
-        page.goto(f"{service.url}/#/jobs/{job['id']}?event={frame}")
-        video, thumbnail = page.locator("video"), page.locator(".event-card img").first
-        expect(thumbnail).to_have_js_property("complete", True, timeout=PATIENCE_MS)
-        eventually(lambda: video.evaluate("video => video.readyState >= 2 && !video.seeking"))
-        eventually(lambda: painted_box(page.locator(".overlay"), ALARM), PATIENCE_MS / 1000)
-        page.wait_for_timeout(500)
-        picture = cv2.imdecode(np.frombuffer(page.screenshot(), np.uint8), cv2.IMREAD_COLOR)
+        jobs = score_recordings(service, arguments.data)
+        page = browser.new_page(viewport=VIEWPORT, locale="en-GB")
+        page.set_default_timeout(PATIENCE_S * 1000)
+
+        reviewed = jobs[REVIEWED]
+        page.goto(f"{service.url}/#/jobs/{reviewed['id']}?event={reviewed['result']['peak_frame']}")
+        eventually(lambda: painted_box(page.locator(".overlay"), ALARM))
+        save(page, arguments.out / "review.png")
+
+        for event in service.get("/v1/events", kind="fall")["events"][2:]:
+            service.client.patch(event["links"]["self"], json={"verdict": "real"}).raise_for_status()
+        page.emulate_media(color_scheme="dark")
+        page.goto(f"{service.url}/#/events")
+        desk_cards(page).first.click()
+        page.wait_for_function(PICTURES_LOADED)
+        page.locator("video").evaluate("video => { video.pause(); video.currentTime = video.duration - 1; }")
+        camera = server.publish("room", arguments.data / LIVE, loop=True)
+        service.client.put("/v1/cameras/Room 5", json={"url": server.url("room")}).raise_for_status()
+        page.locator(".desk-card.urgent img.loaded").wait_for()
+        camera.stall()
+        save(page, arguments.out / "events.png")
+
+
+def score_recordings(service: Service, data: Path) -> dict[str, dict]:
+    service.client.put(f"/v1/cameras/{PRIVATE_CAMERA}", json={"privacy": "skeleton"}).raise_for_status()
+    now = datetime.now(UTC)
+    return {
+        name: service.score(
+            data / name, camera=camera, recorded_at=(now - age * BETWEEN_RECORDINGS).isoformat()
+        )
+        for age, (name, camera) in enumerate(RECORDINGS.items(), start=1)
+    }
+
+
+def save(page: Page, path: Path) -> None:
+    page.wait_for_function(PICTURES_LOADED)
+    page.wait_for_timeout(500)
+    picture = cv2.imdecode(np.frombuffer(page.screenshot(), np.uint8), cv2.IMREAD_COLOR)
     # Camera noise makes most of a PNG's size. Six bits a channel look the same and drop much of it.
     picture = picture & 0b11111100 | picture >> 6
-    arguments.out.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     options = [cv2.IMWRITE_PNG_COMPRESSION, 9, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_ALL_FILTERS]
-    cv2.imwrite(str(arguments.out), picture, options)
-    print(f"{arguments.out}: {arguments.out.stat().st_size / 1000:.0f} kB")
+    cv2.imwrite(str(path), picture, options)
+    print(f"{path}: {path.stat().st_size / 1000:.0f} kB")
 
 
 if __name__ == "__main__":
