@@ -10,7 +10,8 @@ from bipoco.profiles.straying import Straying
 from bipoco.profiles.trails import Trails, window_starts
 from bipoco.results.kinds import KINDS, Kind
 from bipoco.results.scored_tracks import ScoredTracks
-from bipoco.scoring.formula import LOG_ODDS_UNIT, one_name_each, score_of
+from bipoco.scoring.formula import LOG_ODDS_UNIT, score_of
+from bipoco.scoring.naming import one_name_each
 
 SURE_SCORE = 0.65
 """What scores over this without a profile is an event with one too, however noisy its footage was."""

@@ -1,11 +1,13 @@
 """A stretch of observations, together with what the predictor says of them."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from bipoco.arrays import Floats
+from bipoco.arrays import Floats, Ints
 from bipoco.scoring import windows
 from bipoco.scoring.grid import Grid, tick_of
 from bipoco.scoring.model_file import Predictor
@@ -16,46 +18,97 @@ from bipoco.tracks.observations import Observations, Observed
 
 HISTORY_S = 6.0
 LOOKAHEAD_S = 1.1
-"""No cue depends on anything further back or further ahead. The tests hold every cue to this."""
+"""No cue depends on anything further back or further ahead."""
 
-TERM_HISTORY_S = 2.0
-"""How far back a cue may use the predictor's terms."""
+MOST_TICKS_AT_ONCE = 200
+"""Bounds the memory, however large a piece is."""
+
+_MARGIN_S = 1.2
+"""A tick may take its row from this far away."""
 
 _STILL_S = 0.5
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """terms: (P, T, terms), the predictor's; NaN for someone whose pixels don't move, as their pose is noise
+    """All that is needed to judge some frames.
+
+    time_s: (F,), those frames' times
+    terms: (P, T, terms), the predictor's; NaN for someone whose pixels don't move, as their pose is noise
     people: for each row of the grid, the observations, their path, and the (N, 17, 2) predicted joints
     """
 
+    time_s: Floats
     grid: Grid
     terms: Floats
     people: list[tuple[Observations, SteadyPath, Floats]]
 
-    @classmethod
-    def gather(cls, observed: Observed, size: tuple[int, int], predictor: Predictor, ticks: range) -> Self:
-        """All that is needed to judge those ticks."""
-        back, ahead = round(HISTORY_S * TICK_RATE_HZ), round(LOOKAHEAD_S * TICK_RATE_HZ)
-        span = range(ticks.start - back, ticks.stop + ahead)
-        people = observed.people.by_track()
-        grid = Grid.of(people, observed.frame_times_s, size, span)
-        moving = windows.total(np.asarray(grid.flow.any(axis=(2, 3, 4))), -_STILL_S, _STILL_S) > 0
-        since_s = ticks.start / TICK_RATE_HZ - TERM_HISTORY_S - predictor.spec.recipe.reach_s - 1.0
+    @cached_property
+    def ticks(self) -> Ints:
+        return np.unique(tick_of(self.time_s))
 
-        paths, own_ticks = [], []
-        for index, whole in enumerate(people):
-            people[index] = person = whole[min(int(np.searchsorted(whole.time_s, since_s)), len(whole) - 1) :]
-            own_ticks.append((tick_of(person.time_s) - span.start).clip(0, len(span) - 1))
-            paths.append(steady_path(person, np.nan_to_num(grid.height_px[index, own_ticks[-1]], nan=1)))
-        active = [index for index, own in enumerate(own_ticks) if moving[index, own].any()]
-        terms = np.full((*grid.present.shape, len(TERM_NAMES)), np.nan)
-        predicted = [path.track.joints * np.nan for path in paths]
-        for index, each in zip(
-            active, predict(predictor, [paths[index].track for index in active]), strict=True
-        ):
-            own, first_rows = np.unique(own_ticks[index], return_index=True)
-            terms[index, own], predicted[index] = each.terms[first_rows], each.predicted
-        terms[~moving] = np.nan
-        return cls(grid, terms, list(zip(people, paths, predicted, strict=True)))
+
+def gather_evidence(
+    pieces: Iterable[Observed], size: tuple[int, int], predictor: Predictor
+) -> Iterator[Evidence]:
+    """For each frame once, as soon as LOOKAHEAD_S beyond it has been observed."""
+    evidence = None
+    for context, time_s in _settled_stretches(pieces):
+        yield (evidence := _gather(context, time_s, size, predictor, evidence))
+
+
+def _settled_stretches(pieces: Iterable[Observed]) -> Iterator[tuple[Observed, Floats]]:
+    known, waiting_s = Observed.concatenate([]), np.empty(0)
+    for piece in chain(pieces, [None]):
+        if piece is not None:
+            known, waiting_s = Observed.concatenate([known, piece]), np.append(waiting_s, piece.frame_times_s)
+        waiting_ticks = tick_of(waiting_s)
+        while len(waiting_s):
+            ahead = 0 if piece is None else round(LOOKAHEAD_S * TICK_RATE_HZ)
+            last_tick = min(waiting_ticks[-1] - ahead, waiting_ticks[0] + MOST_TICKS_AT_ONCE)
+            count = np.searchsorted(waiting_ticks, last_tick, "right")
+            if count == 0:
+                break
+            known = known.between(waiting_s[0] - HISTORY_S - _MARGIN_S, np.inf)
+            yield known.between(-np.inf, waiting_s[count - 1] + LOOKAHEAD_S + _MARGIN_S), waiting_s[:count]
+            waiting_s, waiting_ticks = waiting_s[count:], waiting_ticks[count:]
+
+
+def _gather(
+    context: Observed, time_s: Floats, size: tuple[int, int], predictor: Predictor, earlier: Evidence | None
+) -> Evidence:
+    first, last = tick_of(time_s[[0, -1]]).tolist()
+    span = range(first - round(HISTORY_S * TICK_RATE_HZ), last + 1 + round(LOOKAHEAD_S * TICK_RATE_HZ))
+    people = context.people.by_track()
+    grid = Grid.of(people, context.frame_times_s, size, span)
+    moving = windows.total(np.asarray(grid.flow.any(axis=(2, 3, 4))), -_STILL_S, _STILL_S) > 0
+
+    reach_s = predictor.spec.recipe.reach_s
+    paths, own_ticks = [], []
+    for index, whole in enumerate(people):
+        needed = int(np.searchsorted(whole.time_s, time_s[0] - reach_s - _MARGIN_S))
+        people[index] = person = whole[min(needed, len(whole) - 1) :]
+        own_ticks.append((tick_of(person.time_s) - span.start).clip(0, len(span) - 1))
+        paths.append(steady_path(person, np.nan_to_num(grid.height_px[index, own_ticks[-1]], nan=1)))
+    active = np.flatnonzero(
+        (moving & grid.present)[:, first - span.start : last - span.start + 2].any(axis=1)
+    )
+    terms = np.full((*grid.present.shape, len(TERM_NAMES)), np.nan)
+    predicted = [path.track.joints * np.nan for path in paths]
+    anchors_s = time_s[0] - reach_s, time_s[-1] + 3 / TICK_RATE_HZ
+    for index, each in zip(
+        active, predict(predictor, [paths[index].track for index in active], anchors_s), strict=True
+    ):
+        own, first_rows = np.unique(own_ticks[index], return_index=True)
+        terms[index, own], predicted[index] = each.terms[first_rows], each.predicted
+    terms[~moving] = np.nan
+
+    # The predictor is the dearest part of scoring, so what it said of earlier ticks is kept.
+    terms[:, : first - span.start] = np.nan
+    if earlier is not None:
+        _, rows, earlier_rows = np.intersect1d(grid.track_ids, earlier.grid.track_ids, return_indices=True)
+        kept = earlier.terms[
+            earlier_rows, span.start - earlier.grid.first_tick : first - earlier.grid.first_tick
+        ]
+        terms[rows, : kept.shape[1]] = kept
+    return Evidence(time_s, grid, terms, list(zip(people, paths, predicted, strict=True)))

@@ -24,6 +24,7 @@ from bipoco.scoring.cues.struggle import struggle_cues
 from bipoco.scoring.cues.surprise import surprise_cues
 from bipoco.scoring.cues.trust import trust_cues
 from bipoco.scoring.evidence import Evidence
+from bipoco.scoring.naming import OVERRULED_LOG_ODDS, Namer
 from bipoco.scoring.windows import total
 
 SHIPPED_FORMULA = Path(__file__).parents[1] / "weights" / "formula.json"
@@ -34,9 +35,6 @@ REVISION = 2
 LOG_ODDS_UNIT = 2.0
 LEAST_TICKS = 3
 SMALLEST_SCORED_PX = 14
-
-PRECEDENCE = (Kind.FALL, Kind.FIGHT, Kind.RIDE, Kind.RUN, Kind.UNUSUAL)
-_OVERRULED_LOG_ODDS = -3.0
 
 
 class Judgement(StrEnum):
@@ -72,8 +70,10 @@ class Formula(BaseModel):
     def version(self) -> str:
         return f"{REVISION}-{hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:6]}"
 
-    def log_odds(self, evidence: Evidence) -> Floats:
+    def log_odds(self, evidence: Evidence, namer: Namer) -> Floats:
         """(P, T, kinds); NaN for someone who is absent, too small, or seen too briefly."""
+        if not evidence.people:
+            return np.empty((*evidence.grid.present.shape, len(KINDS)))
         company = Company.of(evidence.grid)
         cues = all_cues(evidence, company)
         judgements = self.with_pictures if evidence.grid.has_pictures else self.poses_only
@@ -83,7 +83,9 @@ class Formula(BaseModel):
         }
         fast, fight = judged[Judgement.FAST], judged[Judgement.FIGHT]
         on_wheels = np.maximum(judged[Judgement.WHEELS], judged[Judgement.BICYCLE] + 2) > 0
-        other_name = np.minimum(fast, 0) + _OVERRULED_LOG_ODDS
+        scored = is_scored(evidence)
+        on_wheels = namer.keep_gait(evidence.grid, evidence.ticks, scored & (fast > 0), on_wheels)
+        other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS
         by_kind = {
             Kind.FALL: judged[Judgement.FALL],
             Kind.RUN: np.where(on_wheels, other_name, fast),
@@ -92,9 +94,7 @@ class Formula(BaseModel):
             Kind.FIGHT: np.maximum(fight, company.at_grips(fight) - 0.01),
             Kind.UNUSUAL: judged[Judgement.UNUSUAL],
         }
-        return np.where(
-            is_scored(evidence)[..., None], np.stack([by_kind[kind] for kind in KINDS], axis=-1), np.nan
-        )
+        return np.where(scored[..., None], np.stack([by_kind[kind] for kind in KINDS], axis=-1), np.nan)
 
 
 def all_cues(evidence: Evidence, company: Company) -> Cues:
@@ -122,16 +122,6 @@ def judge(conditions: Mapping[str, Condition], cues: Cues) -> Floats:
         for each in conditions.values()
     ]
     return np.asarray(-np.logaddexp.reduce(-np.array(sums), axis=0))
-
-
-def one_name_each(log_odds: Floats) -> Floats:
-    """One happening is one event: who falls is not also running, and only the nameless is unusual."""
-    named, taken = log_odds.copy(), np.zeros(log_odds.shape[:-1], bool)
-    for kind in PRECEDENCE:
-        own = named[..., kind.column]
-        own[taken] = np.minimum(own[taken], _OVERRULED_LOG_ODDS)
-        taken |= own > 0
-    return named
 
 
 def score_of(log_odds: Floats) -> Floats:

@@ -11,6 +11,8 @@ from bipoco.scoring.recipe import MIN_CONFIDENCE, MOTION_OFFSETS, Motion
 from bipoco.tracks.skeleton import ROOT
 from bipoco.tracks.windows import POINT_COUNT, PoseTable
 
+ALL_TIME = (-np.inf, np.inf)
+
 _BATCH_SIZE = 256
 _ERROR_FLOOR = 0.1
 """Added before the logarithm, so that someone perfectly still doesn't run off to minus infinity."""
@@ -30,7 +32,10 @@ class Measurements:
     motion: Floats
 
 
-def measure(predictor: Predictor, table: PoseTable) -> Measurements:
+def measure(
+    predictor: Predictor, table: PoseTable, anchors_s: tuple[float, float] = ALL_TIME
+) -> Measurements:
+    """Only the windows anchored between those times are run."""
     recipe = predictor.spec.recipe
     errors = [WindowAverage(len(table), (POINT_COUNT,)) for _ in recipe.timescales]
     predicted_px = WindowAverage(len(table), (POINT_COUNT, 2))
@@ -38,6 +43,9 @@ def measure(predictor: Predictor, table: PoseTable) -> Measurements:
     window_offsets = recipe.window_offsets
     motion_columns = recipe.columns(MOTION_OFFSETS)
     all_anchors = table.anchors(before=0, after=0)
+    all_anchors = all_anchors[
+        (table.time_s[all_anchors] >= anchors_s[0]) & (table.time_s[all_anchors] <= anchors_s[1])
+    ]
 
     for start in range(0, len(all_anchors), _BATCH_SIZE):
         anchors = all_anchors[start : start + _BATCH_SIZE]

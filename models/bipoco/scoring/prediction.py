@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bipoco.arrays import Floats, check_shapes
-from bipoco.scoring.measurements import log_error, measure
+from bipoco.scoring.measurements import ALL_TIME, log_error, measure
 from bipoco.scoring.model_file import Predictor
 from bipoco.scoring.recipe import Motion
 from bipoco.tracks.resample import interpolate
@@ -37,10 +37,12 @@ class Predictions:
         check_shapes(self, predicted=(len(self.terms), JOINT_COUNT, 2))
 
 
-def predict(predictor: Predictor, tracks: Sequence[Track]) -> list[Predictions]:
+def predict(
+    predictor: Predictor, tracks: Sequence[Track], anchors_s: tuple[float, float] = ALL_TIME
+) -> list[Predictions]:
     """People don't affect each other; passing many at once only fills the batches."""
     table, spec = PoseTable.from_tracks(tracks), predictor.spec
-    measurements = measure(predictor, table)
+    measurements = measure(predictor, table, anchors_s)
     error = spec.prediction_scale.apply(log_error(measurements, table, spec.joint_scales))
     terms = np.column_stack([error, (measurements.motion - _USUAL_LOG_ODDS) / _LOG_ODDS_UNIT])
     people = []

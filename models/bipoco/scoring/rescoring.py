@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from bipoco.profiles import Profile
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.events import DEFAULT_THRESHOLD
 from bipoco.results.frames import FrameScores
@@ -82,7 +81,7 @@ def result_of(
         model,
         FrameScores.concatenate(frames),
         threshold,
-        header.warnings + (profile.doubts(model, header.view) if isinstance(profile, Profile) else []),
+        header.warnings + (profile.doubts(model, header.view) if profile else []),
         header.gaps,
         tracks_source=tracks_path or ScoredTracks.concatenate(tracks),
     )

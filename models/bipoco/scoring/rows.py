@@ -15,11 +15,10 @@ from bipoco.scoring.paths import GUESSED_CONFIDENCE
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 
-def rows_of_people(
-    evidence: Evidence, log_odds: Floats, time_s: Floats, first_frame: int
-) -> list[ScoredTracks]:
-    """`log_odds` is (P, T, kinds), and `time_s` the times of the frames from `first_frame` on."""
-    grid, ticks = evidence.grid, tick_of(time_s) - evidence.grid.first_tick
+def rows_of_people(evidence: Evidence, log_odds: Floats, first_frame: int) -> list[ScoredTracks]:
+    """`log_odds` is (P, T, kinds). The evidence's frames count from `first_frame`."""
+    grid, time_s = evidence.grid, evidence.time_s
+    ticks = tick_of(time_s) - grid.first_tick
     parts = []
     for index, (person, path, predicted) in enumerate(evidence.people):
         track = path.track

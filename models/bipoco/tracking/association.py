@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from bipoco.arrays import Floats
-from bipoco.boxes import area, distance, longer_side, overlap, share_inside
+from bipoco.boxes import area, distance, extent, longer_side, overlap, share_inside
 from bipoco.networks.detections import Detections, Thresholds
 from bipoco.tracking.background import Background
 from bipoco.tracking.follower import Follower, TrackPoint
@@ -22,6 +22,7 @@ from bipoco.tracking.tracklet import LARGE_SHARE, Tracklet, followed_part
 OTHER_COLOURS_DISTANCE = 0.1
 SAME_BOX_OVERLAP = 0.3
 STIRRING_SHARE = 0.2
+PART_REACH = 0.45
 PART_AREA = 0.1
 """In square body sizes. No whole body fits a smaller box."""
 
@@ -135,9 +136,11 @@ class Association:
             if whole is not None and area(whole) > (1.5 if doubtful else 2.5) * area(last.box):
                 tracklet.correct(whole)
                 tracklet.outline(tracklet.points)
-        self._unclaimed = [
-            index for index in self._unclaimed if share_inside(self.found.boxes[index], last.box) < 0.7
-        ]
+        reach = PART_REACH * body_px * tracklet.is_outlined * np.array([-1, -0.5, 1, 0.5])
+        width, height = extent(self.found.boxes).T
+        standing = (height > 1.5 * width) & (height > 0.6 * body_px)
+        own = (share_inside(self.found.boxes, last.box + reach) > 0.7) & ~standing
+        self._unclaimed = [index for index in self._unclaimed if not own[index]]
 
     def _rivals(self, tracklet: Tracklet) -> list[Floats]:
         """The boxes of those who could hide someone. A much smaller person in the background can't."""
@@ -148,7 +151,7 @@ class Association:
         """Probably the same person, but how they got here is unknown, so no motion is made up for them."""
 
         def apart(tracklet: Tracklet, index: int) -> float:
-            if index not in paths:
+            if index not in paths or (tracklet.is_outlined and tracklet.has_sunk and not tracklet.lost):
                 return np.inf
             near = min(_meeting(tracklet, paths[index])[0], _origin_distance(tracklet, paths[index]))
             alike = near < self.settings.same_person and tracklet.resembles(
@@ -177,7 +180,10 @@ class Association:
         found_now = (other for other in self.tracklets if other.seen_s == self._now.time_s)
         if any(self._coincide(other.box, tracklet.box) for other in found_now):
             tracklet.points = []  # the box has slid onto someone else
-        tracklet.miss(self._now, self.background.foreground_share(self._now, tracklet.box))
+        only_light = tracklet.is_outlined and self.background.shows_through(self._now, tracklet.box)
+        tracklet.miss(
+            self._now, 0.0 if only_light else self.background.foreground_share(self._now, tracklet.box)
+        )
 
     def _trace_back(self, box: Floats) -> Path:
         """The points that led to a detection, oldest first, as far as they can be followed."""

@@ -33,7 +33,7 @@ class Attention:
         """How long after its last look the detector should look again."""
         present = [tracklet for tracklet in tracklets if not tracklet.lost]
         unexplained = cv2.countNonZero(self.unexplained(present, picture))
-        if unexplained >= URGENT_PIXELS or any(map(_is_urgent, present)):
+        if unexplained >= URGENT_PIXELS or any(_is_urgent(each, picture) for each in present):
             return 0.0
         if unexplained >= UNEXPLAINED_PIXELS or not all(each.is_followed and each.hits for each in present):
             return self._settings.longest_unsettled_s
@@ -60,9 +60,11 @@ class Attention:
         self._looked_s = picture.time_s
 
 
-def _is_urgent(tracklet: Tracklet) -> bool:
+def _is_urgent(tracklet: Tracklet, now: Picture) -> bool:
     """Fast, or large and hard to follow: just the people who matter."""
     points = tracklet.points
+    if tracklet.is_large and not tracklet.was_followed_to(now):
+        return True
     if not tracklet.hits or len(points) < 2:
         return False
     elapsed_s = points[-1].picture.time_s - points[0].picture.time_s

@@ -11,6 +11,7 @@ from bipoco.tracking.picture import Picture
 DIFFERENT_LEVELS = 28
 """By how much one colour must differ. A soft shadow stays under it."""
 
+SAME_PATTERN = 0.85
 _BOX_MARGIN = 0.08
 
 
@@ -49,3 +50,15 @@ class Background:
         if count <= 0.25 * known.size:
             return np.nan
         return np.count_nonzero(self.foreground(picture)[region] & known) / count
+
+    def shows_through(self, picture: Picture, box: Floats) -> bool:
+        """Whether the scene's own pattern is in the box, so that only its light has changed."""
+        region = picture.region(box)
+        if self._known[region].size < 30 or self._known[region].mean() < 0.5:
+            return False
+        now, empty = (
+            image[region].mean(axis=2)[self._known[region] > 0]
+            for image in (picture.thumbnail, self._colours)
+        )
+        now, empty = now - now.mean(), empty - empty.mean()
+        return bool(now @ empty > SAME_PATTERN * np.sqrt((now @ now) * (empty @ empty)))

@@ -10,26 +10,28 @@ SIDEWAYS_WARNING = (
     "Turn it upright with `rotate`."
 )
 
-_LEAST_MOMENTS = 10
-_MOVING = 0.005
+_LEAST_TRAVEL = 0.1
+_LYING_ASPECT = 2.5
 
 
 class Orientation:
-    """Counts the moments at which people move, by whether they were first seen lying or standing."""
+    """Adds up how far people travel, in body sizes, by whether they were first seen lying or standing."""
 
     def __init__(self) -> None:
-        self._lying = self._standing = 0
         self._came_lying: dict[int, bool] = {}
+        self._lying: dict[int, float] = {}
+        self._standing = 0.0
 
     def note(self, rows: Observations) -> None:
         width, height = extent(rows.box).T
-        moving = np.hypot(*rows.shift.T) > _MOVING * np.maximum(width, height)
-        for row in np.flatnonzero(moving):
-            lying = bool(width[row] > 2 * height[row])
-            came_lying = self._came_lying.setdefault(int(rows.track_id[row]), lying)
-            self._lying += came_lying and lying
-            self._standing += not came_lying
+        across, down = np.nan_to_num(rows.shift).T / np.maximum(width, height)
+        for row, track_id in enumerate(rows.track_id.tolist()):
+            lying = bool(width[row] > _LYING_ASPECT * height[row])
+            if not self._came_lying.setdefault(track_id, lying):
+                self._standing += abs(across[row])
+            elif lying:
+                self._lying[track_id] = self._lying.get(track_id, 0.0) + down[row]
 
     @property
     def is_sideways(self) -> bool:
-        return self._lying > max(_LEAST_MOMENTS, self._standing)
+        return bool(sum(map(abs, self._lying.values())) > max(_LEAST_TRAVEL, self._standing))

@@ -54,21 +54,14 @@ class Poser:
         allowed = round(self._settings.poses_per_s / self._settings.sample_rate_hz)
         for time_s in np.unique(rows.time_s).tolist():
             picture = pictures.get(time_s)
-            due = [
-                row
-                for row in np.flatnonzero(rows.time_s == time_s).tolist()
-                if self._is_due(rows, row, picture)
-            ]
-            histories = {row: self._histories[int(rows.track_id[row])] for row in due}
-            # Waiting raises anyone's turn, so that everyone in a crowd gets a skeleton.
-            due.sort(
-                key=lambda row: (histories[row].tried_s - time_s) * (0.05 + histories[row].liveliness) ** 2
-            )
-            for row in due[:allowed] if picture else []:
-                assert picture is not None
-                history = histories[row]
-                history.tried_s, history.change = time_s, 0.0
-                searches[row] = PoseSearch(rows.box[row].astype(np.float64), picture, history.tilt)
+            claims = {
+                row: self._claim(rows, row, picture) for row in np.flatnonzero(rows.time_s == time_s).tolist()
+            }
+            for row in sorted(claims, key=lambda row: -claims[row])[:allowed]:
+                if picture and claims[row] > 0:
+                    history = self._histories[int(rows.track_id[row])]
+                    history.tried_s, history.change = time_s, 0.0
+                    searches[row] = PoseSearch(rows.box[row].astype(np.float64), picture, history.tilt)
         return searches
 
     def fill(self, rows: Observations, searches: Mapping[int, PoseSearch]) -> None:
@@ -78,32 +71,34 @@ class Poser:
             if search := searches.get(row):
                 history.failures = history.failures + 1 if search.pose is None else 0
                 history.pose, history.tilt = _unswapped(search.pose, history.pose), search.tilt
+                rows.pose[row, :, 2] = 0
             if history.pose is not None:
                 rows.pose[row] = history.pose
         forgotten_s = rows.time_s.max(initial=-np.inf) - FORGET_AFTER_S
         self._histories = {key: each for key, each in self._histories.items() if each.seen_s > forgotten_s}
 
-    def _is_due(self, rows: Observations, row: int, picture: Picture | None) -> bool:
+    def _claim(self, rows: Observations, row: int, picture: Picture | None) -> float:
+        """How much a row needs a pose, or 0. Waiting raises anyone's, so everyone in a crowd gets a turn."""
         history = self._histories.setdefault(int(rows.track_id[row]), _History())
-        history.seen_s = float(rows.time_s[row])
+        history.seen_s, side_px = float(rows.time_s[row]), longer_side(rows.box[row])
         history.change += picture.changed_share(rows.box[row]) if picture else 0.0
         if history.change < MOVED_SHARE:
             self._still.add(row)
-            return False
-        upper_body = rows.flow[row, 1:4].astype(np.float32) - rows.flow[row, 1:4].mean(
-            axis=(0, 1), dtype=np.float32
-        )
-        history.liveliness += (float(np.abs(upper_body).mean()) - history.liveliness) / 2
+            return 0.0
+        upper_body = rows.flow[row, 1:4].astype(np.float32)
+        history.liveliness += (
+            float(np.abs(upper_body - upper_body.mean(axis=(0, 1))).mean()) - history.liveliness
+        ) / 2
+        if not np.isnan(rows.shift[row, 0]):
+            history.shift += (rows.shift[row] / side_px - history.shift) / 4
+        speed = np.hypot(*history.shift) * self._settings.sample_rate_hz
+        striking = history.liveliness > LIVELY and not WALKING_SPEEDS[0] < speed < WALKING_SPEEDS[1]
         spacing_s = RETRY_SPACING_S if history.failures >= 3 else self._settings.pose_spacing_s
-        history.shift += (np.nan_to_num(rows.shift[row]) / longer_side(rows.box[row]) - history.shift) / 4
-        walking = (
-            WALKING_SPEEDS[0] < np.hypot(*history.shift) * self._settings.sample_rate_hz < WALKING_SPEEDS[1]
-        )
-        if history.failures == 0 and history.liveliness > LIVELY and not walking:
-            spacing_s = 0.0
-        return (
-            history.seen_s - history.tried_s > 0.8 * spacing_s and longer_side(rows.box[row]) >= SMALLEST_PX
-        )
+        waited_s = min(history.seen_s - history.tried_s, FORGET_AFTER_S)
+        if side_px < SMALLEST_PX or (waited_s < 0.8 * spacing_s and not (striking and history.failures == 0)):
+            return 0.0
+        # The larger someone is, the more their pose can tell.
+        return waited_s * side_px**3 * (8 if speed > WALKING_SPEEDS[1] else 2 if striking else 1)
 
 
 def _unswapped(pose: Floats | None, last: Floats | None) -> Floats | None:

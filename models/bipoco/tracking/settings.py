@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-REVISION = 2
+REVISION = 4
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 

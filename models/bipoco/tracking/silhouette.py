@@ -53,7 +53,8 @@ def trace_silhouette(
 
 def _is_occupied(background: Background, picture: Picture, box: Floats, body_px: float) -> bool:
     share = background.foreground_share(picture, box)
-    return bool(np.isnan(share) or (share > 0.1 and share * area(box) > LEAST_AREA * body_px**2))
+    enough = share > 0.1 and share * area(box) > LEAST_AREA * body_px**2
+    return bool(np.isnan(share) or (enough and not background.shows_through(picture, box)))
 
 
 def whole_silhouette(

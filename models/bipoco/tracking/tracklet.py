@@ -36,7 +36,7 @@ class Tracklet:
         self.follower = Follower(points[-1].picture, points[-1].box)
         self._settings = settings
         self._surely_found = False
-        self._outlined = False
+        self.is_outlined = False
         self._origin = centre(points[0].box)
         self._colours = points[-1].picture.colours(points[-1].box)
         self._sizes: list[tuple[float, Floats]] = []
@@ -57,7 +57,11 @@ class Tracklet:
     @property
     def has_sunk(self) -> bool:
         width, height = extent(self.points[-1].box if self.points else self.settled.box)
-        return bool(height < SUNK_SHARE * max(size[1] for _, size in self._sizes) or width > height)
+        return bool(height < SUNK_SHARE * self._standing_px or width > height)
+
+    @property
+    def _standing_px(self) -> float:
+        return float(max(size[1] for _, size in self._sizes))
 
     @property
     def has_travelled(self) -> bool:
@@ -65,7 +69,7 @@ class Tracklet:
 
     @property
     def has_changed_look(self) -> bool:
-        return self._outlined or any(
+        return self.is_outlined or any(
             point.likeness < self._settings.certain_likeness for point in self.points
         )
 
@@ -84,7 +88,7 @@ class Tracklet:
         return bool(self.points) and self.points[-1].picture is picture
 
     def advance(self, picture: Picture, background: Background | None) -> None:
-        if self._outlined and not self.lost:
+        if self.is_outlined and not self.lost:
             # Matching a lying body's look would drag it along with whoever passes in front.
             still = picture.changed_share(self.box) < JITTER
             self.points.append(TrackPoint(picture, self.box, np.zeros(2), still, 0.0, outlined=True))
@@ -121,23 +125,24 @@ class Tracklet:
         elapsed_s = last.picture.time_s - recent[0].picture.time_s
         velocity = np.sum([point.shift for point in recent[1:]], axis=0) / elapsed_s if elapsed_s else None
         self.follower = Follower(last.picture, last.box, velocity)
-        self.misses, self.lost, self.seen_s, self._outlined = 0, False, last.picture.time_s, False
-        self._surely_found = (certainty >= 1 or (self._surely_found and self.has_sunk)) and not _is_sliver(
-            last
-        )
+        self.misses, self.lost, self.seen_s = 0, False, last.picture.time_s
+        sure = certainty >= 1 or (self._surely_found and self.has_sunk)
+        self._surely_found = sure and not _is_sliver(last)
         self.hits += certainty >= 0.75
         width, height = extent(last.box)
+        stood = any(size[1] > size[0] for _, size in self._sizes)
+        self.is_outlined = stood and width > height and height < SUNK_SHARE * self._standing_px
         if height > width or not self._sizes:  # Someone who lies keeps the size that they had standing.
             self._sizes = [each for each in self._sizes if self.seen_s - each[0] < BODY_MEMORY_S]
             self._sizes.append((self.seen_s, extent(last.box)))
 
     def outline(self, points: list[TrackPoint]) -> None:
-        self.points, self._outlined = points, True
+        self.points, self.is_outlined = points, True
         self.follower = Follower(points[-1].picture, points[-1].box)
 
     def restart(self, points: list[TrackPoint]) -> None:
         """It may be someone else after all, so they have to earn trust again."""
-        self.points, self.hits = points, 0
+        self.points, self.hits = points, min(self.hits, int(self.is_large))
         points[0].measured = False
 
     def resembles(self, picture: Picture, box: Floats) -> bool:
@@ -151,11 +156,11 @@ class Tracklet:
         followed = not self.lost and self.was_followed_to(now)
         if followed:
             self.points[-1].detected = 0.0
-            lies = self._outlined and self.has_sunk and not (np.isnan(foreground) and self.has_travelled)
-            if lies or (self._surely_found and not self._outlined and self.follower.is_unchanged):
+            lies = self.is_outlined and self.has_sunk and not (np.isnan(foreground) and self.has_travelled)
+            if lies or (self._surely_found and not self.is_outlined and self.follower.is_unchanged):
                 return
         self.misses += 1
-        if self.lost or not self._outlined:
+        if self.lost or not self.is_outlined:
             self.points = [] if self.lost else followed_part(self.points, self.settled.picture.time_s)
         given_up = (
             self.misses >= min(self._settings.most_misses, self.hits + 1) or foreground < EMPTY_SHARE / 2

@@ -25,7 +25,7 @@ class Observations:
     riding: (N,), its confidence in a bicycle under them; NaN where it didn't find them
     likeness: (N,), how much the box still looks as it did when they were detected, up to 1
     foreground: (N,), the share of the box that differs from the empty scene; NaN where that isn't known
-    pose: (N, 17, 3), x, y and confidence; NaN where none was estimated
+    pose: (N, 17, 3), x, y and confidence; NaN where none was sought, but confidence 0 where none was found
     flow: (N, 8, 8, 2), the picture's motion around them, in box sides a second; NaN without a picture
     """
 

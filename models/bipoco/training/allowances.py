@@ -8,11 +8,10 @@ import numpy as np
 from bipoco.arrays import Floats
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.kinds import KINDS, Kind
-from bipoco.scoring.evidence import Evidence
+from bipoco.scoring.evidence import gather_evidence
 from bipoco.scoring.formula import Formula
-from bipoco.scoring.grid import tick_of
 from bipoco.scoring.model_file import Predictor
-from bipoco.scoring.scorer import settled_stretches
+from bipoco.scoring.naming import Namer
 from bipoco.scoring.windows import TICK_RATE_HZ
 from bipoco.settings import ModelSettings
 from bipoco.tracks.observations import Observed
@@ -57,9 +56,7 @@ def with_allowances(
 
 def _log_odds(predictor: Predictor, clip: Footage) -> Iterator[Floats]:
     """(N, kinds), for each scored person at each tick."""
-    for context, time_s in settled_stretches([clip.observed]):
-        ticks = range(int(tick_of(time_s[0])), int(tick_of(time_s[-1])) + 1)
-        evidence = Evidence.gather(context, clip.size, predictor, ticks)
-        if evidence.people:
-            own = Formula.shipped().log_odds(evidence)[:, np.array(ticks) - evidence.grid.first_tick]
-            yield own[~np.isnan(own).any(axis=-1)]
+    namer = Namer()
+    for evidence in gather_evidence([clip.observed], clip.size, predictor):
+        own = Formula.shipped().log_odds(evidence, namer)[:, evidence.ticks - evidence.grid.first_tick]
+        yield own[~np.isnan(own).any(axis=-1)]

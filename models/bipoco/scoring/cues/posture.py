@@ -27,7 +27,8 @@ def posture_cues(grid: Grid) -> Cues:
     down_px_s = side * (inner[..., 1] * strength).sum(axis=(2, 3)) / (strength.sum(axis=(2, 3)) + 1)
 
     # Someone who walks out under the camera also sinks, and ends as a wide sliver.
-    approach = total(np.where(height > 1.6 * width, bottom - at(bottom, -0.1), 0), -3.5, -0.3) / body_px
+    walking = (height > 1.3 * width) & (height > 0.985 * at(height, -0.1))
+    approach = total(np.where(walking, bottom - at(bottom, -0.1), 0), -3.5, -0.3) / body_px
     remains = ramp(quantile(np.nan_to_num(np.sqrt(width * height)), 0.1, *AFTER) / body_px, 0.05, 0.35)
     at_bottom = highest(bottom, -0.3, 1.1) > 0.97 * grid.size[1]
     return {
