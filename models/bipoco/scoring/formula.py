@@ -40,6 +40,7 @@ SMALLEST_SCORED_PX = 14
 class Judgement(StrEnum):
     FALL = "fall"
     FAST = "fast"
+    JOG = "jog"
     BICYCLE = "bicycle"
     WHEELS = "wheels"
     """Only names someone who is fast: a rider, or else a runner."""
@@ -81,7 +82,7 @@ class Formula(BaseModel):
         judged = {
             name: judge(judgements[name], cues) if name in judgements else unjudged for name in Judgement
         }
-        fast, fight = judged[Judgement.FAST], judged[Judgement.FIGHT]
+        fast, fight = np.maximum(judged[Judgement.FAST], judged[Judgement.JOG]), judged[Judgement.FIGHT]
         on_wheels = np.maximum(judged[Judgement.WHEELS], judged[Judgement.BICYCLE] + 2) > 0
         scored = is_scored(evidence)
         on_wheels = namer.keep_gait(evidence.grid, evidence.ticks, scored & (fast > 0), on_wheels)
@@ -105,7 +106,7 @@ def all_cues(evidence: Evidence, company: Company) -> Cues:
             **posture_cues(grid),
             **pace_cues(grid, company),
             **struggle_cues(grid, company),
-            **surprise_cues(evidence.terms),
+            **surprise_cues(evidence.terms, company),
         }
 
 

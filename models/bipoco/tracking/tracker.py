@@ -95,7 +95,9 @@ class Tracker:
     def _hand_on(self) -> Observations:
         if not self.unsettled or self._background is None:
             return Observations.empty()
-        points = [(tracklet.id, point) for tracklet in self.tracklets for point in tracklet.settle()]
+        points = [
+            (tracklet.id, point) for tracklet in self.tracklets for point in tracklet.settle(self._background)
+        ]
         points.sort(key=lambda each: (each[1].picture.time_s, each[0]))
         before = dict(zip(self.unsettled, [self._settled, *self.unsettled], strict=False))
         rows = Observations.blank(len(points))

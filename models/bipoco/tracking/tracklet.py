@@ -156,7 +156,8 @@ class Tracklet:
         followed = not self.lost and self.was_followed_to(now)
         if followed:
             self.points[-1].detected = 0.0
-            lies = self.is_outlined and self.has_sunk and not (np.isnan(foreground) and self.has_travelled)
+            stands_out = not np.isnan(foreground) or (self._surely_found and not self.has_travelled)
+            lies = self.is_outlined and self.has_sunk and stands_out
             if lies or (self._surely_found and not self.is_outlined and self.follower.is_unchanged):
                 return
         self.misses += 1
@@ -167,9 +168,11 @@ class Tracklet:
         )
         self.lost = given_up or not self.was_followed_to(now)
 
-    def settle(self) -> list[TrackPoint]:
+    def settle(self, background: Background) -> list[TrackPoint]:
         points, self.points = self.points, []
         self.settled = points[-1] if points else self.settled
+        if points and self.is_outlined:
+            self.lost |= background.foreground_share(self.settled.picture, self.settled.box) < EMPTY_SHARE / 2
         return points
 
 

@@ -9,6 +9,7 @@ from bipoco.arrays import Floats, Ints
 from bipoco.boxes import centre, extent, share_inside
 from bipoco.scoring.cues.scale import length, ramp
 from bipoco.scoring.grid import Grid
+from bipoco.scoring.windows import mean
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class Company:
         """(P, T), the highest of the others' `values`, each weighted by how close they are."""
         theirs = np.take_along_axis(values.T, self.rows, axis=1)
         return _scattered((self.closeness * theirs[:, None]).max(axis=2), self.rows, len(values))
+
+    def lately_nearby(self, values: Floats) -> Floats:
+        return mean(np.where(np.isnan(self.covered), np.nan, self.nearby(values)), -1.2, 0.8)
 
     def at_grips(self, log_odds: Floats) -> Floats:
         """(P, T), the highest `log_odds` of anyone whose closest neighbour this person is."""

@@ -1,20 +1,33 @@
-"""What the predictor says: BiPOCO's error, and its likeness to made-up kinds of motion."""
+"""What the predictor says: BiPOCO's error, and the likeness to its made-up kinds of motion."""
 
 import numpy as np
 
 from bipoco.arrays import Floats
+from bipoco.scoring.cues.company import Company
 from bipoco.scoring.cues.scale import Cues
-from bipoco.scoring.prediction import TERM_NAMES
+from bipoco.scoring.prediction import PREDICTION, TERM_NAMES
+from bipoco.scoring.recipe import Motion
 from bipoco.scoring.windows import highest, total
 
+_BRIEF, _LASTING = (0.5, 3), (1.5, 5)
 
-def surprise_cues(terms: Floats) -> Cues:
-    def smoothed(back_s: float, doubt: int) -> Floats:
+
+def surprise_cues(terms: Floats, company: Company) -> Cues:
+    def smoothed(name: str, back_s: float, doubt: int) -> Floats:
         """A thinly measured stretch is pulled toward normal: brief tracks are mostly tracking errors."""
-        count = total(~np.isnan(terms), -back_s, 0.1)
-        return np.asarray((total(terms, -back_s, 0.1) / (count + doubt)).clip(-1, 6) / 4)
+        term = terms[..., TERM_NAMES.index(name)]
+        count = total(~np.isnan(term), -back_s, 0.1)
+        return np.asarray((total(term, -back_s, 0.1) / (count + doubt)).clip(-1, 6) / 4)
 
-    brief, lasting = smoothed(0.5, 3), smoothed(1.5, 5)
-    cues = {name: brief[..., index] for index, name in enumerate(TERM_NAMES)}
-    cues |= {f"lasting_{name}": lasting[..., index] for index, name in enumerate(TERM_NAMES)}
-    return cues | {"has_fallen": highest(cues["falling"], -1.4, 0)}
+    return {
+        "prediction": smoothed(PREDICTION, *_BRIEF),
+        "lasting_prediction": smoothed(PREDICTION, *_LASTING),
+        "running": smoothed(Motion.RUNNING, *_BRIEF),
+        "gliding": smoothed(Motion.RIDING, *_LASTING) - smoothed(Motion.RUNNING, *_LASTING),
+        "toppled": highest(smoothed(Motion.FALLING, *_BRIEF), -1.4, 0),
+        "bending": smoothed(Motion.BENDING, *_BRIEF),
+        "jumping": smoothed(Motion.JUMPING, *_BRIEF),
+        "flailing": smoothed(Motion.FLAILING, *_BRIEF),
+        "lasting_flailing": smoothed(Motion.FLAILING, *_LASTING),
+        "flailing_nearby": company.nearby(smoothed(Motion.FLAILING, *_LASTING).clip(min=0)),
+    }

@@ -7,18 +7,27 @@ from bipoco.scoring.cues.company import Company
 from bipoco.scoring.cues.scale import Cues, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import highest, mean, quantile, total
+from bipoco.tracks.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
 
 
 def trust_cues(grid: Grid, company: Company) -> Cues:
     width, height = np.moveaxis(extent(grid.box), -1, 0)
+    shoulders_y, hips_y = (grid.pose[..., pair, 1].mean(axis=-1) for pair in (SHOULDERS, HIPS))
+    # Behind a counter, the head fills more of the box, and the network finds no legs or no pose at all.
+    whole = (shoulders_y - grid.box[..., 1] < 0.22 * height) & (
+        grid.pose[..., KNEES + ANKLES, 2].mean(axis=-1) > 0.6
+    )
+    whole_share = total(whole, -1.1, 1.1) / total(~np.isnan(grid.pose[..., 0, 2]), -1.1, 1.1)
     return {
-        "detected": ramp(highest(grid.detected, -3, 1.1), 0.5, 1),
+        "sure": ramp(mean(grid.detected, -3, 1.1), 0.4, 1),
+        "found": ramp(mean(np.sign(grid.detected), -1.5, 1.1), 0, 1, unknown=0.5),
         "detected_before": ramp(highest(grid.detected, -4, -0.3), 0.5, 1),
-        "posed": ramp(total(~np.isnan(grid.pose[..., 0, 0]), -2, 1.1), 0, 3),
-        "lasting": ramp(total(grid.present, -2, 1.1), 3, 15),
+        "upright_before": ramp(total(hips_y - shoulders_y > 0.15 * height, -3, -0.5), 0, 2),
         "large": log_ramp(grid.height_px / grid.size[1], 0.08, 0.2),
-        "sharp": log_ramp(grid.height_px, 25, 70),
+        "near": log_ramp(grid.height_px / grid.size[1], 0.12, 0.4),
+        "sharp": log_ramp(grid.height_px, 50, 130),
         "slim": ramp(quantile(height / width, 0.6, -2, 1.1), 1.0, 1.9),
         "hidden": ramp(mean(company.covered, -0.6, 0.6), 0.2, 0.8),
+        "half_seen": log_ramp(grid.height_px, 45, 70) * ramp(whole_share, 0.6, 0.1, unknown=0.4),
         "at_edge": ramp(mean(np.where(grid.present, grid.cut_short, np.nan), -0.6, 0.6), 0, 1),
     }

@@ -1,0 +1,1 @@
+"""Fit the formula, and measure it."""
