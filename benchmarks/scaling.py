@@ -9,6 +9,7 @@ import json
 import multiprocessing
 import resource
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
@@ -17,11 +18,21 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from benchmarks.speed import decode, timed
 from bipoco import VideoScorer
+from bipoco.video.reader import VideoReader
 from tests.video.clips import read_pictures, write_clip
 
 STILL_FRAMES = 4500
+
+
+def timed(function, *arguments, **options):
+    start = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - start
+
+
+def decode(path: Path) -> int:
+    with VideoReader(path) as reader:
+        return sum(1 for _ in reader)
 
 
 def measure(path: Path, warm_up: Path) -> dict[str, float]:

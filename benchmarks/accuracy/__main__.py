@@ -8,47 +8,24 @@ Look at the held-out figures rarely: every choice made in view of them spends th
 import argparse
 from pathlib import Path
 
-import numpy as np
-
+from benchmarks.accuracy.bench import Bench
 from benchmarks.accuracy.footage import DATA, labelled_clips
 from benchmarks.accuracy.priors import SPEED_ONLY
-from bipoco.evaluation.cache import ObservationsCache
 from bipoco.evaluation.clip_list import Role, read_clip_list
 from bipoco.evaluation.clips import measure_clips
-from bipoco.evaluation.event_measures import JudgedClip, judge_clip, measure_events, measure_whole_clips
-from bipoco.evaluation.labels import ClipLabels
-from bipoco.results.result import Result
-from bipoco.scoring.rescoring import rescore
+from bipoco.evaluation.event_measures import JudgedClip, measure_events, measure_whole_clips
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 
 
-class Bench:
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer, self._cache = scorer, ObservationsCache(ModelSettings())
-
-    def score(self, video: Path) -> Result:
-        return rescore(self._cache.observations_of(video), self._scorer)
-
-    def judge(self, clip: ClipLabels) -> JudgedClip:
-        result = self.score(clip.path)
-        return judge_clip(clip, result.events, result.video.duration_s, np.fmax.reduce(result.frames.score))
-
-
 def print_cameras(title: str, clips: list[JudgedClip]) -> None:
     found = measure_events(clips)
-    kinds = (
-        f"{kind} {each['caught']}/{each['happenings']} ({each['named']} named, delay {each['median_delay_s']:.1f} s)"
-        for kind, each in found["kinds"].items()
-        if each["caught"]
-    )
-    print(
-        f"{title}: {', '.join(kinds)}; {found['named']} of {found['caught']} named; {found['happenings']} in all"
-    )
-    rate, share = found["false_events_per_hour"], found["alarm_share"]
-    print(
-        f"  {found['false_events']} false events in {found['normal_s']:.0f} s: {rate:.1f} an hour, {share:.2%}"
-    )
+    print(f"{title}: {found['caught']} of {found['happenings']} caught, {found['named']} named")
+    for kind, each in found["kinds"].items():
+        delay = f", median delay {each['median_delay_s']:.1f} s" if each["caught"] else ""
+        print(f"  {kind}: {each['caught']} of {each['happenings']} caught, {each['named']} named{delay}")
+    false = "{false_events} in {normal_s:.0f} s, {false_events_per_hour:.1f} an hour, alarm {alarm_share:.2%}"
+    print("  false events:", false.format(**found))
 
 
 def print_fights(title: str, clips: list[JudgedClip]) -> None:

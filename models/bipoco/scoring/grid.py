@@ -18,6 +18,9 @@ from bipoco.tracks.skeleton import JOINT_COUNT
 HEIGHT_OVER_WIDTH = 2.6
 """Of a whole person's box; it gives the height of someone whom the picture's edge cuts short."""
 
+LONGEST_STEP_S = 1.06
+"""Two of a person's rows that are further apart say nothing of the time between."""
+
 _NEXT_SAMPLE_S = 0.17
 
 
@@ -103,7 +106,7 @@ class Grid:
         time_s, step_s = person.time_s, np.diff(person.time_s, prepend=-np.inf)
         frame = np.searchsorted(frame_times_s, time_s - 1e-6)
         joined = ~np.isnan(person.shift[:, 0]) | (step_s < _NEXT_SAMPLE_S) | (np.diff(frame, prepend=-2) == 1)
-        joined &= step_s < 1.06
+        joined &= step_s < LONGEST_STEP_S
         own_tick = tick_of(time_s) - self.first_tick
         ticks = np.arange(max(own_tick[0], 0), min(own_tick[-1] + 1, len(self.recorded)))
         row = np.searchsorted(own_tick, ticks)

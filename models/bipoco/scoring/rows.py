@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bipoco.arrays import Floats, Ints, interpolate_rows
+from bipoco.arrays import Bools, Floats, Ints, interpolate_rows
 from bipoco.results.kinds import KINDS, Kind
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.scoring.evidence import Evidence
 from bipoco.scoring.falls import Unseen
 from bipoco.scoring.formula import score_of
-from bipoco.scoring.grid import tick_of
+from bipoco.scoring.grid import LONGEST_STEP_S, tick_of
 from bipoco.scoring.paths import GUESSED_CONFIDENCE
 from bipoco.tracks.skeleton import JOINT_COUNT
 
@@ -22,8 +22,7 @@ def rows_of_people(evidence: Evidence, log_odds: Floats, first_frame: int) -> li
     parts = []
     for index, (person, path, predicted) in enumerate(evidence.people):
         track = path.track
-        within = (time_s > track.time_s[0] - 1e-6) & (time_s < track.time_s[-1] + 1e-6)
-        frames = np.flatnonzero(within & grid.present[index, ticks])
+        frames = np.flatnonzero(_is_between_rows(time_s, track.time_s) & grid.present[index, ticks])
         if len(frames) == 0:
             continue
         at_s, own_ticks = time_s[frames], ticks[frames]
@@ -65,6 +64,13 @@ def rows_of_unseen(unseen: Sequence[Unseen], time_s: Floats, first_frame: int) -
         np.array([each.height_px for each in fallen], np.float32),
     )
     return _rows(first_frame + frames, ids, time_s[frames], poses, height_px, log_odds, box)
+
+
+def _is_between_rows(time_s: Floats, rows_s: Floats) -> Bools:
+    """A row that is far ahead may not have been observed yet, so it can't count."""
+    edges_s = np.concatenate([[-np.inf], rows_s, [np.inf]])
+    before_s = edges_s[np.searchsorted(edges_s, time_s + 1e-6) - 1]
+    return np.asarray(edges_s[np.searchsorted(edges_s, time_s - 1e-6)] - before_s < LONGEST_STEP_S)
 
 
 def _rows(

@@ -1,11 +1,11 @@
-"""Show the detector a picture: whole, turned for people who lie, or magnified for people far away."""
+"""Show the detector a picture: whole, or magnified for people far away."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from bipoco.arrays import Bools, Floats, Image
+from bipoco.arrays import Floats, Image
 from bipoco.boxes import extent, longer_side, overlap, share_inside
 from bipoco.networks.detections import Detections, Detector
 from bipoco.tracking.picture import OVERVIEW_AREA_PX, Picture
@@ -22,22 +22,6 @@ def look(detector: Detector, picture: Picture) -> Detections:
     scale = 2**picture.overview_level
     poses = None if found.poses is None else found.poses * [scale, scale, 1]
     return Detections(found.boxes * scale, found.confidence, found.riding, poses)
-
-
-def with_lying_people(detector: Detector, picture: Picture, found: Detections) -> Detections:
-    """Detectors know upright people best, so one more look shows it the picture turned both ways."""
-    image = picture.halved(picture.overview_level)
-    height, width = image.shape[:2]
-    (turned,) = detector.detect([np.hstack([np.rot90(image), np.rot90(image, -1)])])
-    x0, y0, x1, y1 = turned.boxes.T
-    from_left = np.column_stack([width - y1, x0, width - y0, x1])
-    from_right = np.column_stack([y0, 2 * height - x1, y1, 2 * height - x0])
-    boxes = np.where((x0 + x1 < 2 * height)[:, None], from_left, from_right).clip(0, [width, height] * 2)
-    lying = (extent(boxes)[:, 0] > 1.3 * extent(boxes)[:, 1]) & (
-        turned.confidence >= detector.thresholds.start
-    )
-    sure = found.confidence >= detector.thresholds.start
-    return _joined(found, sure, boxes * 2**picture.overview_level, turned, lying)
 
 
 def with_far_people(
@@ -64,19 +48,21 @@ def with_far_people(
     size = round(window[0] / scale), round(window[1] / scale)
     (close,) = detector.detect([picture.cut_out(np.column_stack([scale * np.eye(2), corner]), size)])
     boxes = close.boxes * scale + np.tile(corner, 2)
-    return _joined(found, sure, boxes, close, extent(boxes).max(axis=1) < 2 * FAR_SHARE * height)
+    far = extent(boxes).max(axis=1) < 2 * FAR_SHARE * height
+    more = Detections(boxes[far], close.confidence[far], close.riding[far])
+    return joined(found, more, detector.thresholds.start)
 
 
-def _joined(found: Detections, sure: Bools, boxes: Floats, more: Detections, wanted: Bools) -> Detections:
-    """Add those of `more`, whose `boxes` are given in the picture, that aren't among the `sure` ones."""
-    added: list[int] = []
-    for index in np.flatnonzero(wanted):
-        known = np.vstack([found.boxes[sure], boxes[added]])
-        if not np.any((overlap(boxes[index], known) > 0.3) | (share_inside(boxes[index], known) > 0.7)):
-            added.append(int(index))
-    kept = sure | ~np.any(overlap(found.boxes[:, None], boxes[None, added]) > 0.3, axis=1)
+def joined(found: Detections, more: Detections, sure_from: float) -> Detections:
+    """Add those of `more` who aren't among the sure ones. They take the place of doubtful ones."""
+    sure, added = found.confidence >= sure_from, list[int]()
+    for index, box in enumerate(more.boxes):
+        known = np.vstack([found.boxes[sure], more.boxes[added]])
+        if not np.any((overlap(box, known) > 0.3) | (share_inside(box, known) > 0.7)):
+            added.append(index)
+    kept = sure | ~np.any(overlap(found.boxes[:, None], more.boxes[None, added]) > 0.3, axis=1)
     return Detections(
-        np.vstack([found.boxes[kept], boxes[added]]),
+        np.vstack([found.boxes[kept], more.boxes[added]]),
         np.concatenate([found.confidence[kept], more.confidence[added]]),
         np.concatenate([found.riding[kept], more.riding[added]]),
     )

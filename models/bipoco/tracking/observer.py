@@ -7,7 +7,8 @@ import numpy as np
 
 from bipoco.boxes import overlap
 from bipoco.networks.loading import Networks
-from bipoco.tracking.looks import look, with_far_people, with_lying_people
+from bipoco.tracking.looks import look, with_far_people
+from bipoco.tracking.lying import with_lying_people
 from bipoco.tracking.pose_search import PoseSearch, fits
 from bipoco.tracking.posing import Poser
 from bipoco.tracking.sampling import Interval
@@ -50,7 +51,7 @@ class Observer:
             now = tracker.unsettled[-1]
             found = look(detector, now)
             if starts_shot:
-                found = with_lying_people(detector, now, found)
+                found = with_lying_people(self._networks, now, found)
             tracked = [tracklet.box for tracklet in tracker.tracklets if not tracklet.lost]
             rows = tracker.update(with_far_people(detector, now, found, tracker.unexplained(), tracked))
         else:

@@ -1,0 +1,90 @@
+"""What a frame costs apart from the two networks. That work stays on the CPU, and limits a worker on any GPU.
+
+    python -m benchmarks.replay CLIP...
+
+Each clip is scored once, and then again with the networks' raw outputs handed back in order. Decoding,
+scaling, cutting crops and reading the outputs are all timed.
+"""
+
+import argparse
+import json
+import time
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+
+from bipoco import VideoScorer
+from bipoco.arrays import Image
+from bipoco.networks.batching import Outputs, Runner
+from bipoco.networks.choosing import open_models
+from bipoco.networks.loading import Networks
+from bipoco.settings import ModelSettings
+from bipoco.video.reader import VideoReader
+
+
+class Tape:
+    """Plays `outputs` back, or records them while there is nothing to play."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self.largest = runner, runner.largest
+        self.outputs: list[list[Outputs]] = []
+        self.playing: deque[list[Outputs]] = deque()
+
+    def run(self, images: Sequence[Image]) -> list[Outputs]:
+        if self.playing:
+            return self.playing.popleft()
+        self.outputs.append(self._runner.run(images))
+        return self.outputs[-1]
+
+
+def measure(clips: list[Path]) -> dict:
+    settings = ModelSettings(threads=1)
+    models = open_models(settings)
+    detector, pose = (replace(each, runner=Tape(each.runner)) for each in (models.detector, models.pose))
+    scorer = VideoScorer(settings, Networks.from_models(replace(models, detector=detector, pose=pose)))
+    tapes, counts, cpu_s = {"detections": detector.runner, "poses": pose.runner}, Counter(), Counter()
+
+    def decode(clip: Path) -> int:
+        with VideoReader(clip, threads=1) as reader:
+            return sum(1 for _ in reader)
+
+    def track(clip: Path) -> None:
+        with VideoReader(clip, threads=1) as reader:
+            deque(scorer.track(reader).pieces(), maxlen=0)
+
+    def score(clip: Path) -> None:
+        with TemporaryDirectory() as folder:
+            scorer.score(clip, tracks_path=Path(folder, "tracks"), observations_path=Path(folder, "seen"))
+
+    for clip in clips:
+        for tape in tapes.values():
+            tape.outputs, tape.playing = [], deque()
+        track(clip)
+        counts.update(
+            {name: sum(map(len, tape.outputs)) for name, tape in tapes.items()}, frames=decode(clip)
+        )
+        for name, work in (("decoding", decode), ("and_tracking", track), ("and_scoring", score)):
+            for tape in tapes.values():
+                tape.playing = deque(tape.outputs)
+            start_s = time.process_time()
+            work(clip)
+            cpu_s[name] += time.process_time() - start_s
+    return {
+        **counts,
+        "cpu_ms_per_frame": {name: 1000 * each / counts["frames"] for name, each in cpu_s.items()},
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("clips", type=Path, nargs="+", metavar="CLIP")
+    cv2.setNumThreads(1)
+    print(json.dumps(measure(parser.parse_args().clips), indent=2))
+
+
+if __name__ == "__main__":
+    main()
