@@ -97,7 +97,7 @@ def _gather(
     predicted = [path.track.joints * np.nan for path in paths]
     anchors_s = time_s[0] - reach_s, time_s[-1] + 3 / TICK_RATE_HZ
     for index, each in zip(
-        active, predict(predictor, [paths[index].track for index in active], anchors_s), strict=True
+        active.tolist(), predict(predictor, [paths[index].track for index in active], anchors_s), strict=True
     ):
         own, first_rows = np.unique(own_ticks[index], return_index=True)
         terms[index, own], predicted[index] = each.terms[first_rows], each.predicted

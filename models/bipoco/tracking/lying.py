@@ -56,7 +56,7 @@ def _hopeful_crops(network: PoseNetwork, picture: Picture) -> list[Crop]:
 
 
 def _confirmed(detector: Detector, picture: Picture, crops: list[Crop]) -> Floats:
-    """The pose network also finds bodies in seats and cars, so the detector must see one too, stood upright."""
+    """The pose network also finds bodies in seats and cars, so the detector must agree."""
     maps = np.array([crop.to_picture(TILE_SIZE) for crop in crops])
     (found,) = detector.detect(
         [np.hstack([picture.cut_out(each, TILE_SIZE, cv2.BORDER_CONSTANT) for each in maps])]
