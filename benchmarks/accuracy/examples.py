@@ -41,6 +41,7 @@ NOT_POSITIVE = {
     Judgement.WHEELS: ("ped2", "tracks"),
     Judgement.JOG: ("umn",),  # Too small for their limbs to show.
     Judgement.BICYCLE: ("shanghaitech-01_0015",),  # Skateboards.
+    Judgement.UNUSUAL: ("waving",),  # It is no fight, but needs no alarm either.
 }
 
 
@@ -80,8 +81,14 @@ def stopped_while_low(table: CueTable) -> Iterator[Footage]:
     """An ordinary clip that ends in a bend or a squat, so that getting up isn't all that tells a fall."""
     footage = table.footage
     if table.cues and not (footage.labels or footage.whole):
-        low = table.cues["collapse"] * table.cues["near"] * table.cues["upright_before"] * table.cues["found"]
-        low = low * (1 - table.cues["at_edge"])
+        cues = table.cues
+        low = (
+            cues["collapse"]
+            * cues["near"]
+            * cues["upright_before"]
+            * cues["sure"]
+            * (1 - cues["leaves_below"])
+        )
         if low.max() > 0.25:
             end_s = table.time_s[low.argmax()] + 0.5
             yield replace(

@@ -14,7 +14,7 @@ from bipoco.scoring.formula import Condition
 WEIGHT_PULL, LEVEL_PULL = 0.4, 0.1
 """How firmly the prior holds each weight, and each condition's value for a typical positive."""
 
-ROWS_KEPT = 4
+ROUNDS, ROWS_KEPT = 4, 4
 FORGIVENESS = 0.15
 """Bounds the loss of one bag, since some positives show nobody and some labels are wrong."""
 
@@ -49,13 +49,12 @@ class Problem:
         bounds = [(0, None) if sign > 0 else (None, 0) for sign in signs] + [(None, None)] * len(self.prior)
         positives = self._cues[self._best_rows(vector)[self.positive & used, 0]]
         typical = positives.mean(axis=0) if len(positives) else np.zeros(len(signs))
-        for _ in range(2):
-            arguments = (
-                self._cues[self._best_rows(vector)[used]],
-                self.positive[used],
-                self._costs[used],
-                typical,
-            )
+        rows = np.empty((used.sum(), 0), np.intp)
+        for _ in range(ROUNDS):
+            # A fit moves the peaks to other rows. Keeping the earlier ones stops it from swinging back.
+            rows = np.sort(np.hstack([rows, self._best_rows(vector)[used]]), axis=1)
+            repeated = np.diff(rows, axis=1, prepend=-1) == 0
+            arguments = self._cues[rows], repeated, self.positive[used], self._costs[used], typical
             vector = minimize(self._loss, vector, arguments, "L-BFGS-B", jac=True, bounds=bounds).x
         weights = iter(vector.round(2).tolist())
         fitted = {name: {cue: next(weights) for cue in each.weights} for name, each in self.prior.items()}
@@ -99,11 +98,12 @@ class Problem:
         return np.column_stack(best)
 
     def _loss(
-        self, vector: Floats, cues: Floats, positive: Bools, costs: Floats, typical: Floats
+        self, vector: Floats, cues: Floats, repeated: Bools, positive: Bools, costs: Floats, typical: Floats
     ) -> tuple[float, Floats]:
         cues, sign = cues.astype(np.float64), np.where(positive, 1, -1)
         sums = self._sums(cues, vector)
-        rows = -logsumexp(-sums, axis=-1)
+        rows = np.where(repeated, -np.inf, -logsumexp(-sums, axis=-1))
+        rows[rows < np.sort(rows, axis=1)[:, [-ROWS_KEPT]]] = -np.inf
         surprise = np.logaddexp(0, -sign * (logsumexp(rows, axis=1) - np.log(ROWS_KEPT)))
         kept = np.exp(-FORGIVENESS * surprise)
         by_bag = -sign * (1 - np.exp(-surprise)) * kept * costs

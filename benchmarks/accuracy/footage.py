@@ -82,7 +82,7 @@ def development_footage(data: Path) -> list[Footage]:
         if kind == "unusual":  # After the toss he picks the papers up, which is ordinary anywhere else.
             labels[1:] = [(IGNORE, *label[1:]) for label in labels[1:]]
         footage.append(replace(one, labels=labels))
-    for path in sorted((data / "repeated").glob("jumping-*.mp4")):
+    for path in sorted((data / "repeated").glob("[jw]*.mp4")):
         one = read(path)
         footage.append(replace(one, labels=[("unusual", 0, one.observed.frame_times_s[-1])]))
     return footage

@@ -13,38 +13,37 @@ def _sum(bias: float, **weights: float) -> Condition:
 WITH_PICTURES: Judgements = {
     Judgement.FALL: {
         "went down": _sum(-5, drop=8, sudden_drop=3, toppled=1),
-        "lies": _sum(-11, flat=5, deep_drop=5, collapse=3, long=4, on_feet=-3, toppled=3),
+        "lies": _sum(-11, flat=5, deep_drop=5, collapse=3, long=4, toppled=3),
         "stays": _sum(-3, detected_before=4, upright_before=2, large=3, leaves_below=-7, goes_on=-5),
-        "is a body": _sum(-5, descent=6, seen_down=4, bulk=4, leaves_aside=-4),
+        "is a body": _sum(-1, seen_down=4, bulk=4, leaves_aside=-4),
     },
     Judgement.FAST: {
         "fast": _sum(-11, speed=12, running=4, looming=2, half_seen=-6, bicycle=3),
-        "well followed": _sum(-4, followed=4, sure=3, hidden=-3, slim=3, sinks=-1),
+        "well followed": _sum(-4, followed=4, sure=3, slim=3, sinks=-1),
     },
     Judgement.JOG: {
         "runs": _sum(-11, running_form=7, bounce=5, running=4),
         "gets on": _sum(-5, travels=8, sinks=-3, followed=2),
     },
-    Judgement.BICYCLE: {"on a bicycle": _sum(-6.5, bicycle=10), "moves": _sum(-2, moving=8)},
-    Judgement.WHEELS: {"glides": _sum(-2, bicycle=6, gliding=6, bounce=-2)},
+    Judgement.BICYCLE: {"on a bicycle": _sum(-10, bicycle=15), "moves": _sum(-2, moving=8)},
+    Judgement.WHEELS: {"glides": _sum(-1, gliding=6, bounce=-2)},
     Judgement.FIGHT: {
         "violent": _sum(
             -15, disorder=6, shaking=4, lasting_flailing=8, lasting_prediction=3, jolts_nearby=4,
             flailing_nearby=2, broad=2, near=5, travels=-5, passed_by=-6,
         ),
-        "at grips": _sum(-2, contact=4, found=3, sinks=-4, at_edge=-2),
+        "at grips": _sum(1, two_seen=6, sinks=-4, clear_pose=-4),
     },
     Judgement.UNUSUAL: {
-        "unforeseen": _sum(-2, prediction=10, lasting_prediction=10),
-        "vigorous": _sum(-9, flailing=6, jumping=4, cadence=6, shaking=5),
-        "plain to see": _sum(-4, sharp=5, sure=2, travels=-6, sinks=-5, half_seen=-3, hidden=-3),
+        "unforeseen": _sum(-22, prediction=12, lasting_prediction=12, flailing=8, cadence=10, shaking=7, near=6),
+        "plain to see": _sum(-13, sharp=8, near=6, sure=3, travels=-9, sinks=-5, half_seen=-4, hidden=-4),
     },
 }  # fmt: skip
 
 POSES_ONLY: Judgements = {
     Judgement.FALL: {
         "went down": _sum(-6, drop=8, sudden_drop=3, toppled=2),
-        "lies": _sum(-11, flat=5, deep_drop=3, collapse=3, long=4, on_feet=-3, toppled=4),
+        "lies": _sum(-11, flat=5, deep_drop=3, collapse=3, long=4, toppled=4),
         "stays": _sum(-4, upright_before=4, large=3, leaves_below=-7, goes_on=-5),
     },
     Judgement.FAST: {"fast": _sum(-9, running=8, prediction=3, followed=2, half_seen=-1)},
@@ -54,9 +53,8 @@ POSES_ONLY: Judgements = {
         "at grips": _sum(-8, contact=10),
     },
     Judgement.UNUSUAL: {
-        "unforeseen": _sum(-4, prediction=10, lasting_prediction=10),
-        "vigorous": _sum(-9, flailing=6, jumping=4, cadence=6),
-        "plain to see": _sum(-7, sharp=5, followed=4, travels=-6, sinks=-5),
+        "unforeseen": _sum(-20, prediction=12, lasting_prediction=12, flailing=8, cadence=10, near=6),
+        "plain to see": _sum(-13, sharp=8, near=6, followed=4, travels=-9, sinks=-5),
     },
 }
 

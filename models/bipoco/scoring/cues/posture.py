@@ -6,8 +6,7 @@ from bipoco.arrays import Floats
 from bipoco.boxes import centre, extent
 from bipoco.scoring.cues.scale import Cues, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import TICK_RATE_HZ, at, highest, lowest, mean, quantile, total
-from bipoco.tracks.skeleton import ANKLES, SHOULDERS
+from bipoco.scoring.windows import at, highest, lowest, mean, quantile, total
 
 BEFORE = (-2.5, 0.0)
 AFTER = (0.1, 1.1)
@@ -20,24 +19,17 @@ def posture_cues(grid: Grid) -> Cues:
     side = np.fmax(width, height)
     body_px = highest(side, *BEFORE)
     drop = (quantile(top, 0.15, *AFTER) - lowest(top, *BEFORE)) / body_px
-    shoulders_px = grid.pose[..., ANKLES, 1].mean(axis=-1) - grid.pose[..., SHOULDERS, 1].mean(axis=-1)
     bulk_px = np.nan_to_num(_lasting(grid.foreground, grid), nan=0.4) * width * height
     onward_px = length(mean(centre(box), 0.8, 1.1) - mean(centre(box), 0.3, 0.6))
-
-    inner = grid.flow[:, :, 1:-1, 1:-1]
-    strength = length(inner)
-    down_px_s = side * (inner[..., 1] * strength).sum(axis=(2, 3)) / (strength.sum(axis=(2, 3)) + 1)
-    posed = ~np.isnan(shoulders_px)
+    posed = ~np.isnan(grid.pose[..., 0, 0])
     return {
         "drop": ramp(drop, 0.2, 0.8),
         "deep_drop": ramp(drop, 0.45, 0.8),
         "sudden_drop": ramp(highest(top - at(top, -0.6), -1.9, 0.5) / body_px, 0.18, 0.6),
         "sinks": ramp((highest(top, 0, 1.1) - lowest(top, *BEFORE)) / body_px, 0.15, 0.5),
-        "descent": ramp(total(down_px_s, -2, 0.3) / TICK_RATE_HZ / body_px, 0.05, 0.5),
         "collapse": ramp(1 - quantile(height, 0.85, *AFTER) / highest(height, *BEFORE), 0.1, 0.75),
         "flat": log_ramp(quantile(width / height, 0.5, *AFTER), 0.6, 2.0),
         "long": ramp(quantile(width, 0.5, *AFTER) / body_px, 0.35, 0.9),
-        "on_feet": ramp(mean(shoulders_px, -0.2, 1.1) / body_px, 0.15, 0.45),
         "seen_down": np.maximum(
             ramp(highest(grid.detected, -0.3, 1.1), 0, 0.4), ramp(total(posed, 0, 1.1), 0, 2)
         ),
@@ -57,10 +49,10 @@ def _leaving_cues(grid: Grid, box: Floats, body_px: Floats) -> Cues:
     at_bottom = highest(bottom, -0.3, 1.1) > 0.97 * grid.size[1]
     side = (box[..., 2] > 0.98 * grid.size[0]) * 1.0 - (box[..., 0] < 0.02 * grid.size[0])
     outward_px_s = np.where(upright, side * mean(grid.velocity[..., 0], -0.6, 0), np.nan)
+    only_head = ramp(quantile(width, 0.5, *AFTER) / body_px, 0.42, 0.3)
+    signs = ramp(approach, 0.1, 0.6), ramp(remains, 0.29, 0.14), only_head
     return {
-        "leaves_below": np.where(
-            at_bottom, np.maximum(ramp(approach, 0.1, 0.6), ramp(remains, 0.29, 0.14)), 0
-        ),
+        "leaves_below": np.where(at_bottom, np.max(signs, axis=0), 0),
         "leaves_aside": ramp(highest(outward_px_s, *BEFORE) / body_px, 0.1, 0.4),
     }
 

@@ -7,7 +7,8 @@ from bipoco.boxes import extent
 from bipoco.scoring.cues.company import Company
 from bipoco.scoring.cues.scale import Cues, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import at, mean, total
+from bipoco.scoring.windows import at, highest, mean, total
+from bipoco.tracks.skeleton import SHOULDERS
 
 
 def struggle_cues(grid: Grid, company: Company) -> Cues:
@@ -17,6 +18,8 @@ def struggle_cues(grid: Grid, company: Company) -> Cues:
     disorder = length(upper).mean(axis=(2, 3)) - length(upper.mean(axis=(2, 3)))
     shaking = length(trunk - mean(trunk, -0.3, 0.3)).mean(axis=(2, 3))
     jolts = log_ramp(mean(length(trunk - at(trunk, -0.2)).mean(axis=(2, 3)), -0.5, 0), 0.05, 0.8)
+
+    detected = np.nan_to_num(grid.detected)
 
     def lately(values: Floats) -> Floats:
         """Evidence builds over seconds: a brief track counts for less."""
@@ -28,5 +31,7 @@ def struggle_cues(grid: Grid, company: Company) -> Cues:
         "shaking": log_ramp(lately(shaking), 0.03, 0.6),
         "jolts_nearby": ramp(company.lately_nearby(jolts), 0, 1),
         "contact": ramp(company.lately_nearby(np.ones_like(jolts)), 0, 0.6),
+        "two_seen": ramp(highest(company.nearby(detected) * detected, -4, 1.1), 0, 0.5),
+        "clear_pose": ramp(mean(grid.pose[..., SHOULDERS[0] :, 2].mean(axis=-1), -1.5, 1.1), 0.6, 0.95),
         "broad": ramp(mean(width / height, -1.5, 1.1), 0.35, 0.9),
     }

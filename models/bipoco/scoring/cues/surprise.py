@@ -25,8 +25,6 @@ def surprise_cues(terms: Floats, company: Company) -> Cues:
         "running": smoothed(Motion.RUNNING, *_BRIEF),
         "gliding": smoothed(Motion.RIDING, *_LASTING) - smoothed(Motion.RUNNING, *_LASTING),
         "toppled": highest(smoothed(Motion.FALLING, *_BRIEF), -1.4, 0),
-        "bending": smoothed(Motion.BENDING, *_BRIEF),
-        "jumping": smoothed(Motion.JUMPING, *_BRIEF),
         "flailing": smoothed(Motion.FLAILING, *_BRIEF),
         "lasting_flailing": smoothed(Motion.FLAILING, *_LASTING),
         "flailing_nearby": company.nearby(smoothed(Motion.FLAILING, *_LASTING).clip(min=0)),

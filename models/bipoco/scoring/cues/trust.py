@@ -20,7 +20,6 @@ def trust_cues(grid: Grid, company: Company) -> Cues:
     whole_share = total(whole, -1.1, 1.1) / total(~np.isnan(grid.pose[..., 0, 2]), -1.1, 1.1)
     return {
         "sure": ramp(mean(grid.detected, -3, 1.1), 0.4, 1),
-        "found": ramp(mean(np.sign(grid.detected), -1.5, 1.1), 0, 1, unknown=0.5),
         "detected_before": ramp(highest(grid.detected, -4, -0.3), 0.5, 1),
         "upright_before": ramp(total(hips_y - shoulders_y > 0.15 * height, -3, -0.5), 0, 2),
         "large": log_ramp(grid.height_px / grid.size[1], 0.08, 0.2),
@@ -29,5 +28,4 @@ def trust_cues(grid: Grid, company: Company) -> Cues:
         "slim": ramp(quantile(height / width, 0.6, -2, 1.1), 1.0, 1.9),
         "hidden": ramp(mean(company.covered, -0.6, 0.6), 0.2, 0.8),
         "half_seen": log_ramp(grid.height_px, 45, 70) * ramp(whole_share, 0.6, 0.1, unknown=0.4),
-        "at_edge": ramp(mean(np.where(grid.present, grid.cut_short, np.nan), -0.6, 0.6), 0, 1),
     }
