@@ -13,8 +13,8 @@ def _sum(bias: float, **weights: float) -> Condition:
 WITH_PICTURES: Judgements = {
     Judgement.FALL: {
         "went down": _sum(-5, drop=8, sudden_drop=3, toppled=1),
-        "lies": _sum(-11, flat=5, deep_drop=5, collapse=3, long=4, toppled=3),
-        "stays": _sum(-3, detected_before=4, upright_before=2, large=3, leaves_below=-7, goes_on=-5),
+        "lies": _sum(-12, flat=2, turned=2, long=4, drop=3, toppled=4, thrown=4, crumpled=5, near=2),
+        "stays": _sum(-7, detected_before=4, upright_before=2, large=3, rests=5, goes_on=-3, leaves_below=-7),
         "is a body": _sum(-1, seen_down=4, bulk=4, leaves_aside=-4),
     },
     Judgement.FAST: {
@@ -32,10 +32,14 @@ WITH_PICTURES: Judgements = {
             -15, disorder=6, shaking=4, lasting_flailing=8, lasting_prediction=3, jolts_nearby=4,
             flailing_nearby=2, broad=2, near=5, travels=-5, passed_by=-6,
         ),
+        "in the pixels": _sum(-3, shaking=12, disorder=4),
         "at grips": _sum(1, two_seen=6, sinks=-4, clear_pose=-4),
     },
     Judgement.UNUSUAL: {
-        "unforeseen": _sum(-22, prediction=12, lasting_prediction=12, flailing=8, cadence=10, shaking=7, near=6),
+        "unforeseen": _sum(
+            -22, prediction=12, lasting_prediction=12, flailing=8, cadence=10, shaking=7, near=6,
+        ),
+        "in the pixels": _sum(-2, shaking=14),
         "plain to see": _sum(-13, sharp=8, near=6, sure=3, travels=-9, sinks=-5, half_seen=-4, hidden=-4),
     },
 }  # fmt: skip
@@ -43,7 +47,7 @@ WITH_PICTURES: Judgements = {
 POSES_ONLY: Judgements = {
     Judgement.FALL: {
         "went down": _sum(-6, drop=8, sudden_drop=3, toppled=2),
-        "lies": _sum(-11, flat=5, deep_drop=3, collapse=3, long=4, toppled=4),
+        "lies": _sum(-11, flat=4, turned=2, drop=3, collapse=3, long=4, toppled=4),
         "stays": _sum(-4, upright_before=4, large=3, leaves_below=-7, goes_on=-5),
     },
     Judgement.FAST: {"fast": _sum(-9, running=8, prediction=3, followed=2, half_seen=-1)},
@@ -58,7 +62,7 @@ POSES_ONLY: Judgements = {
     },
 }
 
-MISS_COSTS = {Judgement.FALL: 2.0, Judgement.FAST: 1.5, Judgement.JOG: 1.5, Judgement.FIGHT: 0.5}
+MISS_COSTS = {Judgement.FALL: 4.0, Judgement.FAST: 1.5, Judgement.JOG: 1.5, Judgement.FIGHT: 0.5}
 """What a missed positive costs, in false bags. Otherwise 1. A long fight has many chances to be caught."""
 
 SPEED_ONLY = Formula(
