@@ -12,7 +12,7 @@ serve: .venv/serve-installed
 test: lint
 	@scripts/get-programs redis-server chromium firefox-esr openssl ps weed docker-compose mediamtx mosquitto
 	$(BIN)/bipoco models pull
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .

@@ -1,12 +1,36 @@
-"""The accuracy that the docs promise, on the development clips and on altered copies of them."""
+"""A quick part of what benchmarks/accuracy measures, and altered copies of the development clips."""
 
 import cv2
 import numpy as np
 import pytest
 
+from benchmarks.accuracy.priors import SPEED_ONLY
 from bipoco.evaluation.clip_list import Role, read_clip_list
 from bipoco.evaluation.clips import measure_clips
+from bipoco.evaluation.event_measures import judge_clip, measure_events
+from bipoco.evaluation.labels import read_labels
+from bipoco.scoring.rescoring import rescore
+from bipoco.scoring.scorer import Scorer
+from bipoco.settings import ModelSettings
 from tests.video.clips import read_pictures, write_clip
+
+QUICK_CLIPS = {
+    *("urfall-07", "urfall-13", "home3-fall-16", "upfall-fall3-take1-cam1", "upfall-fall2-take1-cam2"),
+    *("field-run", "ped2-3", "hall-fight-2"),
+    *("overhead-floor", "home1-daily-16", "home3-daily-07", "upfall-pick-up-take1-cam1"),
+}
+
+
+@pytest.fixture(scope="module")
+def observed_clips(shared_data, video_scorer, tmp_path_factory):
+    clips = [
+        each for each in read_labels(shared_data / "cameras" / "labels.csv") if each.path.stem in QUICK_CLIPS
+    ]
+    assert len(clips) == len(QUICK_CLIPS)
+    folder = tmp_path_factory.mktemp("observations")
+    for clip in clips:
+        video_scorer.score(clip.path, observations_path=folder / clip.path.stem)
+    return [(clip, folder / clip.path.stem) for clip in clips]
 
 
 @pytest.fixture(scope="module")
@@ -35,15 +59,56 @@ def shaken(pictures):
         yield cv2.warpAffine(picture, turn, (width, height))
 
 
+@pytest.mark.parametrize(
+    ("formula", "passes"),
+    [pytest.param(None, True, id="shipped"), pytest.param(SPEED_ONLY, False, id="speed")],
+)
+def test_happenings_are_caught_and_named_and_the_rest_is_quiet(formula, passes, observed_clips):
+    scorer = Scorer(ModelSettings(), formula=formula)
+    results = [(clip, rescore(path, scorer)) for clip, path in observed_clips]
+    found = measure_events(
+        [
+            judge_clip(clip, each.events, each.video.duration_s, np.nanmax(each.frames.score))
+            for clip, each in results
+        ]
+    )
+    assert (found["named"] >= 0.9 * found["happenings"] and found["false_events"] <= 1) == passes, found
+
+
 def test_the_development_clips(videos, video_scorer):
-    clips = [clip for clip in read_clip_list(videos / "clips.csv") if clip.role is not Role.CALIBRATE]
-    report = measure_clips({clip: video_scorer.score(clip.path).frames for clip in clips})
-    assert min(report["auc"]["all_frames"], report["auc"]["per_clip"]) >= 0.9
+    clips = [clip for clip in read_clip_list(videos / "clips.csv") if clip.role in (Role.AUC, Role.EVENT)]
+    results = {clip: video_scorer.score(clip.path) for clip in clips}
+    report = measure_clips({clip: result.frames for clip, result in results.items()})
+    assert report["auc"]["all_frames"] >= 0.92
     assert report["event_clips"] == {"total": 4, "caught": 4}
-    assert report["quiet_clips"]["events"] <= 1
-    missed = {clip["file"]: clip["anomalies"] - clip["caught"] for clip in report["clips"]}
-    assert missed.pop("avenue-test-20.avi") <= 1  # one toss of papers stays under the threshold
-    assert not any(missed.values())
+    by_name = {clip.path.stem: result for clip, result in results.items()}
+    (toss,) = by_name["avenue-test-20"].events
+    assert toss.kind == "unusual"
+    assert 64 <= toss.peak_frame <= 143
+
+    crowd = by_name["umn-lawn-panic-1"]
+    runners = np.unique(crowd.tracks.track_id[crowd.tracks.score > 0.5]).tolist()
+    assert len(runners) > 8
+    assert sorted({track_id for event in crowd.events for track_id in event.track_ids}) == runners
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds"),
+    [
+        ("repeated/jumping-2.mp4", {"unusual"}),
+        ("repeated/waving.mp4", set()),
+        ("faults/fall-portrait.mp4", {"fall"}),
+        ("faults/motion-triggered.mp4", {"run"}),
+    ],
+)
+def test_the_kinds_in_a_clip(name, kinds, shared_data, video_scorer):
+    assert {event.kind for event in video_scorer.score(shared_data / name).events} == kinds
+
+
+def test_a_fight_lists_both_people(shared_data, video_scorer):
+    (event,) = video_scorer.score(shared_data / "fights" / "fi056.mp4").events
+    assert event.kind == "fight"
+    assert len(event.track_ids) >= 2
 
 
 @pytest.mark.parametrize(

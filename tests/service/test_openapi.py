@@ -16,6 +16,7 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 def test_answers_keep_to_the_spec(service, clip):
     spec, job = schemathesis.openapi.from_url(f"{service.url}/openapi.json"), service.score(clip)
     operations = [result.ok() for result in spec.get_all_operations()]
+    operations = [each for each in operations if each.path != "/v1/events/stream"]  # It never ends.
     options = {
         "headers": {"Authorization": service.client.headers["Authorization"]},
         "checks": CHECKS,
