@@ -17,7 +17,7 @@ from benchmarks.accuracy.fitting import Conditions, Problem, left_out_peaks
 from benchmarks.accuracy.footage import DATA, Footage, development_footage
 from bipoco.evaluation.datasets import TrackSet
 from bipoco.evaluation.track_sets import VALIDATION_EVERY
-from bipoco.scoring.formula import SHIPPED_FORMULA, Condition, Formula, Judgements
+from bipoco.scoring.formula import SHIPPED_FORMULA, Condition, Formula, Judgement, Judgements
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 from bipoco.tracks.from_poses import observed_from_tracks
@@ -85,14 +85,13 @@ def main() -> None:
     print("With pictures")
     with_pictures = fit(tables, priors.WITH_PICTURES, without_each=arguments.without_each)
 
-    footage = [
-        *(as_track_file(table.footage, scorer) for table in tables),
-        *validation_footage(arguments.track_set),
-    ]
     print("Poses only")
-    poses_only = fit(
-        [cue_table(each, scorer.predictor) for each in footage], priors.POSES_ONLY, without_each=False
-    )
+    others = [cue_table(each, scorer.predictor) for each in validation_footage(arguments.track_set)]
+    own = [cue_table(as_track_file(table.footage, scorer), scorer.predictor) for table in tables]
+    # Our poses of far and half-hidden people are worse than a track file's, and would set the pace too high.
+    pace = {Judgement.FAST: priors.POSES_ONLY[Judgement.FAST]}
+    rest = {judgement: each for judgement, each in priors.POSES_ONLY.items() if judgement not in pace}
+    poses_only = fit(others, pace, without_each=False) | fit(own + others, rest, without_each=False)
     formula = Formula(with_pictures=with_pictures, poses_only=poses_only)
     SHIPPED_FORMULA.write_text(formula.model_dump_json(indent=1) + "\n")
 

@@ -24,7 +24,7 @@ from bipoco_cli.commands import (
 from bipoco_cli.console import print_error
 
 app = typer.Typer(
-    help="Find where someone ran, fell or rode through in surveillance video.",
+    help="Find where someone ran, fell, fought or rode through in surveillance video.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -69,6 +69,8 @@ class Association:
                 newcomer = Tracklet(next(track_ids), self._own_part(path), self.settings)
                 newcomer.confirm(self._certainty[index], float(self.found.riding[index]))
                 self.tracklets.append(newcomer)
+                if path[0].picture is self.pictures[0] and newcomer.is_large:
+                    self.background.forget(self._now, path[0].box)
 
     def _match_by_place(self, least_confidence: float) -> None:
         def apart(tracklet: Tracklet, index: int) -> float:

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from bipoco.arrays import Floats, Image
+from bipoco.arrays import Bools, Floats, Image
 from bipoco.tracking.picture import Picture
 
 DIFFERENT_LEVELS = 28
 """By how much one colour must differ. A soft shadow stays under it."""
+
+SAME_HUE, LIGHT_CHANGE = 0.15, 0.5
+"""Logarithms of ratios of brightness: between the colours, and for all of them."""
 
 SAME_PATTERN = 0.85
 _BOX_MARGIN = 0.08
@@ -34,6 +37,11 @@ class Background:
         self._known |= empty.astype(np.uint8)
         self._masks.clear()
 
+    def forget(self, picture: Picture, box: Floats) -> None:
+        """Someone was there unnoticed, and may have been taken for a part of the scene."""
+        self._known[picture.region(box, _BOX_MARGIN)] = 0
+        self._masks.clear()
+
     def foreground(self, picture: Picture) -> Image:
         """1 where something stands before the scene. Where the scene was never seen, 1 where it moves."""
         if picture not in self._masks:
@@ -41,6 +49,16 @@ class Background:
             different = cv2.max(cv2.max(red, green), blue) > DIFFERENT_LEVELS
             self._masks[picture] = np.where(self._known, different, picture.changed)
         return self._masks[picture]
+
+    def is_only_light(self, picture: Picture, region: tuple[slice, slice]) -> Bools:
+        """Where the scene is merely somewhat darker or brighter, as under a shadow or a new exposure."""
+        red, green, blue = cv2.split(
+            np.log((picture.thumbnail[region] + 8.0) / (self._colours[region] + 8.0))
+        )
+        most, least = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
+        return np.asarray(
+            (most - least < SAME_HUE) & (np.abs(green) < LIGHT_CHANGE) & (self._known[region] > 0)
+        )
 
     def foreground_share(self, picture: Picture, box: Floats) -> float:
         """Of the part of the box where the scene is known; NaN if that is little."""

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-REVISION = 6
+REVISION = 8
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from bipoco.arrays import Floats
-from bipoco.boxes import area, body_shift, longer_side, share_inside
+from bipoco.arrays import Bools, Floats, Image, Ints
+from bipoco.boxes import area, body_shift, extent, longer_side, share_inside
 from bipoco.tracking.background import Background
 from bipoco.tracking.follower import TrackPoint
 from bipoco.tracking.picture import Picture
@@ -17,6 +17,8 @@ REACH = 0.3
 
 LEAST_AREA = 0.025
 """In square body sizes. A whole body has about 0.2."""
+
+SOLID_AREA = 0.06
 
 LARGEST_SIZE = 2.0
 """Someone who falls toward the lens grows, but more than this is a group or a change of light."""
@@ -84,18 +86,28 @@ def _outline(
     near, inside = mask[rows, columns], np.zeros_like(mask, bool)
     if near.size == 0:
         return None
-    inside[picture.region(box)] = True
-    gap = np.ones((int(body_px / 16) * 2 + 1,) * 2, np.uint8)
-    closed = cv2.morphologyEx(cv2.medianBlur(near, 3), cv2.MORPH_CLOSE, gap)
-    parts = np.asarray(cv2.connectedComponents(closed)[1], np.int32)
-    areas = np.bincount(parts.ravel())
-    own = np.zeros(len(areas), bool)
-    own[parts[inside[rows, columns]]] = True
-    own[0] = False
-    own &= areas >= 0.15 * areas[own].max(initial=0)
-    y, x = np.nonzero(own[parts])
+    width, height = extent(box)
+    # What hangs above someone who lies, such as a door that opens, is no part of them.
+    inside[picture.region(box + np.array([0, height / 2, 0, 0]) if width > height else box)] = True
+    solid = near & ~background.is_only_light(picture, (rows, columns))
+    y, x = _parts_touching(solid, inside[rows, columns], body_px)
+    if len(x) < SOLID_AREA * body_px**2:  # Grey clothes on a grey floor pass for a shadow.
+        y, x = _parts_touching(near, inside[rows, columns], body_px)
     if len(x) < LEAST_AREA * body_px**2 or max(np.ptp(x), np.ptp(y)) > LARGEST_SIZE * body_px:
         return None
     (left, right), (top, bottom) = np.percentile([x, y], [1, 99], axis=1).T
     corner = np.array([columns.start, rows.start] * 2)
     return np.asarray((corner + np.array([left, top, right + 1, bottom + 1])) / picture.thumbnail_scale)
+
+
+def _parts_touching(mask: Image, place: Bools, body_px: float) -> tuple[Ints, ...]:
+    """The rows and columns of the larger patches of a mask that reach into a place."""
+    gap = np.ones((int(body_px / 16) * 2 + 1,) * 2, np.uint8)
+    closed = cv2.morphologyEx(cv2.medianBlur(mask, 3), cv2.MORPH_CLOSE, gap)
+    parts = np.asarray(cv2.connectedComponents(closed)[1], np.int32)
+    areas = np.bincount(parts.ravel())
+    own = np.zeros(len(areas), bool)
+    own[parts[place]] = True
+    own[0] = False
+    own &= areas >= 0.15 * areas[own].max(initial=0)
+    return np.nonzero(own[parts])

@@ -29,6 +29,7 @@ def pace_cues(grid: Grid, company: Company) -> Cues:
     body_px = np.fmax(grid.height_px, np.sqrt(area_px / BODY_AREA))
 
     bob = grid.velocity[..., 1] - mean(grid.velocity[..., 1], -0.2, 0.2)
+    bounce = mean(np.abs(bob), -0.9, 0.9) / grid.height_px
     phase = 2 * np.pi * RUNNING_STEPS_HZ * grid.time_s
     beat = np.hypot(total(bob * np.cos(phase), -0.6, 0.8), total(bob * np.sin(phase), -0.6, 0.8))
     bicycle = total(grid.riding, -3, 1.1) / (total(~np.isnan(grid.riding), -3, 1.1) + 0.7)
@@ -40,7 +41,9 @@ def pace_cues(grid: Grid, company: Company) -> Cues:
         "travels": ramp(length(mean(own, -1.5, 1.1)) / grid.height_px, 0.1, 1),
         "passed_by": ramp(company.lately_nearby(passing), 0.1, 0.8),
         "followed": ramp(total(known, -1.1, 1.1), 2, 12),
-        "bounce": ramp(mean(np.abs(bob), -0.9, 0.9) / grid.height_px, 0.02, 0.25),
+        "bounce": ramp(bounce, 0.02, 0.25),
+        # A small box jitters as much as a runner bounds.
+        "bounding": ramp(bounce, 0.1, 0.25) * log_ramp(grid.height_px / grid.size[1], 0.12, 0.4),
         "cadence": ramp(beat / (total(~np.isnan(bob), -0.6, 0.8) + 3) / grid.height_px, 0.01, 0.13),
         "running_form": _running_form(grid),
         "bicycle": ramp(bicycle, 0, 0.7),

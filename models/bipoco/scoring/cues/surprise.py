@@ -23,6 +23,7 @@ def surprise_cues(terms: Floats, company: Company) -> Cues:
         "prediction": smoothed(PREDICTION, *_BRIEF),
         "lasting_prediction": smoothed(PREDICTION, *_LASTING),
         "running": smoothed(Motion.RUNNING, *_BRIEF),
+        "jumping": smoothed(Motion.JUMPING, *_BRIEF),
         "gliding": smoothed(Motion.RIDING, *_LASTING) - smoothed(Motion.RUNNING, *_LASTING),
         "toppled": highest(smoothed(Motion.FALLING, *_BRIEF), -1.4, 0),
         "flailing": smoothed(Motion.FLAILING, *_BRIEF),
