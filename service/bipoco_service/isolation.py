@@ -1,12 +1,13 @@
 """Run what decodes users' files in helper processes, where a crash or a hang can't reach the gateway."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TypeVar
 
 from anyio import BrokenWorkerProcess, CapacityLimiter, fail_after, to_process
-from anyio.from_thread import start_blocking_portal
+from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from bipoco.errors import BipocoError
 
@@ -25,8 +26,17 @@ class Isolation:
 
     def __init__(self) -> None:
         self._cleanup = ExitStack()
-        self._portal = self._cleanup.enter_context(start_blocking_portal())
+        self._starting = threading.Lock()
+        self._started: BlockingPortal | None = None
         self._turns = CapacityLimiter(HELPER_COUNT)
+
+    @property
+    def _portal(self) -> BlockingPortal:
+        """Started on first use. Left open by a gateway that fails to start, it would hang Python's exit."""
+        with self._starting:
+            if self._started is None:
+                self._started = self._cleanup.enter_context(start_blocking_portal())
+            return self._started
 
     async def run(
         self, function: Callable[..., Answer], *arguments: object, timeout_s: float = TIMEOUT_S
@@ -43,7 +53,8 @@ class Isolation:
         return answer
 
     def close(self) -> None:
-        self._portal.call(self._portal.stop, True)
+        if self._started:
+            self._started.call(self._started.stop, True)
         self._cleanup.close()
 
     async def _run(
