@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.cameras.made import WINDOW
 from tests.exports.results import result_of
-from tests.page.browser import PHONE, desk_cards, overflows, wait_for_frame, wait_until
+from tests.page.browser import PHONE, desk_cards, held_requests, overflows, wait_for_frame, wait_until
 from tests.page.known_results import backend_of, finish_with, happen
 
 COUNT_SOUNDS = """
@@ -132,6 +132,22 @@ def test_older_events_load_as_the_end_comes_into_sight(open_page, gateway):
     wait_until(page, lambda: page.mouse.wheel(0, 10_000) or desk_cards(page).count() == 60)
 
     expect(page.get_by_role("button", name="Show older events")).to_be_hidden()
+
+
+def test_older_events_load_if_the_end_came_into_sight_during_a_reload(open_page, gateway):
+    for ago_s in range(60):
+        happen(gateway, "run", "gate", ago_s=ago_s)
+    page = open_desk(open_page, gateway)
+    reloads = held_requests(page, "**/v1/events?limit=48", "GET")
+    page.evaluate("async () => (await import('./assets/js/events/feed.js')).feed.announce('gap')")
+    wait_until(page, lambda: reloads)
+
+    page.get_by_role("button", name="Show older events").scroll_into_view_if_needed()
+    page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }")
+    expect(desk_cards(page)).to_have_count(48)
+    page.unroute_all()
+
+    expect(desk_cards(page)).to_have_count(60)
 
 
 def test_a_false_verdict_mutes_later_events_with_a_reason_until_it_is_forgotten(open_page, gateway):

@@ -25,12 +25,14 @@ export function cardGrid(log, onChoose, signal) {
     more.hidden = !log.hasMore;
     empty.hidden = log.items.length > 0 || log.hasMore;
     fill(empty, !empty.hidden && noEvents(log.filter));
+    // The end may have come into sight during a load, or stayed in sight. Observing afresh reports it again.
+    nearEnd.unobserve(more);
+    if (!signal.aborted) nearEnd.observe(more);
   }
 
-  const nearEnd = new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && log.loadMore(), {
+  const nearEnd = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && log.loadMore(), {
     rootMargin: "400px",
   });
-  nearEnd.observe(more);
   signal.addEventListener("abort", () => nearEnd.disconnect());
   log.addEventListener("change", render);
 
