@@ -15,6 +15,9 @@ FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 
 ARROW_RIGHT = "\ue014"
 
+LEFT_A_VIEW = "AbortError: The operation was aborted. "
+"""The page handles this in `unhandledrejection`. Firefox logs it even after `preventDefault`."""
+
 
 @contextmanager
 def running_firefox(folder):
@@ -49,7 +52,7 @@ class Tab:
         number = next(self._ids)
         self._connection.send(json.dumps({"id": number, "method": method, "params": params}))
         while (message := json.loads(self._connection.recv(PATIENCE_MS / 1000))).get("id") != number:
-            if message["params"]["type"] == "javascript":
+            if message["params"]["type"] == "javascript" and message["params"]["text"] != LEFT_A_VIEW:
                 self.script_errors.append(message["params"]["text"])
         assert message["type"] == "success", message
         return message["result"]

@@ -13,9 +13,10 @@ from tests.page.known_results import claim, finish_with, report
 def normal(gateway, clip):
     """Two jobs, which only together are enough for a profile."""
     scores = np.random.default_rng(0).uniform(0.1, 0.3, (2, 500))
+    # In the same place, the second would be left out as a copy of the first.
     return [
-        finish_with(gateway, clip, result_of(own), name)
-        for own, name in zip(scores, ["morning", "noon"], strict=True)
+        finish_with(gateway, clip, result_of(own), name, centre=(x, 180))
+        for own, name, x in zip(scores, ["morning", "noon"], [300, 340], strict=True)
     ]
 
 

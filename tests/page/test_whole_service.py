@@ -126,11 +126,13 @@ def test_a_prototype_is_learned_chosen_and_its_trajectories_play_without_video(p
     first_picture = eventually(lambda: painted_box(overlay, CALM, tolerance=255), 60)
     assert eventually(lambda: painted_box(overlay, CALM, tolerance=255) != first_picture, 60)
 
-    page.goto(f"/#/jobs/{job_id}?event={service.get(f'/v1/jobs/{job_id}')['result']['peak_frame']}")
-    assert eventually(lambda: painted_box(overlay, ALARM, tolerance=90), 60)
+    # Not the peak first: the click put it in the address, and going to the same address doesn't seek.
     page.goto(f"/#/jobs/{job_id}?event=30")
+    expect(page.get_by_role("slider", name="Position")).to_have_attribute("aria-valuenow", "30")
     assert eventually(lambda: painted_box(overlay, CALM), 60)
     assert painted_box(overlay, ALARM, tolerance=90) is None
+    page.goto(f"/#/jobs/{job_id}?event={service.get(f'/v1/jobs/{job_id}')['result']['peak_frame']}")
+    assert eventually(lambda: painted_box(overlay, ALARM, tolerance=90), 60)
 
 
 def test_a_camera_added_by_its_address_says_why_not_and_then_shows_its_picture(

@@ -10,6 +10,7 @@ from bipoco_service.access.keyring import COOKIE, SESSION_S, Keyring
 from tests.service.harness import paused
 
 OPEN_PATHS = {"/healthz", "/readyz", "/v1/session"}
+SIGNED_PATH = "/snapshots/{event_id}/{expires}/{signature}.jpg"
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def stranger(service):
 def operations(service, job_id):
     for template, methods in service.get("/openapi.json")["paths"].items():
         path = re.sub(r"{\w+_id}", job_id, template).replace("{export}", "scores.csv")
-        yield from ((method, path) for method in methods if template not in OPEN_PATHS)
+        yield from ((method, path) for method in methods if template not in {*OPEN_PATHS, SIGNED_PATH})
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,12 @@ def test_every_route_with_data_needs_a_key(service, stranger, scored, headers):
     ]
     assert len(answers) > 20
     assert {answer.status_code for answer in answers} == {401}
+
+
+def test_no_key_stands_in_for_a_snapshots_signature(service, stranger, scored):
+    assert list(service.get("/openapi.json")["paths"][SIGNED_PATH]) == ["get"]
+    path = SIGNED_PATH.format(event_id=scored["id"], expires=9999999999, signature="0" * 32)
+    assert [client.get(path).status_code for client in (stranger, service.client)] == [403, 403]
 
 
 def test_the_page_and_the_probes_need_none(stranger):
