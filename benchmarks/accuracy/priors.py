@@ -20,22 +20,22 @@ WITH_PICTURES: Judgements = {
         "is a body": _sum(-1, seen_down=4, bulk=4, leaves_aside=-4),
     },
     Judgement.FAST: {
-        "fast": _sum(-11, speed=12, running=4, looming=2, half_seen=-6, bicycle=3, bounding=3),
+        "fast": _sum(-11, speed=12, running=4, looming=2, half_seen=-6, bicycle=3, bounding=3, passed_by=-1),
         "well followed": _sum(-4, followed=4, sure=3, slim=3, sinks=-1),
     },
     Judgement.JOG: {
-        "runs": _sum(-11, running_form=7, bounce=5, running=4),
-        "gets on": _sum(-5, travels=8, sinks=-3, followed=2),
+        "runs": _sum(-16.5, running_form=10.5, bounce=7.5, running=6),
+        "gets on": _sum(-7.5, travels=12, sinks=-4.5, followed=3),
     },
     Judgement.BICYCLE: {"on a bicycle": _sum(-10, bicycle=15), "moves": _sum(-2, moving=8)},
     Judgement.WHEELS: {"glides": _sum(-1, gliding=6, bounce=-2)},
     Judgement.FIGHT: {
         "violent": _sum(
-            -15, disorder=6, shaking=4, lasting_flailing=8, lasting_prediction=3, jolts_nearby=4,
-            flailing_nearby=2, broad=2, near=5, travels=-5, passed_by=-6,
+            -21, disorder=8.5, shaking=5.5, lasting_flailing=11, lasting_prediction=4, jolts_nearby=5.5,
+            flailing_nearby=3, broad=3, near=7, travels=-7, passed_by=-8.5,
         ),
-        "in the pixels": _sum(-3, shaking=12, disorder=4),
-        "at grips": _sum(1, two_seen=6, sinks=-4, clear_pose=-4),
+        "in the pixels": _sum(-4, shaking=17, disorder=5.5),
+        "at grips": _sum(1.5, two_seen=8.5, sinks=-5.5, clear_pose=-5.5),
     },
     Judgement.UNUSUAL: {
         "unforeseen": _sum(
@@ -61,8 +61,11 @@ POSES_ONLY: Judgements = {
     Judgement.UNUSUAL: {"unforeseen": _sum(-6, prediction=3, lasting_prediction=4, flailing=3, jumping=3)},
 }
 
-MISS_COSTS = {Judgement.FALL: 4.0, Judgement.FAST: 1.5, Judgement.JOG: 2.5, Judgement.FIGHT: 0.5}
+MISS_COSTS = {Judgement.FALL: 4.0, Judgement.FAST: 2.0, Judgement.JOG: 1.7, Judgement.FIGHT: 0.35}
 """What a missed positive costs, in false bags. Otherwise 1. A long fight has many chances to be caught."""
+
+TRACK_SET_MISS_COSTS = {Judgement.FAST: 0.4}
+"""Nearly half of a test set is anomalous, and many of its anomalies aren't fast."""
 
 SPEED_ONLY = Formula(
     with_pictures={Judgement.FAST: {"fast": _sum(-13, speed=20)}},

@@ -35,11 +35,17 @@ def validation_footage(folder: Path) -> Iterator[Footage]:
         yield Footage(f"tracks-{clip.name}", clip.name.split("_")[0], observed, track_set.frame_size, labels)
 
 
-def fit(tables: list[CueTable], prior: Judgements, *, without_each: bool) -> Judgements:
+def fit(
+    tables: list[CueTable],
+    prior: Judgements,
+    miss_costs: dict[Judgement, float],
+    *,
+    without_each: bool = False,
+) -> Judgements:
     fitted = {}
     for judgement, conditions in prior.items():
         examples = [bag for table in tables for bag in bags(table, judgement)]
-        miss_cost = priors.MISS_COSTS.get(judgement, 1.0)
+        miss_cost = miss_costs.get(judgement, 1.0)
         problem = Problem(examples, conditions, miss_cost)
         fitted[judgement] = problem.fit()
         report(judgement, problem)
@@ -83,7 +89,7 @@ def main() -> None:
     tables = [cue_table(footage, scorer.predictor) for footage in development_footage(arguments.data)]
     tables += [cue_table(each, scorer.predictor) for table in tables for each in stopped_while_low(table)]
     print("With pictures")
-    with_pictures = fit(tables, priors.WITH_PICTURES, without_each=arguments.without_each)
+    with_pictures = fit(tables, priors.WITH_PICTURES, priors.MISS_COSTS, without_each=arguments.without_each)
 
     print("Poses only")
     others = [cue_table(each, scorer.predictor) for each in validation_footage(arguments.track_set)]
@@ -91,7 +97,7 @@ def main() -> None:
     # Our poses of far and half-hidden people are worse than a track file's, and would set the pace too high.
     pace = {Judgement.FAST: priors.POSES_ONLY[Judgement.FAST]}
     rest = {judgement: each for judgement, each in priors.POSES_ONLY.items() if judgement not in pace}
-    poses_only = fit(others, pace, without_each=False) | fit(own + others, rest, without_each=False)
+    poses_only = fit(others, pace, priors.TRACK_SET_MISS_COSTS) | fit(own + others, rest, priors.MISS_COSTS)
     formula = Formula(with_pictures=with_pictures, poses_only=poses_only)
     SHIPPED_FORMULA.write_text(formula.model_dump_json(indent=1) + "\n")
 

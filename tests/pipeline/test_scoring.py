@@ -130,7 +130,7 @@ def test_someone_who_keeps_still_stays_scored_without_the_detector(fall, video_s
 
 
 @pytest.mark.parametrize(
-    "name", ["home3-fall-01.mp4", "../video/fall-backward.mp4", "upfall-fall3-take1-cam1.mp4"]
+    "name", ["home3-fall-01.mp4", "../video/fall-forward.mp4", "upfall-fall3-take1-cam1.mp4"]
 )
 def test_someone_who_lies_there_from_the_start_counts_but_has_not_fallen(
     name, shared_data, video_scorer, tmp_path

@@ -19,6 +19,8 @@ SURE_SCORE = 0.65
 _USUAL_LOG_ODDS = -8.0
 """Of someone who doesn't stray at all; about that of an ordinary walker."""
 
+_LIFT, _LEAST_DOUBT = 0.5, 2.0
+
 _NAMED_FOR_S = 3.0
 """Who has just run, ridden, fought or fallen is out of the ordinary too, but that is the same happening."""
 
@@ -45,18 +47,22 @@ class Adjuster:
         log_odds = log_odds_of(tracks.by_kind)
         log_odds[:, _BUT_FALLS] -= self._level
         unusual = log_odds[:, Kind.UNUSUAL.column]
-        out_of_place = np.where(self._just_named(tracks, log_odds), -np.inf, self._out_of_place(tracks))
+        strongest = np.fmax.reduce(log_odds[:, _BUT_FALLS], axis=1)
+        out_of_place = self._out_of_place(tracks, strongest)
+        out_of_place[self._just_named(tracks, log_odds)] = -np.inf
         np.maximum(unusual, out_of_place, out=unusual)
         by_kind = score_of(one_name_each(log_odds))
         by_kind[:, Kind.FALL.column] = tracks.by_kind[:, Kind.FALL.column]
         return replace(tracks, by_kind=by_kind, score=np.fmax.reduce(by_kind, axis=1))
 
-    def _out_of_place(self, tracks: ScoredTracks) -> Floats:
+    def _out_of_place(self, tracks: ScoredTracks, strongest: Floats) -> Floats:
         features = self._whereabouts.describe(tracks)
         placed, surprise = ~np.isnan(features).any(axis=1), np.zeros(len(tracks))
         surprise[placed] = self._habits.surprise(features[placed])
         straying = self._straying.measure(tracks.time_s, tracks.track_id, features, surprise)
-        return _USUAL_LOG_ODDS * (1 - straying / self._most_straying)
+        # A rare place also brings a weak motion nearer to the threshold, though never over it.
+        lifted = np.minimum(strongest, -_LEAST_DOUBT) * np.exp(-_LIFT * self._straying.excess(surprise))
+        return np.asarray(np.fmax(_USUAL_LOG_ODDS * (1 - straying / self._most_straying), lifted))
 
     def _just_named(self, tracks: ScoredTracks, log_odds: Floats) -> Bools:
         named = np.asarray((log_odds[:, _NAMED] > 0).any(axis=1))

@@ -22,10 +22,13 @@ class Straying:
         self._usual_surprise = usual_surprise
         self._trails = Trails(2 * _SPAN_S)
 
+    def excess(self, surprise: Floats) -> Floats:
+        return np.asarray((surprise - self._usual_surprise).clip(0, MOST_STRAYING))
+
     def measure(self, time_s: Floats, track_id: Ints, features: Floats, surprise: Floats) -> Floats:
         """(N,), from 0 to MOST_STRAYING. A NaN in `features` counts as usual."""
         weight = np.interp(speed_of(features), _WALKING_SPEEDS, (_STANDING_WEIGHT, 1))
-        excess = np.nan_to_num(weight * (surprise - self._usual_surprise).clip(0, MOST_STRAYING))
+        excess = np.nan_to_num(weight * self.excess(surprise))
         straying = np.zeros(len(time_s))
         for rows, own_s, own in self._trails.extend(time_s, track_id, excess):
             step_s = np.diff(own_s, prepend=-np.inf)

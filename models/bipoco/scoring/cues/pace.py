@@ -34,16 +34,18 @@ def pace_cues(grid: Grid, company: Company) -> Cues:
     beat = np.hypot(total(bob * np.cos(phase), -0.6, 0.8), total(bob * np.sin(phase), -0.6, 0.8))
     bicycle = total(grid.riding, -3, 1.1) / (total(~np.isnan(grid.riding), -3, 1.1) + 0.7)
     passing = np.nan_to_num(length(mean(grid.velocity, -0.3, 0.3)) / np.fmax(width, height))
+    speed = length(steady * [1, DOWNWARD_GAIN]) / body_px
+    # A small or slow box jitters as much as a runner bounds.
+    bounds = log_ramp(grid.height_px / grid.size[1], 0.12, 0.4) * ramp(speed, 0.7, 1.1)
     return {
-        "speed": log_ramp(length(steady * [1, DOWNWARD_GAIN]) / body_px, 0.4, 2.5),
+        "speed": log_ramp(speed, 0.4, 2.5),
         "looming": ramp(_speed_in_depth(grid, company, steady[..., 1]), 0.2, 1.8),
         "moving": ramp(length(brief) / grid.height_px, 0.2, 0.6),
         "travels": ramp(length(mean(own, -1.5, 1.1)) / grid.height_px, 0.1, 1),
         "passed_by": ramp(company.lately_nearby(passing), 0.1, 0.8),
         "followed": ramp(total(known, -1.1, 1.1), 2, 12),
         "bounce": ramp(bounce, 0.02, 0.25),
-        # A small box jitters as much as a runner bounds.
-        "bounding": ramp(bounce, 0.1, 0.25) * log_ramp(grid.height_px / grid.size[1], 0.12, 0.4),
+        "bounding": ramp(bounce, 0.1, 0.25) * bounds,
         "cadence": ramp(beat / (total(~np.isnan(bob), -0.6, 0.8) + 3) / grid.height_px, 0.01, 0.13),
         "running_form": _running_form(grid),
         "bicycle": ramp(bicycle, 0, 0.7),
