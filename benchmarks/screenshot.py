@@ -68,6 +68,13 @@ def main() -> None:
         page.locator("video").evaluate("video => { video.pause(); video.currentTime = video.duration - 1; }")
         camera = server.publish("room", arguments.data / LIVE, loop=True)
         service.client.put("/v1/cameras/Room 5", json={"url": server.url("room")}).raise_for_status()
+        # The card's picture follows the peak. At the first alarm the person is still on their feet.
+        eventually(
+            lambda: any(
+                event["peak_score"] > 0.9 for event in service.get("/v1/events", camera="Room 5")["events"]
+            )
+        )
+        page.wait_for_timeout(1000)
         page.locator(".desk-card.urgent img.loaded").wait_for()
         camera.stall()
         save(page, arguments.out / "events.png")

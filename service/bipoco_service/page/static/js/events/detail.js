@@ -82,8 +82,9 @@ function describe(event) {
     Clip: event.job && el("a", review, event.job_name),
   };
   const row = ([term, value]) => value && [el("dt.muted", {}, term), el("dd", {}, value)];
+  const cut = event.job ? "The recording stops" : "The camera’s picture was lost";
   return [
-    event.interrupted && notice("The camera’s picture was lost before this ended, so it may have gone on."),
+    event.interrupted && notice(`${cut} before this ended, so it may have gone on.`),
     event.muted && el("p.aside", {}, `${event.muted.reason} `, cameraLink("See what was learned")),
     el("dl.facts.number", {}, Object.entries(rows).map(row)),
   ];
