@@ -14,6 +14,7 @@ from benchmarks.accuracy.priors import SPEED_ONLY
 from bipoco.evaluation.clip_list import Role, read_clip_list
 from bipoco.evaluation.clips import measure_clips
 from bipoco.evaluation.event_measures import JudgedClip, measure_events, measure_whole_clips
+from bipoco.results.kinds import Kind
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 
@@ -60,8 +61,11 @@ def main() -> None:
     for folder, show in (("cameras", print_cameras), ("fights", print_fights)):
         everything = []
         for part, held_out in parts.items():
-            judged = [bench.judge(clip) for clip in labelled_clips(arguments.data, folder, held_out=held_out)]
+            clips = labelled_clips(arguments.data, folder, held_out=held_out)
+            judged = [bench.judge(clip) for clip in clips]
             show(f"{folder}, {part}", judged)
+            if folder == "fights":
+                show("  by the fight score alone", [bench.judge_kind(clip, Kind.FIGHT) for clip in clips])
             if arguments.list:
                 print_failures(judged, misses=folder == "cameras")
             everything += judged
