@@ -105,10 +105,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("labels", type=Path)
     parser.add_argument("--release", type=Path, help="a checkout of another release")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth clip")
     parser.add_argument("--peer-weights")
     parser.add_argument("--peer-python", default=sys.executable)
     arguments = parser.parse_args()
-    labelled = read_labels(arguments.labels)
+    labelled = read_labels(arguments.labels)[arguments.every // 2 :: arguments.every]
     clips = [clip.path for clip in labelled]
 
     checkouts = {"product": HERE.parent} | ({"release": arguments.release} if arguments.release else {})

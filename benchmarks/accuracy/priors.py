@@ -52,7 +52,7 @@ POSES_ONLY: Judgements = {
         "lies": _sum(-11, flat=4, turned=2, drop=3, collapse=3, long=4, toppled=4),
         "stays": _sum(-4, upright_before=4, large=3, leaves_below=-7, goes_on=-5),
     },
-    Judgement.FAST: {"fast": _sum(-8, running=8, prediction=3, followed=2, at_edge=-3)},
+    Judgement.FAST: {"fast": _sum(-8, running=8, prediction=3, followed=2, at_edge=-3, only_shoulders=-4)},
     Judgement.WHEELS: {"glides": _sum(-1, gliding=8)},
     Judgement.FIGHT: {
         "violent": _sum(-12, lasting_flailing=8, lasting_prediction=4, flailing_nearby=4, near=4, travels=-5),

@@ -28,5 +28,6 @@ def trust_cues(grid: Grid, company: Company) -> Cues:
         "slim": ramp(quantile(height / width, 0.6, -2, 1.1), 1.0, 1.9),
         "hidden": ramp(mean(company.covered, -0.6, 0.6), 0.2, 0.8),
         "at_edge": ramp(mean(np.where(grid.present, grid.cut_short, np.nan), -0.6, 0.6), 0, 1),
+        "only_shoulders": ramp(mean(grid.pose[..., HIPS, 2].max(axis=-1), -0.6, 0.3), 0.35, 0.1),
         "half_seen": log_ramp(grid.height_px, 45, 70) * ramp(whole_share, 0.6, 0.1, unknown=0.4),
     }
