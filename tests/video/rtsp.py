@@ -7,7 +7,7 @@ import subprocess
 import threading
 import time
 from contextlib import suppress
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 
 import av
@@ -159,7 +159,10 @@ class Camera:
                     packets = [packet for packet in container.demux(stream) if packet.size]
                     tick_s, step = stream.time_base, round(1 / stream.guessed_rate / stream.time_base)
                     shift = round(start_s / tick_s) - min(packet.pts for packet in packets)
-                    decoded = sorted(packet.pts for packet in packets)
+                    # The muxer refuses a repeated time, which some clips have.
+                    decoded = list(
+                        accumulate(sorted(each.pts for each in packets), lambda a, b: max(a + 1, b))
+                    )
                     for packet, due in zip(packets, decoded, strict=True):
                         packet.pts, packet.dts = packet.pts + shift + 16 * step, due + shift
                         yield float(packet.dts * tick_s), packet
