@@ -53,7 +53,7 @@ POSES_ONLY: Judgements = {
         "stays": _sum(-4, upright_before=4, large=3, leaves_below=-7, goes_on=-5),
     },
     Judgement.FAST: {"fast": _sum(-8, running=8, prediction=3, followed=2, at_edge=-3, only_shoulders=-4)},
-    Judgement.WHEELS: {"glides": _sum(-1, gliding=8)},
+    Judgement.WHEELS: {"glides": _sum(-1, gliding_at_once=8)},
     Judgement.FIGHT: {
         "violent": _sum(-12, lasting_flailing=8, lasting_prediction=4, flailing_nearby=4, near=4, travels=-5),
         "at grips": _sum(-8, contact=10),
@@ -64,8 +64,8 @@ POSES_ONLY: Judgements = {
 MISS_COSTS = {Judgement.FALL: 4.0, Judgement.FAST: 2.0, Judgement.JOG: 1.7, Judgement.FIGHT: 0.35}
 """What a missed positive costs, in false bags. Otherwise 1. A long fight has many chances to be caught."""
 
-TRACK_SET_MISS_COSTS = {Judgement.FAST: 0.4}
-"""Nearly half of a test set is anomalous, and many of its anomalies aren't fast."""
+POSES_ONLY_MISS_COSTS = MISS_COSTS | {Judgement.FAST: 0.4, Judgement.WHEELS: 3.0}
+"""Many of a track set's anomalies aren't fast. With no bicycle to see, only gliding tells a rider."""
 
 SPEED_ONLY = Formula(
     with_pictures={Judgement.FAST: {"fast": _sum(-13, speed=20)}},

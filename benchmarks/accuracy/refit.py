@@ -97,7 +97,8 @@ def main() -> None:
     # Our poses of far and half-hidden people are worse than a track file's, and would set the pace too high.
     pace = {Judgement.FAST: priors.POSES_ONLY[Judgement.FAST]}
     rest = {judgement: each for judgement, each in priors.POSES_ONLY.items() if judgement not in pace}
-    poses_only = fit(others, pace, priors.TRACK_SET_MISS_COSTS) | fit(own + others, rest, priors.MISS_COSTS)
+    costs = priors.POSES_ONLY_MISS_COSTS
+    poses_only = fit(others, pace, costs) | fit(own + others, rest, costs)
     formula = Formula(with_pictures=with_pictures, poses_only=poses_only)
     SHIPPED_FORMULA.write_text(formula.model_dump_json(indent=1) + "\n")
 

@@ -83,6 +83,7 @@ def test_where_people_cycle_cycling_scores_low_and_runs_and_falls_do_not(bipoco,
     assert bipoco("train", "lane.json", "--fps", 25, "--steps", 40, "--out", "lane").code == 0
     model, cyclist = tmp_path / "lane" / "predictor.onnx", rider(speed=3, seed=9)
     assert (kinds(None, cyclist), kinds(model, cyclist)) == (["ride"], [])
+    assert list(Predictor(ModelSettings(predictor=model)).spec.allowances) == ["ride"]
     assert (kinds(model, walker(seconds=3, speed=2.5)), kinds(model, faller())) == (["run"], ["fall"])
 
     (tmp_path / "path.json").write_text(json.dumps(as_alphapose(crowd(8))))

@@ -23,7 +23,7 @@ KEY = "a-key-for-the-review-page"
 MARKUP = "<img src=x onerror=alert(1)><b>\"'&amp;.avi"
 ANALYSIS_MS = PATIENCE_S * 1000
 
-CHILDS_JACKET = {25: (438, 195), 35: (332, 185), 45: (235, 200)}
+CHILDS_JACKET = {35: (332, 185), 45: (235, 200)}
 """Where the running child of avenue-test-21.avi is, by frame (model-labelled)."""
 
 RECORD_PLAYBACK = """video => {

@@ -11,7 +11,7 @@ from bipoco.results.kinds import KINDS, Kind
 from bipoco.scoring.evidence import gather_evidence
 from bipoco.scoring.formula import Formula
 from bipoco.scoring.model_file import Predictor
-from bipoco.scoring.naming import Namer
+from bipoco.scoring.naming import Namer, one_name_each
 from bipoco.scoring.windows import TICK_RATE_HZ
 from bipoco.settings import ModelSettings
 from bipoco.tracks.observations import Observed
@@ -27,8 +27,11 @@ MARGIN_LOG_ODDS = 1.5
 
 @dataclass(frozen=True)
 class Footage:
+    """`riders` are track ids."""
+
     observed: Observed
     size: tuple[int, int]
+    riders: tuple[int, ...] = ()
 
 
 def with_allowances(
@@ -59,4 +62,8 @@ def _log_odds(predictor: Predictor, clip: Footage) -> Iterator[Floats]:
     namer = Namer()
     for evidence in gather_evidence([clip.observed], clip.size, predictor):
         own = Formula.shipped().log_odds(evidence, namer)[:, evidence.ticks - evidence.grid.first_tick]
-        yield own[~np.isnan(own).any(axis=-1)]
+        # A rider whom the new model takes for a runner must not make running normal.
+        riding = np.isin(evidence.grid.track_ids, clip.riders)
+        own[riding, :, Kind.RIDE.column] = own[riding][..., [Kind.RUN.column, Kind.RIDE.column]].max(axis=-1)
+        own[riding, :, Kind.RUN.column] = -np.inf
+        yield one_name_each(own[~np.isnan(own).any(axis=-1)])

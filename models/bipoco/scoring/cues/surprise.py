@@ -9,7 +9,7 @@ from bipoco.scoring.prediction import PREDICTION, TERM_NAMES
 from bipoco.scoring.recipe import Motion
 from bipoco.scoring.windows import highest, total
 
-_BRIEF, _LASTING = (0.5, 3), (1.5, 5)
+_BRIEF, _LASTING, _AT_ONCE = (0.5, 3), (1.5, 5), (1.5, 1)
 
 
 def surprise_cues(terms: Floats, company: Company) -> Cues:
@@ -25,6 +25,8 @@ def surprise_cues(terms: Floats, company: Company) -> Cues:
         "running": smoothed(Motion.RUNNING, *_BRIEF),
         "jumping": smoothed(Motion.JUMPING, *_BRIEF),
         "gliding": smoothed(Motion.RIDING, *_LASTING) - smoothed(Motion.RUNNING, *_LASTING),
+        # A name is given at the first fast moment and then kept, so it can't wait for doubt to fade.
+        "gliding_at_once": smoothed(Motion.RIDING, *_AT_ONCE) - smoothed(Motion.RUNNING, *_AT_ONCE),
         "toppled": highest(smoothed(Motion.FALLING, *_BRIEF), -1.4, 0),
         "flailing": smoothed(Motion.FLAILING, *_BRIEF),
         "lasting_flailing": smoothed(Motion.FLAILING, *_LASTING),
