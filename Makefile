@@ -10,7 +10,7 @@ serve: .venv/serve-installed
 	@exec $(BIN)/bipoco serve
 
 test: lint
-	@scripts/get-programs redis-server chromium firefox-esr openssl ps weed docker-compose mediamtx mosquitto
+	@scripts/get-programs redis-server chromium firefox-esr openssl ps weed docker-compose mediamtx mosquitto ffmpeg
 	$(BIN)/bipoco models pull
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 

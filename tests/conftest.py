@@ -1,8 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.released.files import cut_footage
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -23,3 +26,11 @@ def video_scorer():
     from bipoco import VideoScorer
 
     return VideoScorer()
+
+
+@pytest.fixture(scope="session")
+def released_fall(shared_data, tmp_path_factory):
+    """The clip behind the files in tests/released."""
+    if not shutil.which("ffmpeg"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs ffmpeg")
+    return cut_footage(shared_data / "video" / "fall-forward.mp4", tmp_path_factory.mktemp("footage"))

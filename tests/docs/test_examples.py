@@ -13,8 +13,6 @@ RELEASED = ROOT / "tests" / "released" / "0.1.0"
 SERVICE_URL = "http://127.0.0.1:8000"
 
 SAMPLES = {
-    "clip.mp4": RELEASED / "fall.mp4",
-    "lobby.mp4": RELEASED / "fall.mp4",
     "lobby.json": RELEASED / "profile.json",
     "tracks.json": RELEASED / "fall-tracks.json",
 }
@@ -34,9 +32,9 @@ def service(tmp_path_factory):
 
 
 @pytest.mark.parametrize("code", list(examples()))
-def test_the_example_runs(code, request, tmp_path, monkeypatch):
+def test_the_example_runs(code, request, tmp_path, monkeypatch, released_fall):
     monkeypatch.chdir(tmp_path)
-    for name, sample in SAMPLES.items():
+    for name, sample in (SAMPLES | {"clip.mp4": released_fall, "lobby.mp4": released_fall}).items():
         shutil.copy(sample, name)
     for name, sample in SHARED_SAMPLES.items():
         if name in code:

@@ -1,5 +1,6 @@
 """Today's `bipoco serve` on the data folder that 0.1.0 left, after a power cut on top."""
 
+import hashlib
 import json
 import shutil
 
@@ -7,7 +8,7 @@ import pytest
 from redis import Redis
 
 from bipoco_store import keys
-from tests.released.files import RELEASE
+from tests.released.files import FALL_SHA256, RELEASE, restore_footage
 from tests.service.harness import eventually, run_bipoco, running_service
 
 ANSWERS = json.loads((RELEASE / "answers.json").read_text())
@@ -23,10 +24,11 @@ def copy_data(folder):
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
+def served(tmp_path_factory, released_fall):
     folder = tmp_path_factory.mktemp("released")
     with copy_data(folder).open("ab") as log:
         log.write(b"*1\r\n$5\r\nMULTI\r\n*3\r\n$3\r\nSET\r\n$9\r\nhalf" + bytes(5000))
+    restore_footage(folder / "data" / "files", released_fall)
     with running_service(folder, RECENT_SCORES_BYTES=0) as service:
         redis = Redis(unix_socket_path=str((service.data_dir / "redis" / "redis.sock").resolve()))
         eventually(lambda: redis.exists(keys.LAYOUT) and not redis.exists(keys.frames(JOBS["fall"]["id"])))
@@ -90,8 +92,10 @@ def test_unfinished_jobs_are_done_with_the_old_profile_and_prototype(served, rol
     assert role == "queued_clip" or job["result"]["peak_score"] > (0.5 if role == "queued_crank" else 0)
 
 
-def test_an_upload_repeated_across_the_upgrade_is_the_same_job(served):
-    repeat = served.post_file(RELEASE / "fall.mp4", {"Idempotency-Key": "fall"})
+def test_an_upload_repeated_across_the_upgrade_is_the_same_job(served, released_fall):
+    if hashlib.sha256(released_fall.read_bytes()).hexdigest() != FALL_SHA256:
+        pytest.skip("this FFmpeg doesn't make the bytes that 0.1.0 was given")
+    repeat = served.post_file(released_fall, {"Idempotency-Key": "fall"})
     assert repeat.json()["id"] == JOBS["fall"]["id"]
 
 
@@ -123,8 +127,8 @@ def test_damage_in_the_middle_of_the_log_stops_serve_with_instructions(tmp_path)
     assert log.read_bytes() == damaged
 
 
-def test_a_predictor_that_a_user_trained_still_scores(tmp_path):
+def test_a_predictor_that_a_user_trained_still_scores(tmp_path, released_fall):
     options = {"PREDICTOR": RELEASE / "predictor.onnx"}
-    outcome = run_bipoco("score", RELEASE / "fall.mp4", "--json", tmp_path / "result.json", **options)
+    outcome = run_bipoco("score", released_fall, "--json", tmp_path / "result.json", **options)
     assert outcome.returncode == 0, outcome.stderr
     assert json.loads((tmp_path / "result.json").read_text())["frames"][20]["score"] is not None

@@ -6,7 +6,6 @@ from bipoco_store import keys
 from tests.released.files import RELEASE
 from tests.service.upkeep import backdate, upkeep_for
 
-FALL = RELEASE / "fall.mp4"
 EVERYWHERE = [[[0, 0], [1, 0], [1, 1], [0, 1]]]
 
 
@@ -22,8 +21,8 @@ def answers(service, job):
     return service.get(job["links"]["result"]), service.get(job["links"]["tracks"])
 
 
-def test_observations_give_the_same_result_and_outlive_the_video_and_the_first_job(service):
-    first = service.score(FALL)
+def test_observations_give_the_same_result_and_outlive_the_video_and_the_first_job(service, released_fall):
+    first = service.score(released_fall)
     expected = answers(service, first)
     assert first["result"]["peak_score"] > 0
     assert {len(row["box"]) for row in expected[1]["tracks"]} == {4}
@@ -33,7 +32,7 @@ def test_observations_give_the_same_result_and_outlive_the_video_and_the_first_j
     second = rescore(service, first)
     assert service.client.delete(first["links"]["self"]).status_code == 204
     assert (second["rescored_from"], answers(service, second)) == (first["id"], expected)
-    assert service.client.get(second["links"]["video"]).content == FALL.read_bytes()
+    assert service.client.get(second["links"]["video"]).content == released_fall.read_bytes()
 
     assert gateway.redis.zscore(keys.VIDEOS, second["id"]) == kept_since
     backdate(gateway, keys.VIDEOS, second["id"], days=10)
@@ -49,9 +48,11 @@ def test_a_repeated_request_is_one_job_and_a_wrong_one_is_refused(service, score
     assert service.client.post(address, json={"profile": "yard"}).status_code == 404
 
 
-def test_a_private_cameras_upload_leaves_skeletons_only_and_is_rescored_by_its_new_rules(service):
+def test_a_private_cameras_upload_leaves_skeletons_only_and_is_rescored_by_its_new_rules(
+    service, released_fall
+):
     service.client.put("/v1/cameras/bedroom", json={"privacy": "skeleton"}).raise_for_status()
-    job = service.score(FALL, camera="bedroom")
+    job = service.score(released_fall, camera="bedroom")
     drawn = service.wait(service.client.post(f"/v1/jobs/{job['id']}/clips?end_frame=3").json()["id"])
 
     assert (job["playback"], job["result"]["peak_score"] > 0) == ("private", True)
