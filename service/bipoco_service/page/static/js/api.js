@@ -33,8 +33,12 @@ function memberAddress(collection) {
 export const [jobAddress, eventAddress, cameraAddress] = ["jobs", "events", "cameras"].map(memberAddress);
 
 export async function request(url, options) {
+  const signal = withinSession(options?.signal);
   const { body } = await exchange(url, options);
-  return body.type.includes("json") && body.size ? JSON.parse(await body.text()) : null;
+  const answer = body.type.includes("json") && body.size ? JSON.parse(await body.text()) : null;
+  // Reading a blob can't be aborted, and a late answer would draw its view over the sign-in form.
+  signal.throwIfAborted();
+  return answer;
 }
 
 /** The `headers` and the `body`, as a blob, of an answer that is no refusal. */
