@@ -119,8 +119,8 @@ def test_a_part_does_not_read_the_file_before_it(container, heavy, tmp_path):
     assert video.bytes_read < 0.5 * len(video.getvalue())
 
 
-def test_parts_are_of_like_length(heavy):
-    assert [part.length_s for part in plan_parts(heavy, part_s=45)] == pytest.approx([40] * 3, abs=2.5)
+def test_parts_are_of_like_length_and_even_in_number(heavy):
+    assert [part.length_s for part in plan_parts(heavy, part_s=45)] == pytest.approx([30] * 4, abs=2.5)
 
 
 def test_a_short_clip_or_one_without_key_frames_is_one_part(heavy, tmp_path):

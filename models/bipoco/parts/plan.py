@@ -47,6 +47,7 @@ def plan_parts(
     with Source(video) as source:
         cuts, footage_s = _possible_cuts(source, Packets(source, fps), limits, part_s / 20, on_progress)
     count = max(1, round(footage_s / part_s))
+    count += count > 1 and count % 2  # Of two workers, one would wait out an odd last part.
     chosen = [(0.0, Part())]
     for number in range(1, count if cuts else 0):
         wanted_s = number * footage_s / count
