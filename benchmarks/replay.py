@@ -15,8 +15,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
-
 from bipoco import VideoScorer
 from bipoco.arrays import Image
 from bipoco.networks.batching import Outputs, Runner
@@ -82,7 +80,6 @@ def measure(clips: list[Path]) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("clips", type=Path, nargs="+", metavar="CLIP")
-    cv2.setNumThreads(1)
     print(json.dumps(measure(parser.parse_args().clips), indent=2))
 
 

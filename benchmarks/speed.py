@@ -70,8 +70,8 @@ def run_plain(clips: list[Path]) -> list[float]:
     )
 
     def seconds_for(picture: Picture) -> float:
-        start_s = time.perf_counter()
-        found = read_detections(*detr.run([picture.halved(0)])[0], *picture.size)
+        start_s, (width, height) = time.perf_counter(), (side // 2 * 2 for side in picture.size)
+        found = read_detections(*detr.run([picture.halved(0)[:height, :width]])[0], width, height)
         boxes = found.boxes[found.confidence > PLAIN_CONFIDENCE]
         BlazePose(blazepose).estimate([(picture, Crop(centre(box), 1.5 * longer_side(box))) for box in boxes])
         return time.perf_counter() - start_s

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from benchmarks.accuracy.altering import copy_of
 from bipoco.evaluation.cache import ObservationsCache
 from bipoco.evaluation.clip_list import read_clip_list
 from bipoco.evaluation.labels import IGNORE, ClipLabels, read_labels
@@ -57,11 +58,11 @@ def labelled_clips(data: Path, folder: str, *, held_out: bool) -> list[ClipLabel
     return [clip for clip in clips if (clip.camera in aside) == held_out]
 
 
-def development_footage(data: Path) -> list[Footage]:
+def development_footage(data: Path, *, mirrored: bool = False) -> list[Footage]:
     cache, footage = ObservationsCache(ModelSettings()), []
 
     def read(path: Path) -> Footage:
-        observations = cache.observations_of(path)
+        observations = cache.observations_of(copy_of(path, "mirrored") if mirrored else path)
         video = read_header(observations).video
         observed = Observed.concatenate(list(iter_observations(observations)))
         camera = _by_prefix(_VIDEO_CAMERAS, path.stem) or path.stem.split("-")[0]

@@ -12,34 +12,38 @@ def _sum(bias: float, **weights: float) -> Condition:
 
 WITH_PICTURES: Judgements = {
     Judgement.FALL: {
-        "went down": _sum(-7, drop=7, sudden_drop=3, toppled=4, turned=3),
-        "lies": _sum(-12, flat=2, turned=2, long=4, drop=3, toppled=4, thrown=4, crumpled=5, near=2),
+        "went down": _sum(-8, drop=7, sudden_drop=3, toppled=4, turned=3, tipped=3),
+        "lies": _sum(
+            -13, flat=2, long=4, toppled=4, crumpled=5, plunge=3, stays_down=3, stood_tall=2, near=2,
+            ends_at_side=-3,
+        ),
         "stays": _sum(
             -8, detected_before=4, upright_before=2, large=3, rests=4, toppled=2, goes_on=-3, leaves_below=-7,
+            crowd=-3,
         ),
-        "is a body": _sum(-1, seen_down=4, bulk=4, leaves_aside=-4),
     },
     Judgement.FAST: {
-        "fast": _sum(-11, speed=12, running=4, looming=2, half_seen=-6, bicycle=3, bounding=3, passed_by=-1),
-        "well followed": _sum(-4, followed=4, sure=3, slim=3, sinks=-1),
+        "fast": _sum(-12.5, speed=12, running=4, sure=2, half_seen=-5, bicycle=3, bounding=3),
+        "well followed": _sum(-8, followed=7, sure=3, slim=3, alike=2),
     },
     Judgement.JOG: {
         "runs": _sum(-16.5, running_form=10.5, bounce=7.5, running=6),
         "gets on": _sum(-7.5, travels=12, sinks=-4.5, followed=3),
     },
-    Judgement.BICYCLE: {"on a bicycle": _sum(-10, bicycle=15), "moves": _sum(-2, moving=8)},
+    Judgement.BICYCLE: {"on a bicycle": _sum(-11, bicycle=15, distance=2), "moves": _sum(-2, moving=8)},
     Judgement.WHEELS: {"glides": _sum(-1, gliding=6, bounce=-2)},
     Judgement.FIGHT: {
         "violent": _sum(
-            -21, disorder=8.5, shaking=5.5, lasting_flailing=11, lasting_prediction=4, jolts_nearby=5.5,
-            flailing_nearby=3, broad=3, near=7, travels=-7, passed_by=-8.5,
+            -15.2, disorder=9, lasting_disorder=4, lasting_flailing=11, lasting_prediction=4,
+            flailing_nearby=4, near=7, travels=-7, flow_speed=-3, straight=-3, passed_by=-8.5, traffic=-4,
         ),
-        "in the pixels": _sum(-4, shaking=17, disorder=5.5),
-        "at grips": _sum(1.5, two_seen=8.5, sinks=-5.5, clear_pose=-5.5),
+        "in the pixels": _sum(-2, shaking=19),
+        "at grips": _sum(2.5, two_seen=7, sinks=-5.5, clear_pose=-5.5, at_side=-4),
     },
     Judgement.UNUSUAL: {
         "unforeseen": _sum(
             -22, prediction=12, lasting_prediction=12, flailing=8, cadence=10, shaking=7, near=6,
+            passed_by=-3,
         ),
         "in the pixels": _sum(-2, shaking=14),
         "plain to see": _sum(-13, sharp=8, near=6, sure=3, travels=-9, sinks=-5, half_seen=-4, hidden=-4),
@@ -61,10 +65,21 @@ POSES_ONLY: Judgements = {
     Judgement.UNUSUAL: {"unforeseen": _sum(-6, prediction=3, lasting_prediction=4, flailing=3, jumping=3)},
 }
 
-MISS_COSTS = {Judgement.FALL: 4.0, Judgement.FAST: 2.0, Judgement.JOG: 1.7, Judgement.FIGHT: 0.35}
+MISS_COSTS = {
+    Judgement.FALL: 5.0,
+    Judgement.FAST: 2.0,
+    Judgement.JOG: 1.7,
+    Judgement.FIGHT: 0.6,
+    Judgement.UNUSUAL: 2.0,
+}
 """What a missed positive costs, in false bags. Otherwise 1. A long fight has many chances to be caught."""
 
-POSES_ONLY_MISS_COSTS = MISS_COSTS | {Judgement.FAST: 0.4, Judgement.WHEELS: 3.0}
+POSES_ONLY_MISS_COSTS = {
+    Judgement.FALL: 4.0,
+    Judgement.FAST: 0.4,
+    Judgement.WHEELS: 3.0,
+    Judgement.FIGHT: 0.35,
+}
 """Many of a track set's anomalies aren't fast. With no bicycle to see, only gliding tells a rider."""
 
 SPEED_ONLY = Formula(

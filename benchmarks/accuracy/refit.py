@@ -86,10 +86,20 @@ def main() -> None:
     start = Formula(with_pictures=priors.WITH_PICTURES, poses_only=priors.POSES_ONLY)
     scorer = Scorer(ModelSettings(predictor=None), formula=start)
 
-    tables = [cue_table(footage, scorer.predictor) for footage in development_footage(arguments.data)]
-    tables += [cue_table(each, scorer.predictor) for table in tables for each in stopped_while_low(table)]
+    def tables_of(footage: list[Footage]) -> list[CueTable]:
+        tables = [cue_table(each, scorer.predictor) for each in footage]
+        return tables + [
+            cue_table(each, scorer.predictor) for table in tables for each in stopped_while_low(table)
+        ]
+
+    # A mirrored copy is tracked a little differently, so the fit can't lean on one lucky detection.
+    tables, mirrored = (
+        tables_of(development_footage(arguments.data, mirrored=each)) for each in (False, True)
+    )
     print("With pictures")
-    with_pictures = fit(tables, priors.WITH_PICTURES, priors.MISS_COSTS, without_each=arguments.without_each)
+    with_pictures = fit(
+        tables + mirrored, priors.WITH_PICTURES, priors.MISS_COSTS, without_each=arguments.without_each
+    )
 
     print("Poses only")
     others = [cue_table(each, scorer.predictor) for each in validation_footage(arguments.track_set)]

@@ -1,5 +1,7 @@
 """Geometry of boxes, each (left, top, right, bottom) along the last axis."""
 
+import math
+
 import numpy as np
 
 from bipoco.arrays import Floats
@@ -15,11 +17,13 @@ def extent(boxes: Floats) -> Floats:
 
 
 def longer_side(box: Floats) -> float:
-    return float(max(box[2] - box[0], box[3] - box[1]))
+    left, top, right, bottom = box.tolist()
+    return float(max(right - left, bottom - top))
 
 
 def area(boxes: Floats) -> Floats:
-    return np.asarray(np.maximum(extent(boxes), 0).prod(axis=-1))
+    sides = np.maximum(extent(boxes), 0)
+    return np.asarray(sides[..., 0] * sides[..., 1])
 
 
 def moved(boxes: Floats, shift: Floats) -> Floats:
@@ -44,9 +48,9 @@ def share_inside(inner: Floats, outer: Floats) -> Floats:
 
 def distance(first: Floats, second: Floats) -> float:
     """Between centres, in body sizes. A different size counts as distance too."""
-    sizes = longer_side(first), longer_side(second)
-    apart = float(np.hypot(*(centre(first) - centre(second)) * [1, 0.7])) / max(sizes)
-    return apart + 0.4 * abs(float(np.log(sizes[0] / sizes[1])))
+    sizes, (left, top, right, bottom) = (longer_side(first), longer_side(second)), (first - second).tolist()
+    apart = math.hypot(left + right, 0.7 * (top + bottom)) / 2 / max(sizes)
+    return apart + 0.4 * abs(math.log(max(sizes[0], 1e-9) / max(sizes[1], 1e-9)))
 
 
 def body_shift(before: Floats, after: Floats) -> Floats:

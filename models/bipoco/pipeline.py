@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import cv2
+
 from bipoco.networks.cpus import thread_count
 from bipoco.networks.loading import Networks
 from bipoco.profiles import Profile
@@ -35,6 +37,7 @@ class VideoScorer:
 
     def __init__(self, settings: ModelSettings | None = None, networks: Networks | None = None) -> None:
         settings = settings or ModelSettings()
+        cv2.setNumThreads(1)  # On pictures this small, waking OpenCV's threads costs more than they save.
         self.scorer = Scorer(settings)
         self.networks = networks or Networks.load(settings)
         self.tracker_settings = TrackerSettings()
@@ -94,7 +97,8 @@ class VideoScorer:
 
     def observe(self, frames: Iterable[Pixels], size: tuple[int, int]) -> Iterator[Observed]:
         intervals = read_intervals(frames, size, self.tracker_settings)
-        return Observer(self.networks, self.tracker_settings).run(intervals)
+        observer = Observer(self.networks, self.tracker_settings)
+        return map(observer.with_poses, observer.follow(intervals))
 
     def stream(
         self,

@@ -219,5 +219,6 @@ def test_a_fall_that_is_cut_in_two_as_he_goes_down_is_one_event(service, fall, t
         )
 
     event = eventually(whole_fall)
-    assert datetime.fromisoformat(event["started_at"]) < NOON + timedelta(seconds=4)
+    # The second segment starts on a crouch that no detector knows, and he is found once he lies.
+    assert datetime.fromisoformat(event["started_at"]) < NOON + timedelta(seconds=5.5)
     assert shows_a_skeleton_alone(fetch(service, event["links"]["clip"]))

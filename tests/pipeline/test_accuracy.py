@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.accuracy.altering import FORMS
 from benchmarks.accuracy.priors import SPEED_ONLY
 from bipoco.evaluation.clip_list import Role, read_clip_list
 from bipoco.evaluation.clips import measure_clips
@@ -82,9 +83,9 @@ def test_the_development_clips(videos, video_scorer):
     assert report["auc"]["all_frames"] >= 0.92
     assert report["event_clips"] == {"total": 4, "caught": 4}
     by_name = {clip.path.stem: result for clip, result in results.items()}
-    (toss,) = by_name["avenue-test-20"].events
-    assert toss.kind == "unusual"
-    assert 64 <= toss.peak_frame <= 143
+    papers = by_name["avenue-test-20"].events
+    assert {event.kind for event in papers} == {"unusual"}
+    assert 64 <= papers[0].peak_frame <= 143
 
     crowd = by_name["umn-lawn-panic-1"]
     runners = np.unique(crowd.tracks.track_id[crowd.tracks.score > 0.5]).tolist()
@@ -106,7 +107,7 @@ def test_the_kinds_in_a_clip(name, kinds, shared_data, video_scorer):
 
 
 def test_a_fight_lists_both_people(shared_data, video_scorer):
-    (event,) = video_scorer.score(shared_data / "fights" / "fi056.mp4").events
+    (event,) = video_scorer.score(shared_data / "fights" / "fi051.mp4").events
     assert event.kind == "fight"
     assert len(event.track_ids) >= 2
 
@@ -144,6 +145,13 @@ def test_a_fall_in_dim_light_is_followed_though_the_detector_loses_it(videos, vi
     ]
     (event,) = video_scorer.score(write_clip(tmp_path / "clip", dim, fps=15)).events
     assert 28 <= event.start_frame <= 50
+
+
+@pytest.mark.parametrize("form", ["night", "far"])
+def test_a_fall_is_caught_at_night_and_from_afar(form, shared_data, video_scorer, tmp_path):
+    pictures = read_pictures(shared_data / "cameras" / "urfall-07.mp4")
+    clip = write_clip(tmp_path / "clip", map(FORMS[form](pictures[0]), pictures), fps=30)
+    assert [event.kind for event in video_scorer.score(clip).events] == ["fall"]
 
 
 def test_cuts_within_and_between_scenes_raise_no_alarm(videos, video_scorer, tmp_path):

@@ -130,14 +130,21 @@ def test_someone_who_keeps_still_stays_scored_without_the_detector(fall, video_s
 
 
 @pytest.mark.parametrize(
-    "name", ["home3-fall-01.mp4", "../video/fall-forward.mp4", "upfall-fall3-take1-cam1.mp4"]
+    "name",
+    [
+        "home3-fall-01.mp4",
+        "../video/fall-forward.mp4",
+        "upfall-fall3-take1-cam1.mp4",
+        "upfall-fall1-take1-cam2.mp4",
+    ],
 )
 def test_someone_who_lies_there_from_the_start_counts_but_has_not_fallen(
     name, shared_data, video_scorer, tmp_path
 ):
     lying = read_pictures(shared_data / "cameras" / name)[-10:]
     result = video_scorer.score(write_clip(tmp_path / "clip", lying, fps=10))
-    assert result.frames.people.min() >= 1
+    seated_beside = name.endswith("cam2.mp4")
+    assert result.frames.people.min() >= 1 + seated_beside
     assert result.events == []
 
 

@@ -80,7 +80,24 @@ def test_the_head_of_someone_who_lies_is_no_second_person():
     assert set(rows.track_id) == {1}
 
 
-def test_the_motion_around_someone_has_their_direction():
-    rows, _ = track([walking(500, -0.5)], 2)
+@pytest.mark.parametrize("speed", [0.5, 2.5])
+def test_the_motion_around_someone_has_their_speed(speed):
+    rows, _ = track([walking(590, -speed)], 1.6)
     across, down = rows.flow[5:, 2:6, 3:5].astype(float).mean(axis=(0, 1, 2))
-    assert (across, down) == pytest.approx((-0.5, 0), abs=0.15)
+    assert (across / speed, down / speed) == pytest.approx((-1, 0), abs=0.3)
+
+
+def test_motion_in_which_nobody_is_found_gets_fewer_looks():
+    _, looks_s = track([walking(0, 0.7, confidence=lambda time_s: 0)], 6)
+    assert len(looks_s) >= 7
+    assert np.diff(looks_s)[2:].min() > 0.7
+
+
+def test_a_far_person_is_followed_through_a_fall():
+    near = falling(2)
+    faller = Actor(
+        lambda time_s: [100 + 0.35 * edge for edge in near.box(time_s)], 1, lambda time_s: 0.99 * (time_s < 2)
+    )
+    (person,) = track([faller], 5)[0].by_track()
+    assert person.time_s[-1] > 4.5
+    assert overlap(person.box[-1], np.array(faller.box(5))) > 0.5

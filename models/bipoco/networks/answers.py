@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,7 @@ def remembering(networks: Networks, folder: Path) -> Networks:
 
 class _Answers:
     def __init__(self, path: Path) -> None:
+        self._lock = threading.Lock()
         self._database = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
         self._database.executescript(
             "pragma journal_mode=wal; pragma synchronous=normal;"
@@ -37,12 +39,16 @@ class _Answers:
         )
 
     def get(self, question: bytes) -> Floats | None:
-        row = self._database.execute("select answer from answers where question = ?", [question]).fetchone()
+        with self._lock:
+            row = self._database.execute(
+                "select answer from answers where question = ?", [question]
+            ).fetchone()
         return None if row is None else np.frombuffer(row[0])
 
     def put(self, question: bytes, answer: Floats) -> Floats:
         packed = answer.astype(np.float64).tobytes()
-        self._database.execute("insert or replace into answers values (?, ?)", [question, packed])
+        with self._lock:
+            self._database.execute("insert or replace into answers values (?, ?)", [question, packed])
         return np.frombuffer(packed)
 
 
@@ -51,13 +57,13 @@ class _RememberingDetector:
         self._detector, self._answers = detector, answers
         self.thresholds, self.batch_size = detector.thresholds, detector.batch_size
 
-    def detect(self, pictures: Sequence[Image]) -> list[Detections]:
-        return [self._detect(np.ascontiguousarray(picture)) for picture in pictures]
+    def detect(self, pictures: Sequence[Image], share: float = 1.0) -> list[Detections]:
+        return [self._detect(np.ascontiguousarray(picture), share) for picture in pictures]
 
-    def _detect(self, picture: Image) -> Detections:
-        question = hashlib.sha1(picture.data).digest()
+    def _detect(self, picture: Image, share: float) -> Detections:
+        question = hashlib.sha1(picture.data).digest() + str(share).encode()
         if (answer := self._answers.get(question)) is None:
-            (found,) = self._detector.detect([picture])
+            (found,) = self._detector.detect([picture], share)
             poses = [] if found.poses is None else [found.poses.reshape(len(found), 3 * JOINT_COUNT)]
             table = np.column_stack([found.boxes, found.confidence, found.riding, *poses])
             answer = self._answers.put(question, np.append(table.shape[1], table))

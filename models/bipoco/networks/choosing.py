@@ -42,7 +42,9 @@ class Models:
 
 def open_models(settings: ModelSettings) -> Models:
     device = choose_device(settings.device)
-    detector_file = UserFile("BIPOCO_DETECTOR", settings.detector, settings) if settings.detector else None
+    detector_file = (
+        UserFile("BIPOCO_DETECTOR", settings.detector, _for_pictures(settings)) if settings.detector else None
+    )
     pose_file = None
     if settings.pose and settings.pose != settings.detector:
         pose_file = UserFile("BIPOCO_POSE", settings.pose, _for_crops(settings))
@@ -55,7 +57,10 @@ def open_models(settings: ModelSettings) -> Models:
 
     detector: Model[Detector]
     if detector_file is None:
-        detector, finds_poses = _default(Network.DETECTOR, DetrDetector, settings, settings), False
+        detector, finds_poses = (
+            _default(Network.DETECTOR, DetrDetector, settings, _for_pictures(settings)),
+            False,
+        )
     else:
         if rtmpose.is_simcc(detector_file):
             rtmpose.read_layout(detector_file)
@@ -72,6 +77,11 @@ def open_models(settings: ModelSettings) -> Models:
     elif not finds_poses:
         pose = _default(Network.POSE, BlazePose, settings, _for_crops(settings))
     return Models(detector, pose, device)
+
+
+def _for_pictures(settings: ModelSettings) -> ModelSettings:
+    """Splitting one picture wastes a third of the CPU time, and the other stages can use the other cores."""
+    return settings.model_copy(update={"threads": (thread_count(settings) + 1) // 2})
 
 
 def _for_crops(settings: ModelSettings) -> ModelSettings:

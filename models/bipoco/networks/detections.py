@@ -51,5 +51,5 @@ class Detector(Protocol):
     thresholds: Thresholds
     batch_size: int
 
-    def detect(self, pictures: Sequence[Image]) -> list[Detections]:
-        """The pictures are RGB and have one size."""
+    def detect(self, pictures: Sequence[Image], share: float = 1.0) -> list[Detections]:
+        """The pictures are RGB and have one size. `share` is how much of the usual input area they need."""

@@ -15,7 +15,7 @@ from bipoco.settings import Device, ModelSettings
 if TYPE_CHECKING:
     from bipoco.networks.graphs.graph import Graph
 
-BUILD_VERSION = 1
+BUILD_VERSION = 2
 """Part of each file's name. Raise it when a graph or its statistics change, so that old files are rebuilt."""
 
 DETR_RANGES = Path(__file__).parent / "graphs" / "detr_ranges.json"

@@ -1,7 +1,7 @@
 """The whole formula, from cues to a score for each kind.
 
-Each judgement needs several conditions at once: a fall is going down, and lying, and being a person who is
-still there. A condition is a weighted sum of a few cues, in log odds, and the weakest decides.
+Each judgement needs several conditions at once: a fall is going down, and lying, and staying
+there. A condition is a weighted sum of a few cues, in log odds, and the weakest decides.
 """
 
 import hashlib
@@ -25,11 +25,11 @@ from bipoco.scoring.cues.surprise import surprise_cues
 from bipoco.scoring.cues.trust import trust_cues
 from bipoco.scoring.evidence import Evidence
 from bipoco.scoring.naming import OVERRULED_LOG_ODDS, Namer
-from bipoco.scoring.windows import total
+from bipoco.scoring.windows import lowest, total
 
 SHIPPED_FORMULA = Path(__file__).parents[1] / "weights" / "formula.json"
 
-REVISION = 3
+REVISION = 4
 """Raise it when a cue changes, or anything else that gives other scores for the same coefficients."""
 
 LOG_ODDS_UNIT = 2.0
@@ -82,7 +82,8 @@ class Formula(BaseModel):
         judged = {
             name: judge(judgements[name], cues) if name in judgements else unjudged for name in Judgement
         }
-        fast, fight = np.maximum(judged[Judgement.FAST], judged[Judgement.JOG]), judged[Judgement.FIGHT]
+        fast = np.maximum(judged[Judgement.FAST], judged[Judgement.JOG])
+        fight = lowest(judged[Judgement.FIGHT], -0.1, 0)  # No fight is over in one tick.
         on_wheels = np.maximum(judged[Judgement.WHEELS], judged[Judgement.BICYCLE] + 2) > 0
         scored = is_scored(evidence)
         on_wheels = namer.keep_gait(evidence.grid, evidence.ticks, scored & (fast > 0), on_wheels)

@@ -5,6 +5,7 @@ People have been followed forwards from the look before. Detections that nobody 
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -17,11 +18,10 @@ from bipoco.tracking.follower import Follower, TrackPoint
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.settings import TrackerSettings
 from bipoco.tracking.silhouette import trace_silhouette, whole_silhouette
-from bipoco.tracking.tracklet import LARGE_SHARE, Tracklet, followed_part
+from bipoco.tracking.tracklet import LARGE_SHARE, Tracklet, followed_part, is_stirring
 
 OTHER_COLOURS_DISTANCE = 0.1
 SAME_BOX_OVERLAP = 0.3
-STIRRING_SHARE = 0.2
 PART_REACH = 0.45
 PART_AREA = 0.1
 """In square body sizes. No whole body fits a smaller box."""
@@ -66,7 +66,9 @@ class Association:
                 self._gather_parts(tracklet)
         for index in self._unclaimed:
             if path := self._newcomer_path(index, paths.get(index)):
-                newcomer = Tracklet(next(track_ids), self._own_part(path), self.settings)
+                newcomer = Tracklet(
+                    next(track_ids), self._own_part(self._with_commotion(path)), self.settings
+                )
                 newcomer.confirm(self._certainty[index], float(self.found.riding[index]))
                 self.tracklets.append(newcomer)
                 if path[0].picture is self.pictures[0] and newcomer.is_large:
@@ -184,7 +186,7 @@ class Association:
             tracklet.points = []  # the box has slid onto someone else
         only_light = tracklet.is_outlined and self.background.shows_through(self._now, tracklet.box)
         tracklet.miss(
-            self._now, 0.0 if only_light else self.background.foreground_share(self._now, tracklet.box)
+            self.pictures, 0.0 if only_light else self.background.foreground_share(self._now, tracklet.box)
         )
 
     def _trace_back(self, box: Floats) -> Path:
@@ -200,6 +202,15 @@ class Association:
         path = [replace(point, shift=shift, measured=True) for point, shift in zip(back, shifts, strict=True)]
         path[-1].measured = False
         return [point for point in reversed(path) if point.picture is not self.settled]
+
+    def _with_commotion(self, path: Path) -> Path:
+        """Someone large who can't be traced further back was there already, if the picture changed there."""
+        first, held = path[0], list[TrackPoint]()
+        if longer_side(first.box) > LARGE_SHARE * self._now.size[1]:
+            earlier = reversed(self.pictures[: self.pictures.index(first.picture)])
+            stirred = takewhile(lambda picture: is_stirring(first.box, [picture]), earlier)
+            held = [TrackPoint(picture, first.box, np.zeros(2), False, 0.0) for picture in stirred]
+        return held[::-1] + path
 
     def _own_part(self, path: Path, owner: Tracklet | None = None) -> Path:
         """Cut off the start of a path, where it runs through someone who is already tracked."""
@@ -223,8 +234,7 @@ class Association:
             return path
         if path and np.hypot(*np.sum([point.shift for point in path], axis=0)) > 0.4 * longer_side(box):
             return path
-        stirring = np.mean([picture.changed_share(box) for picture in self.pictures[-3:]]) > STIRRING_SHARE
-        if stirring and not np.any(overlap(box, tracked) > SAME_BOX_OVERLAP):
+        if is_stirring(box, self.pictures[-3:]) and not np.any(overlap(box, tracked) > SAME_BOX_OVERLAP):
             large = longer_side(box) > LARGE_SHARE * self._now.size[1]
             return path or (self._trace_back(box) if large else None)
         return None

@@ -27,16 +27,23 @@ class Attention:
     def __init__(self, settings: TrackerSettings) -> None:
         self._settings = settings
         self._looked_s = -np.inf
+        self._found_nobody, self._last_id = False, 0
         self._restless: Floats | None = None
 
     def wait_s(self, tracklets: Sequence[Tracklet], picture: Picture) -> float:
         """How long after its last look the detector should look again."""
         present = [tracklet for tracklet in tracklets if not tracklet.lost]
-        unexplained = cv2.countNonZero(self.unexplained(present, picture))
-        if unexplained >= URGENT_PIXELS or any(_is_urgent(each, picture) for each in present):
+        if any(_is_urgent(each, picture) for each in present):
             return 0.0
-        if unexplained >= UNEXPLAINED_PIXELS or not all(each.is_followed and each.hits for each in present):
+        unexplained = cv2.countNonZero(self.unexplained(present, picture))
+        # Motion in which the last look found nobody new is mostly a shadow, a door or a reflection.
+        newcomer_s = self._settings.longest_unsettled_s * self._found_nobody
+        if unexplained >= URGENT_PIXELS:
+            return newcomer_s
+        if not all(each.is_followed and each.hits for each in present):
             return self._settings.longest_unsettled_s
+        if unexplained >= UNEXPLAINED_PIXELS:
+            return self._settings.longest_unsettled_s + newcomer_s
         moving = any(tracklet.is_moving for tracklet in present)
         return self._settings.moving_look_s if moving else self._settings.idle_look_s
 
@@ -52,6 +59,11 @@ class Attention:
 
     def looked(self, tracklets: Sequence[Tracklet], picture: Picture) -> None:
         """Learn the places that keep changing though the detector finds nobody there."""
+        left = cv2.countNonZero(self.unexplained(tracklets, picture))
+        self._found_nobody = left >= UNEXPLAINED_PIXELS and all(
+            each.id <= self._last_id for each in tracklets
+        )
+        self._last_id = max([self._last_id, *(each.id for each in tracklets)])
         nobody = cv2.dilate(_changed_elsewhere(tracklets, picture), np.ones((7, 7), np.uint8))
         fading = np.exp(-self.waited_s(picture) / RESTLESS_MEMORY_S)
         self._restless = nobody.astype(np.float32) + (
@@ -65,14 +77,16 @@ def _is_urgent(tracklet: Tracklet, now: Picture) -> bool:
     points = tracklet.points
     if tracklet.is_large and not tracklet.was_followed_to(now):
         return True
-    if not tracklet.hits or len(points) < 2:
+    if not tracklet.hits or len(points) < 2 or tracklet.stays_down:
         return False
     elapsed_s = points[-1].picture.time_s - points[0].picture.time_s
     shift = np.sum([point.shift for point in points[1:]], axis=0)
     across, down = shift / longer_side(tracklet.box) / elapsed_s
     guessed = sum(not point.measured for point in points)
     turned = not points[-1].outlined and points[-1].likeness < min(TURNED_LIKENESS, points[0].likeness - 0.1)
-    return bool(np.hypot(across, 2 * down) > FAST_SPEED or (tracklet.is_large and (guessed > 1 or turned)))
+    # Who turns or sits down changes again and again. If the last look bore their path out, the next can wait.
+    puzzling = guessed > 1 + tracklet.was_on_course or (turned and not tracklet.was_on_course)
+    return bool(np.hypot(across, 2 * down) > FAST_SPEED or (tracklet.is_large and puzzling))
 
 
 def _changed_elsewhere(tracklets: Sequence[Tracklet], picture: Picture) -> Image:

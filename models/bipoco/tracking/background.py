@@ -11,17 +11,22 @@ from bipoco.tracking.picture import Picture
 DIFFERENT_LEVELS = 28
 """By how much one colour must differ. A soft shadow stays under it."""
 
+FULL_LIGHT = 190
+"""The level of a well-lit scene's bright parts. In a dimmer one, down to half that difference is asked."""
+
 SAME_HUE, LIGHT_CHANGE = 0.15, 0.5
 """Logarithms of ratios of brightness: between the colours, and for all of them."""
 
 SAME_PATTERN = 0.85
 _BOX_MARGIN = 0.08
+_LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 8)
 
 
 class Background:
     def __init__(self, picture: Picture) -> None:
         self._colours = picture.thumbnail.copy()
         self._known = np.zeros(picture.changed.shape, np.uint8)
+        self._most_alike = _most_alike(self._colours)
         self._masks: dict[Picture, Image] = {}
 
     def learn(self, pictures: Sequence[Picture], boxes: Sequence[Floats]) -> None:
@@ -35,6 +40,7 @@ class Background:
             self._known[:] = 0
         cv2.copyTo(last.thumbnail, empty, self._colours)
         self._known |= empty.astype(np.uint8)
+        self._most_alike = _most_alike(self._colours)
         self._masks.clear()
 
     def forget(self, picture: Picture, box: Floats) -> None:
@@ -45,15 +51,17 @@ class Background:
     def foreground(self, picture: Picture) -> Image:
         """1 where something stands before the scene. Where the scene was never seen, 1 where it moves."""
         if picture not in self._masks:
-            red, green, blue = cv2.split(cv2.absdiff(picture.thumbnail, self._colours))
-            different = cv2.max(cv2.max(red, green), blue) > DIFFERENT_LEVELS
-            self._masks[picture] = np.where(self._known, different, picture.changed)
+            alike = cv2.inRange(cv2.absdiff(picture.thumbnail, self._colours), np.zeros(3), self._most_alike)
+            different = (np.asarray(alike) == 0).view(np.uint8)
+            self._masks[picture] = np.asarray(
+                cv2.copyTo(different, self._known, picture.changed.copy()), np.uint8
+            )
         return self._masks[picture]
 
     def is_only_light(self, picture: Picture, region: tuple[slice, slice]) -> Bools:
         """Where the scene is merely somewhat darker or brighter, as under a shadow or a new exposure."""
         red, green, blue = cv2.split(
-            np.log((picture.thumbnail[region] + 8.0) / (self._colours[region] + 8.0))
+            cv2.LUT(picture.thumbnail[region], _LOGARITHMS) - cv2.LUT(self._colours[region], _LOGARITHMS)
         )
         most, least = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
         return np.asarray(
@@ -80,3 +88,9 @@ class Background:
         )
         now, empty = now - now.mean(), empty - empty.mean()
         return bool(now @ empty > SAME_PATTERN * np.sqrt((now @ now) * (empty @ empty)))
+
+
+def _most_alike(scene: Image) -> Floats:
+    mean, spread = cv2.meanStdDev(scene)
+    light = float(mean.max() + 2 * spread.max()) / FULL_LIGHT
+    return np.full(3, DIFFERENT_LEVELS * min(max(light**2, 0.5), 1.0))

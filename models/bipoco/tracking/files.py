@@ -1,4 +1,4 @@
-"""Track a video file. Decoding runs ahead on a thread of its own."""
+"""Track a video file. Decoding and following each run ahead of the poses, on a thread of their own."""
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
@@ -38,8 +38,12 @@ class TrackedFile:
             self._viewed(self._reader if frames is None else frames), self.size, self._settings
         )
         gathered: list[Observed] = []
-        with closing(run_ahead(sampled, depth=2)) as intervals:
-            for piece in Observer(self._networks, self._settings).run(intervals):
+        observer = Observer(self._networks, self._settings)
+        with (
+            closing(run_ahead(sampled, depth=2)) as intervals,
+            closing(run_ahead(observer.follow(intervals), depth=1)) as followed,
+        ):
+            for piece in map(observer.with_poses, followed):
                 on_progress(self._reader.progress)
                 self._orientation.note(piece.people)
                 gathered.append(piece)

@@ -1,4 +1,4 @@
-"""Show the detector a picture: whole, or magnified for people far away."""
+"""Show the detector a picture: whole, only where something goes on, or magnified for people far away."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Floats, Image
-from bipoco.boxes import extent, longer_side, overlap, share_inside
+from bipoco.boxes import centre, extent, longer_side, overlap, share_inside
 from bipoco.networks.detections import Detections, Detector
 from bipoco.tracking.picture import OVERVIEW_AREA_PX, Picture
 
@@ -16,6 +16,14 @@ FAR_SHARE = 0.1
 
 LEAST_CHANGED_PIXELS = 6
 
+WINDOW_PX = 352
+"""A window's side in the detector's input. In a smaller input, DETR draws boxes too short."""
+
+WINDOW_ZOOMS = (0.84, 1.3)
+"""How large people are in a window, against a look at the whole."""
+
+WINDOW_MARGIN = 0.2
+
 
 def look(detector: Detector, picture: Picture) -> Detections:
     (found,) = detector.detect([picture.halved(picture.overview_level)])
@@ -24,12 +32,45 @@ def look(detector: Detector, picture: Picture) -> Detections:
     return Detections(found.boxes * scale, found.confidence, found.riding, poses)
 
 
+def window_around(picture: Picture, unexplained: Image, people: Sequence[Floats]) -> Floats | None:
+    """A square that holds these people and this motion, if that is worth it."""
+    size = np.array(picture.size)
+    boxes = [box + WINDOW_MARGIN * longer_side(box) * np.array([-1, -1, 1, 1]) for box in people]
+    x, y, width, height = cv2.boundingRect(cv2.erode(unexplained, np.ones((2, 2), np.uint8)))
+    if width:
+        moving = np.array([x, y, x + width, y + height]) / picture.thumbnail_scale
+        boxes.append(moving + WINDOW_MARGIN / 4 * size.min() * np.array([-1, -1, 1, 1]))
+    if not boxes:
+        return None
+    corners = np.reshape(boxes, (-1, 2)).clip(0, size)
+    first, last = corners.min(axis=0), corners.max(axis=0)
+    zooms = WINDOW_ZOOMS[0], MAGNIFICATION if _is_large(picture) else WINDOW_ZOOMS[1]
+    largest, smallest = WINDOW_PX * np.sqrt(size.prod() / OVERVIEW_AREA_PX) / np.array(zooms)
+    side = max((last - first).max(), smallest)
+    if side > min(largest, size.min()):
+        return None
+    corner = ((first + last - side) / 2).clip(0, size - side)
+    return np.concatenate([corner, corner + side])
+
+
+def look_within(detector: Detector, picture: Picture, window: Floats) -> Detections | None:
+    """None if the window's edge cuts through someone, so that it was the wrong place to look."""
+    scale = longer_side(window) / WINDOW_PX
+    image = picture.around(centre(window).tolist(), scale, (WINDOW_PX, WINDOW_PX))
+    (found,) = detector.detect([image], WINDOW_PX**2 / OVERVIEW_AREA_PX)
+    boxes = found.boxes * scale + np.tile(window[:2], 2)
+    cut = np.any((np.abs(boxes - window) < 3 * scale) & (np.abs(window - picture.bounds) > 3 * scale), axis=1)
+    if np.any(cut & (found.confidence >= detector.thresholds.sure)):
+        return None
+    return Detections(boxes[~cut], found.confidence[~cut], found.riding[~cut])
+
+
 def with_far_people(
     detector: Detector, picture: Picture, found: Detections, unexplained: Image, tracked: Sequence[Floats]
 ) -> Detections:
     """In a large picture, look closer at the part with the most small people and unexplained motion."""
     width, height = picture.size
-    if width * height < OVERVIEW_AREA_PX * (MAGNIFICATION - 0.5) ** 2:
+    if not _is_large(picture):
         return found
     sure = found.confidence >= detector.thresholds.start
     interest = unexplained.astype(np.float32)
@@ -51,6 +92,10 @@ def with_far_people(
     far = extent(boxes).max(axis=1) < 2 * FAR_SHARE * height
     more = Detections(boxes[far], close.confidence[far], close.riding[far])
     return joined(found, more, detector.thresholds.start)
+
+
+def _is_large(picture: Picture) -> bool:
+    return picture.size[0] * picture.size[1] >= OVERVIEW_AREA_PX * (MAGNIFICATION - 0.5) ** 2
 
 
 def joined(found: Detections, more: Detections, sure_from: float) -> Detections:

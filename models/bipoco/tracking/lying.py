@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Bools, Floats
-from bipoco.boxes import centre, extent
+from bipoco.boxes import centre, extent, share_inside
 from bipoco.networks.detections import Detections, Detector
 from bipoco.networks.loading import Networks
-from bipoco.networks.poses import Crop, PoseNetwork
+from bipoco.networks.poses import Crop, Pose, PoseNetwork
 from bipoco.tracking.looks import joined
 from bipoco.tracking.picture import Picture
+from bipoco.tracking.tracklet import LARGE_SHARE
 
 FLOOR_ROWS, FLOOR_COLUMNS = (0.55, 0.8), (0.3, 0.5, 0.7)
 ROUNDS = 3
@@ -20,29 +21,26 @@ TILES, TILE_SIZE = 3, (213, 360)
 
 def with_lying_people(networks: Networks, picture: Picture, found: Detections) -> Detections:
     thresholds = networks.detector.thresholds
-    found = joined(found, _detected_when_turned(networks, picture), thresholds.start)
+    found = joined(found, _detected_upside_down(networks.detector, picture), thresholds.start)
     if networks.pose is None:
         return found
-    crops = _hopeful_crops(networks.pose, picture)
+    crops = _hopeful_crops(networks.pose, picture, found.boxes[found.confidence >= thresholds.start])
     boxes = _confirmed(networks.detector, picture, crops) if crops else np.empty((0, 4))
     posed = Detections(boxes, np.full(len(boxes), thresholds.sure), np.zeros(len(boxes)))
     return joined(found, posed, thresholds.start)
 
 
-def _detected_when_turned(networks: Networks, picture: Picture) -> Detections:
-    """Detectors know upright people best, so one look shows it the picture turned both ways."""
-    image = picture.halved(picture.overview_level)
-    height, width = image.shape[:2]
-    (turned,) = networks.detector.detect([np.hstack([np.rot90(image), np.rot90(image, -1)])])
-    x0, y0, x1, y1 = turned.boxes.T
-    from_left = np.column_stack([width - y1, x0, width - y0, x1])
-    from_right = np.column_stack([y0, 2 * height - x1, y1, 2 * height - x0])
-    boxes = np.where((x0 + x1 < 2 * height)[:, None], from_left, from_right).clip(0, [width, height] * 2)
-    kept = _is_lying(boxes) & (turned.confidence >= networks.detector.thresholds.start)
-    return Detections(boxes[kept] * 2**picture.overview_level, turned.confidence[kept], turned.riding[kept])
+def _detected_upside_down(detector: Detector, picture: Picture) -> Detections:
+    """That shows upright someone whose head is toward the camera, and is a second chance for the others."""
+    (found,) = detector.detect([picture.halved(picture.overview_level)[::-1, ::-1].copy()])
+    boxes = (picture.size * 2 - found.boxes[:, [2, 3, 0, 1]] * 2**picture.overview_level).clip(min=0)
+    (width, height), thresholds = extent(boxes).T, detector.thresholds
+    low = (height < 2 * width) & (np.maximum(width, height) > LARGE_SHARE * picture.size[1])
+    kept = low & (found.confidence >= (thresholds.likely + thresholds.start) / 2)
+    return Detections(boxes[kept], np.maximum(found.confidence[kept], thresholds.sure), np.zeros(kept.sum()))
 
 
-def _hopeful_crops(network: PoseNetwork, picture: Picture) -> list[Crop]:
+def _hopeful_crops(network: PoseNetwork, picture: Picture, known: Floats) -> list[Crop]:
     """A pose network that sees part of a body says where to look for the whole."""
     size = np.array(picture.size)
     crops = [
@@ -52,7 +50,12 @@ def _hopeful_crops(network: PoseNetwork, picture: Picture) -> list[Crop]:
     for _ in range(ROUNDS):
         poses = sorted(network.estimate([(picture, crop) for crop in crops]), key=lambda pose: -pose.present)
         crops = [pose.best_crop for pose in poses[:TILES]]
-    return crops if poses[0].present > 0.5 else []
+    return crops if any(_may_be_someone_new(pose, known) for pose in poses) else []
+
+
+def _may_be_someone_new(pose: Pose, known: Floats) -> bool:
+    box = np.concatenate([pose.joints.min(axis=0), pose.joints.max(axis=0)])
+    return pose.present > 0.5 and bool(_is_lying(box[None])[0]) and not np.any(share_inside(box, known) > 0.7)
 
 
 def _confirmed(detector: Detector, picture: Picture, crops: list[Crop]) -> Floats:

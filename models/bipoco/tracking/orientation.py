@@ -34,4 +34,7 @@ class Orientation:
 
     @property
     def is_sideways(self) -> bool:
-        return bool(sum(map(abs, self._lying.values())) > max(_LEAST_TRAVEL, self._standing))
+        # In a sideways picture the first person seems to lie, and whoever then falls seems to stand.
+        first_lay = next(iter(self._came_lying.values()), False)
+        standing = self._standing / 2 if first_lay else self._standing
+        return bool(sum(map(abs, self._lying.values())) > max(_LEAST_TRAVEL, standing))

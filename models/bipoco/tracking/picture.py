@@ -1,6 +1,7 @@
 """A frame that the tracker looks at."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -81,16 +82,30 @@ class Picture:
 
     def colours(self, box: Floats) -> Floats:
         """The mean colours of the chest, the hips and the legs of the person in a box."""
-        left, top, width, height = *box[:2], *(box[2:] - box[:2])
-        to_picture = np.array([[width / 12, 0, left + width / 3], [0, height / 16, top + height / 6]])
-        return np.asarray(self.cut_out(to_picture, (5, 12)).reshape(3, -1, 3).mean(axis=1))
+        left, top, right, bottom = box.tolist()
+        width, height = right - left, bottom - top
+        to_picture = width / 12, 0, left + width / 3, 0, height / 16, top + height / 6
+        body = self._sample(to_picture, (5, 12), cv2.BORDER_REPLICATE)
+        return np.asarray(body.reshape(3, -1, 3).sum(axis=1) / 20)
+
+    def around(self, middle: Sequence[float], scale: float, size: tuple[int, int]) -> Image:
+        """An upright cut-out with that middle, and `scale` of the video's pixels to each of its own."""
+        left, top = middle[0] - scale * size[0] / 2, middle[1] - scale * size[1] / 2
+        return self._sample((scale, 0, left, 0, scale, top), size, cv2.BORDER_REPLICATE)
 
     def cut_out(self, to_picture: Floats, size: tuple[int, int], border: int = cv2.BORDER_REPLICATE) -> Image:
         """Sample through a (2, 3) map from the cut-out's pixels, at a scale that doesn't alias."""
-        level = max(int(math.log2(math.hypot(to_picture[0, 0], to_picture[1, 0])) + 0.4), 0)
+        return self._sample(to_picture.ravel().tolist(), size, border)
+
+    def _sample(self, to_picture: Sequence[float], size: tuple[int, int], border: int) -> Image:
+        xx, xy, x, yx, yy, y = to_picture
+        level = max(int(math.log2(math.hypot(xx, yx)) + 0.4), 0)
+        shrink = 0.5**level
+        offset = (1 - shrink) / 2  # A halved pixel lies between the two that it replaces.
+        to_source = np.array(
+            [[xx * shrink, xy * shrink, x * shrink - offset], [yx * shrink, yy * shrink, y * shrink - offset]]
+        )
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        to_source = to_picture / 2**level
-        to_source[:, 2] -= (1 - 0.5**level) / 2  # A halved pixel lies between the two that it replaces.
         return np.asarray(cv2.warpAffine(self.halved(level), to_source, size, flags=flags, borderMode=border))
 
     def halved(self, times: int) -> Image:

@@ -15,9 +15,14 @@ SMALLEST_TILTED_PX = 36
 
 
 class PoseSearch:
-    """The search for the pose in one box. `crops` are those still worth trying."""
+    """The search for the pose in one box. `crops` are those still worth trying.
 
-    def __init__(self, box: Floats, picture: Picture, last_tilt: float = 0.0) -> None:
+    A `hurried` search, as in a crowd, tries only the likeliest tilt of someone who doesn't lie.
+    """
+
+    def __init__(
+        self, box: Floats, picture: Picture, last_tilt: float = 0.0, *, hurried: bool = False
+    ) -> None:
         self.box, self.picture = box, picture
         self.pose: Floats | None = None
         self._refined = False
@@ -30,6 +35,7 @@ class PoseSearch:
             if last_tilt
             else np.radians(degrees)
         )
+        tilts = tilts[:1] if hurried and width < 1.4 * height else tilts
         self.crops = [Crop(centre(box), CROP_MARGIN * longer_side(box), tilt) for tilt in tilts]
         self.tilt = 0.0
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.boxes import longer_side
+from bipoco.boxes import extent, longer_side
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.pose_search import PoseSearch
 from bipoco.tracking.settings import TrackerSettings
 from bipoco.tracks.observations import Observations
 from bipoco.tracks.skeleton import HIPS, JOINT_COUNT, MIRRORED, TORSO
 
-SMALLEST_PX = 24
+SMALLEST_PX, SMALLEST_WITH_GAIT_PX = 24, 50
 RETRY_SPACING_S = 0.8
 """For someone whose last poses failed; they are usually half hidden."""
 
@@ -23,6 +23,9 @@ MOVED_SHARE = 0.12
 LIVELY = 0.06
 WALKING_SPEEDS = (0.3, 1.3)
 """Someone lively who isn't just walking gets a pose in every picture. Both are in body sizes a second."""
+
+ORDINARY_SPEEDS = (0.8, 0.25)
+"""Across and down. Someone slower, upright and well followed is ordinary, and needs fewer poses."""
 
 FORGET_AFTER_S = 5.0
 _PARTS = slice(0, HIPS[0]), slice(HIPS[0], JOINT_COUNT)
@@ -35,6 +38,7 @@ class _History:
     change: float = np.inf
     liveliness: float = 0.0
     shift: Floats = field(default_factory=lambda: np.zeros(2))
+    striking: bool = False
     failures: int = 0
     tilt: float = 0.0
     pose: Floats | None = None
@@ -57,11 +61,14 @@ class Poser:
             claims = {
                 row: self._claim(rows, row, picture) for row in np.flatnonzero(rows.time_s == time_s).tolist()
             }
-            for row in sorted(claims, key=lambda row: -claims[row])[:allowed]:
-                if picture and claims[row] > 0:
+            waiting = sorted((row for row in claims if claims[row] > 0), key=lambda row: -claims[row])
+            ordinary = [row for row in waiting if self._is_ordinary(rows, row)]
+            for row in [row for row in waiting if row not in ordinary[1:]][:allowed]:
+                if picture:
                     history = self._histories[int(rows.track_id[row])]
                     history.tried_s, history.change = time_s, 0.0
-                    searches[row] = PoseSearch(rows.box[row].astype(np.float64), picture, history.tilt)
+                    box, crowded = rows.box[row].astype(np.float64), len(claims) > 2 * allowed
+                    searches[row] = PoseSearch(box, picture, history.tilt, hurried=crowded)
         return searches
 
     def fill(self, rows: Observations, searches: Mapping[int, PoseSearch]) -> None:
@@ -85,20 +92,34 @@ class Poser:
         if history.change < MOVED_SHARE:
             self._still.add(row)
             return 0.0
-        upper_body = rows.flow[row, 1:4].astype(np.float32)
-        history.liveliness += (
-            float(np.abs(upper_body - upper_body.mean(axis=(0, 1))).mean()) - history.liveliness
-        ) / 2
+        upper_body = rows.flow[row, 1:4].reshape(-1, 2).astype(np.float32)
+        stir = float(np.abs(upper_body - upper_body.sum(axis=0) / len(upper_body)).sum()) / upper_body.size
+        history.liveliness += (stir - history.liveliness) / 2
         if not np.isnan(rows.shift[row, 0]):
             history.shift += (rows.shift[row] / side_px - history.shift) / 4
         speed = np.hypot(*history.shift) * self._settings.sample_rate_hz
-        striking = history.liveliness > LIVELY and not WALKING_SPEEDS[0] < speed < WALKING_SPEEDS[1]
-        spacing_s = RETRY_SPACING_S if history.failures >= 3 else self._settings.pose_spacing_s
+        history.striking = history.liveliness > LIVELY and not WALKING_SPEEDS[0] < speed < WALKING_SPEEDS[1]
+        spacing_s = self._settings.pose_spacing_s
+        if history.failures >= 3:
+            spacing_s = RETRY_SPACING_S
+        elif self._is_ordinary(rows, row):
+            spacing_s *= 2 if side_px >= SMALLEST_WITH_GAIT_PX else 4
         waited_s = min(history.seen_s - history.tried_s, FORGET_AFTER_S)
-        if side_px < SMALLEST_PX or (waited_s < 0.8 * spacing_s and not (striking and history.failures == 0)):
+        if side_px < SMALLEST_PX or (
+            waited_s < 0.8 * spacing_s and not (history.striking and history.failures == 0)
+        ):
             return 0.0
         # The larger someone is, the more their pose can tell.
-        return waited_s * side_px**3 * (8 if speed > WALKING_SPEEDS[1] else 2 if striking else 1)
+        return waited_s * side_px**3 * (8 if speed > WALKING_SPEEDS[1] else 2 if history.striking else 1)
+
+    def _is_ordinary(self, rows: Observations, row: int) -> bool:
+        history = self._histories[int(rows.track_id[row])]
+        width, height = extent(rows.box[row]).tolist()
+        speeds = np.abs(history.shift) * self._settings.sample_rate_hz
+        if height < SMALLEST_WITH_GAIT_PX:
+            return bool(height > width and np.hypot(*speeds) < WALKING_SPEEDS[1])
+        plain = height > 1.5 * width and rows.likeness[row] > self._settings.certain_likeness
+        return bool(np.all(speeds < ORDINARY_SPEEDS) and plain and not history.striking)
 
 
 def _unswapped(pose: Floats | None, last: Floats | None) -> Floats | None:

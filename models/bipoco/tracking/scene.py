@@ -35,7 +35,7 @@ def compare(before: Image, after: Image) -> SceneChange:
         # Resampling blurs `before`, so sharp edges would count as change.
         changed = _changed(*(np.asarray(cv2.blur(picture, (3, 3)), np.uint8) for picture in (before, after)))
     cut = (
-        changed.mean() > 0.3
+        cv2.countNonZero(changed) > 0.3 * changed.size
         and cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item() < CUT_CORRELATION
     )
     return SceneChange(changed, camera, bool(cut))
@@ -47,8 +47,10 @@ def _changed(before: Image, after: Image) -> Image:
 
 def _is_widespread(changed: Image) -> bool:
     """A moving camera changes the edges all over the picture."""
-    cells = cv2.resize(changed.astype(np.float32), CORNER_GRID[::-1], interpolation=cv2.INTER_AREA)
-    return bool(np.mean(cells > 0.005) > 0.3)
+    (rows, columns), (height, width) = CORNER_GRID, changed.shape
+    sums = cv2.integral(changed)[:: max(height // rows, 1), :: max(width // columns, 1)]
+    cells = np.diff(np.diff(sums, axis=0), axis=1)
+    return bool(np.count_nonzero(cells > 0.005 * changed.size / cells.size) > 0.3 * cells.size)
 
 
 def _camera_motion(before: Image, after: Image) -> Floats | None:

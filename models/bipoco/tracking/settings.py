@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-REVISION = 8
+REVISION = 14
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 
@@ -28,6 +28,9 @@ class TrackerSettings:
 
     idle_look_s: float = 4.8
     """Between looks while only leaves, screens or a clock in the picture move."""
+
+    whole_look_s: float = 9.6
+    """For this long after a look at the whole picture, others may cover only the people and the motion."""
 
     same_place: float = 0.25
     """A detection this near to where someone was followed is that person."""

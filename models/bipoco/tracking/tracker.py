@@ -15,6 +15,8 @@ from bipoco.tracking.settings import TrackerSettings
 from bipoco.tracking.tracklet import Tracklet
 from bipoco.tracks.observations import Observations
 
+FEW_PEOPLE = 4
+
 _SLACK_S = 0.15
 """Frames don't fall exactly on the sampling grid."""
 
@@ -71,6 +73,9 @@ class Tracker:
         observations = self._hand_on()
         remembered_s = now.time_s - self._settings.lost_for_s
         self.tracklets = [each for each in self.tracklets if not each.lost or each.seen_s > remembered_s]
+        crowded = sum(not each.lost for each in self.tracklets) > FEW_PEOPLE
+        for tracklet in self.tracklets:
+            tracklet.in_crowd = crowded
         return observations
 
     def settle(self) -> Observations:
@@ -107,7 +112,9 @@ class Tracker:
             rows.detected[row], rows.riding[row] = point.detected, point.riding
             rows.likeness[row] = point.likeness
             rows.foreground[row] = self._background.foreground_share(point.picture, point.box)
-            rows.flow[row] = self._flow.around(point.box, before[point.picture], point.picture)
+            rows.flow[row] = self._flow.around(
+                point.box, point.shift * point.measured, before[point.picture], point.picture
+            )
         boxes = [each.settled.box for each in self.tracklets if not each.lost]
         self._background.learn(self.unsettled, boxes)
         self._settled, self.unsettled = self.unsettled[-1], []

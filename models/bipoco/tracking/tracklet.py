@@ -1,9 +1,11 @@
 """The tracker's record of one person."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.boxes import body_shift, centre, extent, longer_side
+from bipoco.boxes import body_shift, centre, distance, extent, longer_side
 from bipoco.tracking.background import Background
 from bipoco.tracking.follower import Follower, TrackPoint
 from bipoco.tracking.picture import Picture
@@ -15,11 +17,16 @@ LONGEST_GUESS_S = 0.25
 JITTER = 0.04
 """In body sizes: a person's sway, and the difference between two detections of someone who keeps still."""
 
+ON_COURSE = 0.1
+"""A detection this near to where someone was followed told nothing new."""
+
 SAME_COLOUR_LEVELS = 22
 LARGE_SHARE = 0.2
 SUNK_SHARE = 0.7
 EMPTY_SHARE = 0.1
 BODY_MEMORY_S = 3.0
+LANDED_S = 1.1
+STIRRING_SHARE = 0.12
 
 
 class Tracklet:
@@ -32,11 +39,14 @@ class Tracklet:
         self.misses = 0
         self.hits = 0
         self.lost = False
+        self.in_crowd = True
+        self.was_on_course = False
         self.seen_s = points[-1].picture.time_s
         self.follower = Follower(points[-1].picture, points[-1].box)
         self._settings = settings
         self._surely_found = False
         self.is_outlined = False
+        self._upright_s = self.seen_s
         self._origin = centre(points[0].box)
         self._colours = points[-1].picture.colours(points[-1].box)
         self._sizes: list[tuple[float, Floats]] = []
@@ -52,12 +62,20 @@ class Tracklet:
 
     @property
     def is_large(self) -> bool:
-        return self.body_px > LARGE_SHARE * self.settled.picture.size[1]
+        """Large enough to be worth an outline and more looks. In a crowd, only the nearer ones are."""
+        return (
+            self.body_px > (LARGE_SHARE if self.in_crowd else LARGE_SHARE / 2) * self.settled.picture.size[1]
+        )
 
     @property
     def has_sunk(self) -> bool:
         width, height = extent(self.points[-1].box if self.points else self.settled.box)
         return bool(height < SUNK_SHARE * self._standing_px or width > height)
+
+    @property
+    def stays_down(self) -> bool:
+        """Their going down is over, so an outline will do between looks."""
+        return self.is_outlined and self.has_sunk and self.settled.picture.time_s - self._upright_s > LANDED_S
 
     @property
     def _standing_px(self) -> float:
@@ -102,6 +120,7 @@ class Tracklet:
 
     def correct(self, box: Floats) -> None:
         """Bend the unsettled points so that they end in a detected box. Guessed points take the most."""
+        self.was_on_course = distance(self.points[-1].box, box) < ON_COURSE and not self.is_outlined
         shares = np.array([1.0 if point.measured else 5.0 for point in self.points])
         shares /= shares.sum()
         change, missed = box - self.points[-1].box, body_shift(self.points[-1].box, box)
@@ -143,18 +162,18 @@ class Tracklet:
     def restart(self, points: list[TrackPoint]) -> None:
         """It may be someone else after all, so they have to earn trust again."""
         self.points, self.hits = points, min(self.hits, int(self.is_large))
-        points[0].measured = False
+        points[0].measured = self.was_on_course = False
 
     def resembles(self, picture: Picture, box: Floats) -> bool:
         return bool(np.abs(picture.colours(box) - self._colours).mean() < SAME_COLOUR_LEVELS)
 
-    def miss(self, now: Picture, foreground: float) -> None:
+    def miss(self, pictures: Sequence[Picture], foreground: float) -> None:
         """Someone whom the detector misses is still there if they kept still, or went down and stayed.
 
         `foreground` is their box's. It is NaN for someone who is where they have always been.
         """
-        followed = not self.lost and self.was_followed_to(now)
-        if followed:
+        now, self.was_on_course = pictures[-1], False
+        if not self.lost and self.was_followed_to(now):
             self.points[-1].detected = 0.0
             stands_out = not np.isnan(foreground) or (self._surely_found and not self.has_travelled)
             lies = self.is_outlined and self.has_sunk and stands_out
@@ -163,17 +182,35 @@ class Tracklet:
         self.misses += 1
         if self.lost or not self.is_outlined:
             self.points = [] if self.lost else followed_part(self.points, self.settled.picture.time_s)
-        given_up = (
-            self.misses >= min(self._settings.most_misses, self.hits + 1) or foreground < EMPTY_SHARE / 2
-        )
+        may_hold = not self.lost and self.is_large and self.follower.in_picture
+        struggles = may_hold and self._hold_in_commotion(pictures)
+        allowed = min(self._settings.most_misses, self.hits + 1 + struggles)
+        given_up = self.misses >= allowed or foreground < EMPTY_SHARE / 2
         self.lost = given_up or not self.was_followed_to(now)
+
+    def _hold_in_commotion(self, pictures: Sequence[Picture]) -> bool:
+        """Fighters look like nobody, but the picture keeps changing where they were last seen."""
+        last = self.points[-1] if self.points else self.settled
+        if not is_stirring(last.box, pictures[-3:]):
+            return False
+        if rest := [picture for picture in pictures if picture.time_s > last.picture.time_s]:
+            self.points += [TrackPoint(picture, last.box, np.zeros(2), False, 0.0) for picture in rest]
+            self.points[-1].detected = 0.0
+            self.follower = Follower(rest[-1], last.box)
+        return True
 
     def settle(self, background: Background) -> list[TrackPoint]:
         points, self.points = self.points, []
         self.settled = points[-1] if points else self.settled
+        if points and not self.has_sunk:
+            self._upright_s = self.settled.picture.time_s
         if points and self.is_outlined:
             self.lost |= background.foreground_share(self.settled.picture, self.settled.box) < EMPTY_SHARE / 2
         return points
+
+
+def is_stirring(box: Floats, pictures: Sequence[Picture]) -> bool:
+    return sum(picture.changed_share(box) for picture in pictures) > STIRRING_SHARE * len(pictures)
 
 
 def _is_sliver(point: TrackPoint) -> bool:

@@ -20,9 +20,9 @@ PERSON_CLASS = 1
 RIDDEN_CLASSES = [2, 4]  # COCO's bicycle and motorcycle; its skateboard is found under many a walker's shadow
 
 
-def input_size(width: int, height: int) -> tuple[int, int]:
+def input_size(width: int, height: int, share: float = 1.0) -> tuple[int, int]:
     """Whole cells of the backbone, which also keeps the number of shapes that a GPU sees small."""
-    cells = (INPUT_AREA_PX / (width * height)) ** 0.5 / BACKBONE_STRIDE_PX
+    cells = (share * INPUT_AREA_PX / (width * height)) ** 0.5 / BACKBONE_STRIDE_PX
     return max(round(width * cells), 1) * BACKBONE_STRIDE_PX, max(
         round(height * cells), 1
     ) * BACKBONE_STRIDE_PX
@@ -35,10 +35,12 @@ class DetrDetector:
         self._runner = runner
         self.batch_size = runner.largest
 
-    def detect(self, pictures: Sequence[Image]) -> list[Detections]:
+    def detect(self, pictures: Sequence[Image], share: float = 1.0) -> list[Detections]:
         height, width = pictures[0].shape[:2]
-        size = input_size(width, height)
-        interpolation = cv2.INTER_AREA if size[0] < width else cv2.INTER_CUBIC
+        size = input_size(width, height, share)
+        # Averaging takes six times as long as interpolating, and only matters when whole pixels are skipped.
+        shrinking = cv2.INTER_AREA if 2 * size[0] < width else cv2.INTER_LINEAR
+        interpolation = shrinking if size[0] <= width else cv2.INTER_CUBIC
         scaled = [
             np.asarray(cv2.resize(picture, size, interpolation=interpolation), np.uint8)
             for picture in pictures

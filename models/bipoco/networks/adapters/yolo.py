@@ -24,7 +24,7 @@ class YoloDetector:
         self._layout, self._runner = layout, runner
         self.batch_size = runner.largest
 
-    def detect(self, pictures: Sequence[Image]) -> list[Detections]:
+    def detect(self, pictures: Sequence[Image], share: float = 1.0) -> list[Detections]:
         size = np.array(pictures[0].shape[1::-1])
         scaled = np.maximum(np.round(size * min(self._layout.size / size)), 1).astype(int)
         margin = -scaled % self._layout.stride if self._layout.stride else self._layout.size - scaled

@@ -8,8 +8,10 @@ from bipoco.arrays import Floats
 from bipoco.networks.graphs.graph import Graph
 
 IMAGE_SHAPE = ("batch", "height", "width", 3)
-PIXEL_MEAN = 255 * np.array([0.485, 0.456, 0.406])[:, None, None]
-PIXEL_STD = 255 * np.array([0.229, 0.224, 0.225])[:, None, None]
+"""The height and the width are even."""
+
+PIXEL_MEAN = 255 * np.array([0.485, 0.456, 0.406])
+PIXEL_STD = 255 * np.array([0.229, 0.224, 0.225])
 BACKBONE = "model.backbone.conv_encoder.model"
 BLOCKS_PER_STAGE = (3, 4, 6, 3)
 LAYERS = 6
@@ -48,10 +50,7 @@ class _Detr:
 
     def _backbone(self) -> str:
         graph = self.graph
-        value = graph.to_float(graph.op("Transpose", "images", perm=[0, 3, 1, 2]))
-        value = graph.op("Mul", graph.op("Sub", value, graph.floats(PIXEL_MEAN)), graph.floats(1 / PIXEL_STD))
-        value = self._conv(graph.activation("pixels", value), "conv1", "bn1", stride=2)
-        value = graph.op("MaxPool", value, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
+        value = graph.op("MaxPool", self._stem(), kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
         value = graph.activation("conv1", value)  # the same range, so that pooling stays in integers
         for stage, blocks in enumerate(BLOCKS_PER_STAGE, 1):
             for block in range(blocks):
@@ -67,17 +66,37 @@ class _Detr:
                 value = graph.activation(name, graph.op("Relu", graph.op("Add", branch, value)))
         return value
 
+    def _stem(self) -> str:
+        """The first convolution, on blocks of 2x2 pixels: three channels are too few for integer kernels."""
+        graph = self.graph
+        rows = graph.to_float(graph.reshape("images", 0, 0, -1))
+        means = graph.op("Tile", graph.floats(PIXEL_MEAN), graph.op("Shape", "images", start=2, end=3))
+        rows = graph.op("Mul", graph.op("Sub", rows, means), graph.floats(1 / PIXEL_STD.mean()))
+        height = graph.op("Div", graph.op("Shape", "images", start=1, end=2), graph.ints(2))
+        shape = graph.op("Concat", graph.ints(0), height, graph.ints(2, -1, 6), axis=0)
+        blocks = graph.op("Transpose", graph.op("Reshape", rows, shape), perm=[0, 1, 3, 2, 4])
+        blocks = graph.op("Transpose", graph.reshape(blocks, 0, 0, 0, 12), perm=[0, 3, 1, 2])
+        weight, bias = self._folded("conv1", "bn1")
+        weight = np.pad(
+            weight * (PIXEL_STD.mean() / PIXEL_STD)[:, None, None], [(0, 0), (0, 0), (1, 0), (1, 0)]
+        )
+        weight = weight.reshape(-1, 3, 4, 2, 4, 2).transpose(0, 3, 5, 1, 2, 4).reshape(-1, 12, 4, 4)
+        value = graph.conv(graph.activation("pixels", blocks), weight, bias, pads=[2, 2, 1, 1])
+        return graph.activation("conv1", graph.op("Relu", value))
+
     def _conv(self, value: str, name: str, norm: str, stride: int = 1, *, relu: bool = True) -> str:
-        """A convolution with its batch norm folded in."""
+        weight, bias = self._folded(name, norm)
+        value = self.graph.conv(value, weight, bias, strides=[stride] * 2, pads=[weight.shape[-1] // 2] * 4)
+        return self.graph.activation(name, self.graph.op("Relu", value) if relu else value)
+
+    def _folded(self, name: str, norm: str) -> tuple[Floats, Floats]:
+        """A convolution's weight and bias, with its batch norm folded in."""
         gain, shift, mean, variance = (
             self.weights[f"{BACKBONE}.{norm}.{part}"]
             for part in ("weight", "bias", "running_mean", "running_var")
         )
         gain = gain / np.sqrt(variance + 1e-5)
-        weight = self.weights[f"{BACKBONE}.{name}.weight"] * gain[:, None, None, None]
-        pads = [weight.shape[-1] // 2] * 4
-        value = self.graph.conv(value, weight, shift - mean * gain, strides=[stride] * 2, pads=pads)
-        return self.graph.activation(name, self.graph.op("Relu", value) if relu else value)
+        return self.weights[f"{BACKBONE}.{name}.weight"] * gain[:, None, None, None], shift - mean * gain
 
     def _positions(self, features: str) -> str:
         """Sine waves of each cell's row and column, for whatever size the feature map has."""
@@ -117,8 +136,11 @@ class _Detr:
 
         queries = heads("q", query, [0, 2, 1, 3], gain=(WIDTH // HEADS) ** -0.5)
         attention = graph.op("Softmax", graph.op("MatMul", queries, heads("k", key, [0, 2, 3, 1])), axis=-1)
-        mixed = graph.op("MatMul", attention, heads("v", value, [0, 2, 1, 3]))
+        # Only the values are rounded. Rounded queries and keys would shift the boxes of small people.
+        values = heads("v", graph.activation(f"{name}.v", value), [0, 2, 1, 3])
+        mixed = graph.op("MatMul", attention, values)
         joined = graph.reshape(graph.op("Transpose", mixed, perm=[0, 2, 1, 3]), 0, 0, WIDTH)
+        joined = graph.activation(f"{name}.out", joined)
         return self._norm(
             f"{name}_layer_norm", graph.op("Add", residual, self._linear(f"{name}.out_proj", joined))
         )

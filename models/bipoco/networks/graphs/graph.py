@@ -53,9 +53,9 @@ class Graph:
     def activation(self, name: str, value: str) -> str:
         """Name a value so that its range can be measured, and round it to 8 bits if it has been."""
         self.activations[name] = value
-        if name not in self.ranges:
+        low, high = self.ranges.get(name, (0, 0))
+        if low == high:
             return value
-        low, high = self.ranges[name]
         step = (high - low) / 255
         grid = self.floats(step), self._constant(np.array(round(-low / step), np.uint8))
         rounded = self.op("DequantizeLinear", self.op("QuantizeLinear", value, *grid), *grid)

@@ -1,6 +1,6 @@
 """Who is near whom, and who is behind whom."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,11 +18,13 @@ class Company:
 
     rows: (T, M), their rows in the grid
     closeness: (T, M, M), 1 within arm's reach and 0 beyond two steps
+    nested: (T, M, M), the share of one box that lies in the other
     covered: (P, T), the share of a person's box that lies in a nearer person's
     """
 
     rows: Ints
     closeness: Floats
+    nested: Floats
     covered: Floats
 
     @classmethod
@@ -36,8 +38,14 @@ class Company:
         apart += 0.5 * np.abs(np.log(own_px / other_px))
         closeness = ramp(apart, 1.2, 0.6) * (1 - np.eye(rows.shape[1]))
         nearer = other[..., 3] - own[..., 3] > 0.03 * own_px
-        covered = np.where(nearer, share_inside(own, other), 0).max(axis=2)
-        return cls(rows, closeness, np.where(grid.present, _scattered(covered, rows, len(grid.box)), np.nan))
+        inside = share_inside(own, other)
+        covered = _scattered(np.where(nearer, inside, 0).max(axis=2), rows, len(grid.box))
+        nested = np.fmax(inside, inside.swapaxes(1, 2))
+        return cls(rows, closeness, nested, np.where(grid.present, covered, np.nan))
+
+    def distinct(self) -> Self:
+        """Without the pairs that may be one person, found once whole and once in part."""
+        return replace(self, closeness=self.closeness * ramp(self.nested, 0.85, 0.6))
 
     def nearby(self, values: Floats) -> Floats:
         """(P, T), the highest of the others' `values`, each weighted by how close they are."""

@@ -7,7 +7,7 @@ from bipoco.boxes import extent
 from bipoco.scoring.cues.company import Company
 from bipoco.scoring.cues.scale import Cues, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import highest, mean, quantile, total
+from bipoco.scoring.windows import TICK_RATE_HZ, highest, mean, quantile, total
 from bipoco.tracks.skeleton import ANKLES, ELBOWS, KNEES, WRISTS
 
 RUNNING_STEPS_HZ = 2.8
@@ -34,35 +34,32 @@ def pace_cues(grid: Grid, company: Company) -> Cues:
     beat = np.hypot(total(bob * np.cos(phase), -0.6, 0.8), total(bob * np.sin(phase), -0.6, 0.8))
     bicycle = total(grid.riding, -3, 1.1) / (total(~np.isnan(grid.riding), -3, 1.1) + 0.7)
     passing = np.nan_to_num(length(mean(grid.velocity, -0.3, 0.3)) / np.fmax(width, height))
+    trunk_px_s = grid.flow[:, :, 1:5, 3:5].mean(axis=(2, 3)) * np.fmax(width, height)[..., None]
+    straight = ramp(
+        length(total(grid.velocity, -0.7, 0.7)) / total(length(grid.velocity), -0.7, 0.7), 0.6, 0.95
+    )
+    followed = ramp(total(known, -1.1, 1.1), 2, 12)
+    walking = ramp(length(mean(grid.velocity, -0.9, 0.9)) / grid.height_px, 0.25, 0.55) * straight * followed
     speed = length(steady * [1, DOWNWARD_GAIN]) / body_px
     # A small or slow box jitters as much as a runner bounds.
     bounds = log_ramp(grid.height_px / grid.size[1], 0.12, 0.4) * ramp(speed, 0.7, 1.1)
     return {
         "speed": log_ramp(speed, 0.4, 2.5),
-        "looming": ramp(_speed_in_depth(grid, company, steady[..., 1]), 0.2, 1.8),
+        "flow_speed": log_ramp(length(mean(trunk_px_s, -0.7, 0.7)) / grid.height_px, 0.15, 1.5),
+        "distance": ramp(length(total(grid.velocity, -1.5, 1.1)) / TICK_RATE_HZ / grid.height_px, 0.5, 2.5),
+        "straight": straight,
+        # People stop for a fight, or keep away from it.
+        "traffic": ramp(np.broadcast_to(walking.sum(axis=0), walking.shape), 0.5, 4),
         "moving": ramp(length(brief) / grid.height_px, 0.2, 0.6),
         "travels": ramp(length(mean(own, -1.5, 1.1)) / grid.height_px, 0.1, 1),
         "passed_by": ramp(company.lately_nearby(passing), 0.1, 0.8),
-        "followed": ramp(total(known, -1.1, 1.1), 2, 12),
+        "followed": followed,
         "bounce": ramp(bounce, 0.02, 0.25),
         "bounding": ramp(bounce, 0.1, 0.25) * bounds,
         "cadence": ramp(beat / (total(~np.isnan(bob), -0.6, 0.8) + 3) / grid.height_px, 0.01, 0.13),
         "running_form": _running_form(grid),
         "bicycle": ramp(bicycle, 0, 0.7),
     }
-
-
-def _speed_in_depth(grid: Grid, company: Company, down_px_s: Floats) -> Floats:
-    """From how fast the detected box grows, for a lens whose focal length is about the picture's width."""
-    width, height = np.moveaxis(extent(grid.box), -1, 0)
-    whole = (grid.detected > 0) & ~grid.cut_short & (company.covered < 0.3) & (height > 1.3 * width)
-    time_s = np.where(whole, np.arange(len(grid.time_s)) * (grid.time_s[1] - grid.time_s[0]), np.nan)
-    size, reach = np.where(whole, np.log(height), np.nan), (-1.1, 1.1)
-    spread = total(time_s * time_s, *reach) - total(time_s, *reach) * mean(time_s, *reach)
-    growth = (total(size * time_s, *reach) - total(time_s, *reach) * mean(size, *reach)) / (spread + 0.1)
-    speed = np.abs(growth) * np.minimum(max(grid.size) / grid.height_px, 6)
-    # Who comes nearer also moves down the picture. Otherwise the growth is the detector's jitter.
-    return np.where(growth * down_px_s > 0, np.minimum(speed, 4 * np.abs(down_px_s) / grid.height_px), 0)
 
 
 def _running_form(grid: Grid) -> Floats:

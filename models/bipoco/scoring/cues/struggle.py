@@ -7,7 +7,7 @@ from bipoco.boxes import extent
 from bipoco.scoring.cues.company import Company
 from bipoco.scoring.cues.scale import Cues, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import at, highest, mean, total
+from bipoco.scoring.windows import highest, mean, quantile, total
 from bipoco.tracks.skeleton import SHOULDERS
 
 
@@ -17,8 +17,8 @@ def struggle_cues(grid: Grid, company: Company) -> Cues:
     upper, trunk = grid.flow[:, :, 1:4], grid.flow[:, :, 2:5, 3:5]
     disorder = length(upper).mean(axis=(2, 3)) - length(upper.mean(axis=(2, 3)))
     shaking = length(trunk - mean(trunk, -0.3, 0.3)).mean(axis=(2, 3))
-    jolts = log_ramp(mean(length(trunk - at(trunk, -0.2)).mean(axis=(2, 3)), -0.5, 0), 0.05, 0.8)
-
+    body = grid.flow[:, :, 1:6, 2:6]
+    churn = length(body).mean(axis=(2, 3)) - length(body.mean(axis=(2, 3)))
     detected = np.nan_to_num(grid.detected)
 
     def lately(values: Floats) -> Floats:
@@ -29,9 +29,8 @@ def struggle_cues(grid: Grid, company: Company) -> Cues:
     return {
         "disorder": log_ramp(lately(disorder), 0.003, 0.2),
         "shaking": log_ramp(lately(shaking), 0.03, 0.6),
-        "jolts_nearby": ramp(company.lately_nearby(jolts), 0, 1),
-        "contact": ramp(company.lately_nearby(np.ones_like(jolts)), 0, 0.6),
-        "two_seen": ramp(highest(company.nearby(detected) * detected, -4, 1.1), 0, 0.5),
+        "lasting_disorder": log_ramp(quantile(churn, 0.35, -1.2, 0.8), 0.005, 0.2),
+        "contact": ramp(company.lately_nearby(np.ones_like(detected)), 0, 0.6),
+        "two_seen": ramp(highest(company.distinct().nearby(detected) * detected, -4, 1.1), 0, 0.5),
         "clear_pose": ramp(mean(grid.pose[..., SHOULDERS[0] :, 2].mean(axis=-1), -1.5, 1.1), 0.6, 0.95),
-        "broad": ramp(mean(width / height, -1.5, 1.1), 0.35, 0.9),
     }

@@ -28,6 +28,9 @@ def trust_cues(grid: Grid, company: Company) -> Cues:
         "slim": ramp(quantile(height / width, 0.6, -2, 1.1), 1.0, 1.9),
         "hidden": ramp(mean(company.covered, -0.6, 0.6), 0.2, 0.8),
         "at_edge": ramp(mean(np.where(grid.present, grid.cut_short, np.nan), -0.6, 0.6), 0, 1),
+        "at_side": ramp(mean(np.where(grid.present, grid.at_side, np.nan), -0.8, 0.8), 0, 1),
+        "alike": ramp(mean(grid.likeness, -0.7, 0.7), 0.3, 0.75),
+        "crowd": ramp(np.where(grid.present, grid.present.sum(axis=0), np.nan), 2, 12),
         "only_shoulders": ramp(mean(grid.pose[..., HIPS, 2].max(axis=-1), -0.6, 0.3), 0.35, 0.1),
         "half_seen": log_ramp(grid.height_px, 45, 70) * ramp(whole_share, 0.6, 0.1, unknown=0.4),
     }
