@@ -1,4 +1,4 @@
-"""What a frame costs apart from the two networks. That work stays on the CPU, and limits a worker on any GPU.
+"""What a frame costs apart from the networks. That work stays on the CPU, and limits a worker on any GPU.
 
     python -m benchmarks.replay CLIP...
 
@@ -8,10 +8,10 @@ scaling, cutting crops and reading the outputs are all timed.
 
 import argparse
 import json
+import os
 import time
 from collections import Counter, deque
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -41,10 +41,9 @@ class Tape:
 
 def measure(clips: list[Path]) -> dict:
     settings = ModelSettings(threads=1)
-    models = open_models(settings)
-    detector, pose = (replace(each, runner=Tape(each.runner)) for each in (models.detector, models.pose))
-    scorer = VideoScorer(settings, Networks.from_models(replace(models, detector=detector, pose=pose)))
-    tapes, counts, cpu_s = {"detections": detector.runner, "poses": pose.runner}, Counter(), Counter()
+    models = open_models(settings).with_runners(lambda model: Tape(model.runner))
+    scorer, counts, cpu_s = VideoScorer(settings, Networks.from_models(models)), Counter(), Counter()
+    tapes = dict(zip(("detections", "poses", "appearances"), (each.runner for each in models), strict=True))
 
     def decode(clip: Path) -> int:
         with VideoReader(clip, threads=1) as reader:
@@ -80,6 +79,8 @@ def measure(clips: list[Path]) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("clips", type=Path, nargs="+", metavar="CLIP")
+    if hasattr(os, "sched_setaffinity"):  # Each process of a busy worker has one core.
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     print(json.dumps(measure(parser.parse_args().clips), indent=2))
 
 

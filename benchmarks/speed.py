@@ -66,7 +66,7 @@ def run_plain(clips: list[Path]) -> list[float]:
     settings, seconds_per_frame = ModelSettings(), []
     detr, blazepose = (
         BatchRunner(open_session(ensure_model(network, Precision.FLOAT32, settings.model_dir), settings), [1])
-        for network in Network
+        for network in (Network.DETECTOR, Network.POSE)
     )
 
     def seconds_for(picture: Picture) -> float:

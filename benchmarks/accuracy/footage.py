@@ -48,6 +48,7 @@ class Footage:
     size: tuple[int, int]
     labels: list[Span]
     whole: bool = False
+    path: Path | None = None
 
 
 def labelled_clips(data: Path, folder: str, *, held_out: bool) -> list[ClipLabels]:
@@ -66,7 +67,7 @@ def development_footage(data: Path, *, mirrored: bool = False) -> list[Footage]:
         video = read_header(observations).video
         observed = Observed.concatenate(list(iter_observations(observations)))
         camera = _by_prefix(_VIDEO_CAMERAS, path.stem) or path.stem.split("-")[0]
-        return Footage(path.stem, camera, observed, (video.width, video.height), [])
+        return Footage(path.stem, camera, observed, (video.width, video.height), [], path=path)
 
     for folder in ("cameras", "fights"):
         for clip in labelled_clips(data, folder, held_out=False):

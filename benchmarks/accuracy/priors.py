@@ -12,14 +12,14 @@ def _sum(bias: float, **weights: float) -> Condition:
 
 WITH_PICTURES: Judgements = {
     Judgement.FALL: {
-        "went down": _sum(-8, drop=7, sudden_drop=3, toppled=4, turned=3, tipped=3),
+        "went down": _sum(-8.7, drop=7, sudden_drop=3, toppled=4, turned=3, tipped=3, looks_lying=1.5),
         "lies": _sum(
-            -13, flat=2, long=4, toppled=4, crumpled=5, plunge=3, stays_down=3, stood_tall=2, near=2,
-            ends_at_side=-3,
+            -16, looks_lying=7, flat=2, long=3, toppled=3.5, crumpled=4, plunge=4, stays_down=2, stood_tall=2,
+            near=1, ends_at_side=-3,
         ),
         "stays": _sum(
-            -8, detected_before=4, upright_before=2, large=3, rests=4, toppled=2, goes_on=-3, leaves_below=-7,
-            crowd=-3,
+            -9.5, looks_lying=3, detected_before=4, upright_before=2, large=3, rests=4, toppled=2, goes_on=-3,
+            leaves_below=-7, crowd=-3,
         ),
     },
     Judgement.FAST: {
@@ -66,7 +66,7 @@ POSES_ONLY: Judgements = {
 }
 
 MISS_COSTS = {
-    Judgement.FALL: 5.0,
+    Judgement.FALL: 7.0,
     Judgement.FAST: 2.0,
     Judgement.JOG: 1.7,
     Judgement.FIGHT: 0.6,

@@ -1,4 +1,4 @@
-"""Refit every coefficient of the formula on the development footage, and write `weights/formula.json`.
+"""Refit the lying probe and every coefficient of the formula on the development footage, and write them to `weights`.
 
     python -m benchmarks.accuracy.refit HR-ShanghaiTech [--without-each]
 
@@ -15,11 +15,14 @@ from benchmarks.accuracy import priors
 from benchmarks.accuracy.examples import CueTable, as_track_file, bags, cue_table, stopped_while_low
 from benchmarks.accuracy.fitting import Conditions, Problem, left_out_peaks
 from benchmarks.accuracy.footage import DATA, Footage, development_footage
+from benchmarks.accuracy.lying_probe import fit_probe
 from bipoco.evaluation.datasets import TrackSet
 from bipoco.evaluation.track_sets import VALIDATION_EVERY
+from bipoco.networks.loading import Networks
 from bipoco.scoring.formula import SHIPPED_FORMULA, Condition, Formula, Judgement, Judgements
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
+from bipoco.tracking.inspecting import LYING_PROBE
 from bipoco.tracks.from_poses import observed_from_tracks
 from bipoco.tracks.resample import RATE_HZ
 
@@ -83,6 +86,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--without-each", action="store_true", help="also report what each cue gives")
     arguments = parser.parse_args()
+    network = Networks.load(ModelSettings()).appearance
+    np.save(LYING_PROBE, fit_probe(development_footage(arguments.data), network))
+
     start = Formula(with_pictures=priors.WITH_PICTURES, poses_only=priors.POSES_ONLY)
     scorer = Scorer(ModelSettings(predictor=None), formula=start)
 

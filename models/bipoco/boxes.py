@@ -48,9 +48,10 @@ def share_inside(inner: Floats, outer: Floats) -> Floats:
 
 def distance(first: Floats, second: Floats) -> float:
     """Between centres, in body sizes. A different size counts as distance too."""
-    sizes, (left, top, right, bottom) = (longer_side(first), longer_side(second)), (first - second).tolist()
-    apart = math.hypot(left + right, 0.7 * (top + bottom)) / 2 / max(sizes)
-    return apart + 0.4 * abs(math.log(max(sizes[0], 1e-9) / max(sizes[1], 1e-9)))
+    (left, top, right, bottom), (x0, y0, x1, y1) = first.tolist(), second.tolist()
+    one, other = max(right - left, bottom - top, 1e-9), max(x1 - x0, y1 - y0, 1e-9)
+    apart = math.hypot(left + right - x0 - x1, 0.7 * (top + bottom - y0 - y1)) / 2 / max(one, other)
+    return float(apart + 0.4 * abs(math.log(one / other)))
 
 
 def body_shift(before: Floats, after: Floats) -> Floats:

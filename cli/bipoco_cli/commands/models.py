@@ -1,4 +1,4 @@
-"""`bipoco models`: manage the pose networks."""
+"""`bipoco models`: manage the networks."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ import typer
 
 from bipoco_cli.console import console
 
-app = typer.Typer(help="Manage the pose networks.")
+app = typer.Typer(help="Manage the networks.")
 
 
 @app.command()
@@ -15,13 +15,13 @@ def pull(
         bool, typer.Option("--all", help="For the CPU and for CUDA, whichever is here.")
     ] = False,
 ) -> None:
-    """Fetch and build the pose networks now, so that BIPOCO_MODEL_DIR works offline."""
-    from bipoco.networks.model_store import PRECISIONS, ensure_model
+    """Fetch and build the networks now, so that BIPOCO_MODEL_DIR works offline."""
+    from bipoco.networks.model_store import PRECISIONS, Network, ensure_model
     from bipoco.networks.sessions import choose_device
     from bipoco.settings import ModelSettings
 
     settings = ModelSettings()
     for device in PRECISIONS if every_device else [choose_device(settings.device)]:
-        for network, precision in PRECISIONS[device].items():
-            ensure_model(network, precision, settings.model_dir)
+        for network in Network:
+            ensure_model(network, PRECISIONS[device], settings.model_dir)
     console.print(f"The models are in {settings.model_dir}", soft_wrap=True)

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Floats, Image
+from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.networks.detections import Detections, Detector
 from bipoco.networks.loading import Networks
 from bipoco.networks.poses import Crop, Picture, Pose, PoseNetwork
@@ -26,7 +27,12 @@ def remembering(networks: Networks, folder: Path) -> Networks:
         folder / f"answers-{hashlib.sha256(networks.version.encode()).hexdigest()[:12]}.sqlite"
     )
     pose = _RememberingPose(networks.pose, answers) if networks.pose else None
-    return replace(networks, detector=_RememberingDetector(networks.detector, answers), pose=pose)
+    return replace(
+        networks,
+        detector=_RememberingDetector(networks.detector, answers),
+        pose=pose,
+        appearance=_RememberingAppearance(networks.appearance, answers),
+    )
 
 
 class _Answers:
@@ -85,6 +91,20 @@ class _RememberingPose:
             answer = np.append([pose.present, *crop.centre, crop.side_px, crop.tilt], pose.as_array())
             known[question] = self._answers.put(question, answer)
         return [_read_pose(np.asarray(known[question])) for question in questions]
+
+
+class _RememberingAppearance:
+    def __init__(self, network: AppearanceNetwork, answers: _Answers) -> None:
+        self._network, self._answers = network, answers
+
+    def describe(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Floats]:
+        return [self._describe(request) for request in requests]
+
+    def _describe(self, request: tuple[Picture, Crop]) -> Floats:
+        question = _fingerprint(*request) + b"appearance"
+        if (answer := self._answers.get(question)) is None:
+            answer = self._answers.put(question, self._network.describe([request])[0])
+        return answer.astype(np.float32)
 
 
 def _fingerprint(picture: Picture, crop: Crop) -> bytes:

@@ -1,15 +1,17 @@
 """Open the networks that the settings name, and choose each one's adapter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from bipoco.networks.adapters import rtmpose, yolo_layout
 from bipoco.networks.adapters.blazepose import BlazePose
 from bipoco.networks.adapters.detr import DetrDetector
+from bipoco.networks.adapters.dino import Dino
 from bipoco.networks.adapters.user_file import UserFile
 from bipoco.networks.adapters.yolo import YoloDetector
+from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.networks.batching import BatchRunner, Runner
 from bipoco.networks.cpus import thread_count
 from bipoco.networks.detections import Detector
@@ -18,7 +20,7 @@ from bipoco.networks.poses import PoseNetwork
 from bipoco.networks.sessions import choose_device, open_session
 from bipoco.settings import Device, ModelSettings
 
-GPU_BATCHES = {Network.DETECTOR: (1, 2, 4, 8), Network.POSE: (1, 2, 4, 8, 16, 32, 64)}
+GPU_BATCHES = {Network.DETECTOR: (1, 2, 4, 8), Network.POSE: (1, 2, 4, 8, 16, 32, 64), Network.APPEARANCE: (1, 4),}
 """Few, since each new shape is slow once. A CPU gains nothing from batches."""
 
 Adapter = TypeVar("Adapter")
@@ -37,7 +39,18 @@ class Model(Generic[Adapter]):
 class Models:
     detector: Model[Detector]
     pose: Model[PoseNetwork] | None
+    appearance: Model[AppearanceNetwork]
     device: Device
+
+    def __iter__(self) -> Iterator[Model[Any]]:
+        return filter(None, (self.detector, self.pose, self.appearance))
+
+    def with_runners(self, runner_for: Callable[[Model[Any]], Runner]) -> Self:
+        def changed(model: Model[Adapter]) -> Model[Adapter]:
+            return replace(model, runner=runner_for(model))
+
+        pose = self.pose and changed(self.pose)
+        return type(self)(changed(self.detector), pose, changed(self.appearance), self.device)
 
 
 def open_models(settings: ModelSettings) -> Models:
@@ -76,7 +89,8 @@ def open_models(settings: ModelSettings) -> Models:
         pose = _of_user(Network.POSE, adapt, "rtmpose", pose_file, settings)
     elif not finds_poses:
         pose = _default(Network.POSE, BlazePose, settings, _for_crops(settings))
-    return Models(detector, pose, device)
+    appearance: Model[AppearanceNetwork] = _default(Network.APPEARANCE, Dino, settings, _for_crops(settings))
+    return Models(detector, pose, appearance, device)
 
 
 def _for_pictures(settings: ModelSettings) -> ModelSettings:
@@ -85,7 +99,7 @@ def _for_pictures(settings: ModelSettings) -> ModelSettings:
 
 
 def _for_crops(settings: ModelSettings) -> ModelSettings:
-    """A pose network is too small to share between cores, so each core takes its own crops."""
+    """A network for crops is too small to share between cores, so each core takes its own crops."""
     return settings.model_copy(update={"threads": 1})
 
 
@@ -95,7 +109,7 @@ def _default(
     settings: ModelSettings,
     session_settings: ModelSettings,
 ) -> Model[Adapter]:
-    path = ensure_model(network, PRECISIONS[choose_device(settings.device)][network], settings.model_dir)
+    path = ensure_model(network, PRECISIONS[choose_device(settings.device)], settings.model_dir)
     return Model(
         BatchRunner(open_session(path, session_settings), *_batching(network, settings)), adapt, path.stem
     )

@@ -1,4 +1,4 @@
-"""Fetch the pose networks' published weights, and check them by hash."""
+"""Fetch the networks' published weights, and check them by hash."""
 
 import hashlib
 import subprocess
@@ -7,12 +7,11 @@ import tempfile
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bipoco.errors import ModelError
 
-DETR_REPOSITORY = "facebook/detr-resnet-50"
-DETR_REVISION = "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 MEDIAPIPE_WHEEL = "mediapipe==0.10.21"
 BLAZEPOSE_MEMBER = "mediapipe/modules/pose_landmark/pose_landmark_full.tflite"
 
@@ -49,12 +48,10 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _fetch_detr(scratch: Path) -> Path:
+def _fetch_from_hub(repository: str, revision: str, scratch: Path) -> Path:
     from huggingface_hub import hf_hub_download
 
-    return Path(
-        hf_hub_download(DETR_REPOSITORY, "model.safetensors", revision=DETR_REVISION, local_dir=scratch)
-    )
+    return Path(hf_hub_download(repository, "model.safetensors", revision=revision, local_dir=scratch))
 
 
 def _fetch_blazepose(scratch: Path) -> Path:
@@ -70,7 +67,12 @@ def _fetch_blazepose(scratch: Path) -> Path:
 DETR_WEIGHTS = Download(
     "detr-resnet-50.safetensors",
     "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81",
-    _fetch_detr,
+    partial(_fetch_from_hub, "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"),
+)
+DINO_WEIGHTS = Download(
+    "dinov2-small.safetensors",
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    partial(_fetch_from_hub, "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"),
 )
 BLAZEPOSE_WEIGHTS = Download(
     "pose_landmark_full.tflite",

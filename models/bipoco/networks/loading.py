@@ -1,4 +1,4 @@
-"""Load the pair of networks that the settings name."""
+"""Load the networks that the settings name."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from bipoco.arrays import Floats, Image
+from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.networks.choosing import Models, open_models
 from bipoco.networks.detections import Detector
 from bipoco.networks.poses import Crop, PoseNetwork
@@ -19,6 +20,7 @@ class Networks:
 
     detector: Detector
     pose: PoseNetwork | None
+    appearance: AppearanceNetwork
     device: Device
     version: str
 
@@ -29,17 +31,22 @@ class Networks:
 
     @classmethod
     def from_models(cls, models: Models) -> Self:
-        detector, pose = models.detector, models.pose
-        version = "+".join(model.version for model in (detector, pose) if model)
+        detector, pose, appearance = models.detector, models.pose, models.appearance
         return cls(
-            detector.adapt(detector.runner), pose.adapt(pose.runner) if pose else None, models.device, version
+            detector.adapt(detector.runner),
+            pose.adapt(pose.runner) if pose else None,
+            appearance.adapt(appearance.runner),
+            models.device,
+            "+".join(model.version for model in models),
         )
 
     def warm_up(self) -> None:
         """Run each network once, so that a device that can't run them fails now and not in a job."""
         self.detector.detect([np.zeros((360, 640, 3), np.uint8)])
+        crops = [(_Blank(), Crop(np.zeros(2), 100))]
+        self.appearance.describe(crops)
         if self.pose:
-            self.pose.estimate([(_Blank(), Crop(np.zeros(2), 100))])
+            self.pose.estimate(crops)
 
 
 class _Blank:

@@ -1,4 +1,4 @@
-"""Build the pose networks' ONNX files once, and keep them in the model folder."""
+"""Build the default networks' ONNX files once, and keep them in the model folder."""
 
 import json
 import sys
@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bipoco.networks.downloads import BLAZEPOSE_WEIGHTS, DETR_WEIGHTS
+from bipoco.networks.downloads import BLAZEPOSE_WEIGHTS, DETR_WEIGHTS, DINO_WEIGHTS
 from bipoco.networks.precision import Precision
 from bipoco.networks.sessions import choose_device
 from bipoco.settings import Device, ModelSettings
@@ -24,22 +24,17 @@ DETR_RANGES = Path(__file__).parent / "graphs" / "detr_ranges.json"
 class Network(StrEnum):
     DETECTOR = "detr-resnet-50"
     POSE = "blazepose-full"
+    APPEARANCE = "dinov2-small"
 
 
-PRECISIONS = {
-    Device.CPU: {Network.DETECTOR: Precision.INT8, Network.POSE: Precision.INT8},
-    Device.CUDA: {Network.DETECTOR: Precision.FLOAT16, Network.POSE: Precision.FLOAT16},
-}
+PRECISIONS = {Device.CPU: Precision.INT8, Device.CUDA: Precision.FLOAT16}
 
 
 def model_files(settings: ModelSettings) -> dict[Network, Path]:
     """The default networks' files for the device in use, built or not, unless the user replaced them."""
-    precisions = PRECISIONS[choose_device(settings.device)]
-    return {
-        network: _path(network, precision, settings.model_dir)
-        for network, precision in precisions.items()
-        if not (settings.detector if network is Network.DETECTOR else settings.pose)
-    }
+    precision = PRECISIONS[choose_device(settings.device)]
+    own = {Network.DETECTOR: settings.detector, Network.POSE: settings.pose}
+    return {each: _path(each, precision, settings.model_dir) for each in Network if not own.get(each)}
 
 
 def ensure_model(network: Network, precision: Precision, model_dir: Path) -> Path:
@@ -66,10 +61,12 @@ def add_network(
     # Imported here, because a warm model folder needs none of them.
     from safetensors.numpy import load_file
 
-    from bipoco.networks.graphs import blazepose, detr
+    from bipoco.networks.graphs import blazepose, detr, dino
 
     if network is Network.DETECTOR:
         return detr.IMAGE_SHAPE, detr.add_detr(graph, load_file(DETR_WEIGHTS.ensure(model_dir)))
+    if network is Network.APPEARANCE:
+        return dino.IMAGE_SHAPE, dino.add_dino(graph, load_file(DINO_WEIGHTS.ensure(model_dir)))
     flatbuffer = BLAZEPOSE_WEIGHTS.ensure(model_dir).read_bytes()
     return blazepose.IMAGE_SHAPE, blazepose.add_blazepose(graph, flatbuffer)
 

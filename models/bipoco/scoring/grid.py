@@ -47,6 +47,7 @@ class Grid:
     riding: Floats
     likeness: Floats
     foreground: Floats
+    lying: Floats
     pose: Floats
     flow: Floats
 
@@ -62,7 +63,7 @@ class Grid:
             ticks.start,
             size,
             np.array(ticks) <= tick_of(frame_times_s[-1]),
-            *(unknown(4), unknown(2), unknown(), unknown(), unknown(), unknown()),
+            *(unknown(4), unknown(2), unknown(), unknown(), unknown(), unknown(), unknown()),
             unknown(JOINT_COUNT, 3),
             unknown(FLOW_CELLS, FLOW_CELLS, 2).astype(np.float32),
         )
@@ -118,7 +119,7 @@ class Grid:
         ticks, row, own = (each[own | joined[row]] for each in (ticks, row, own))
         for name in ("box", "likeness", "foreground", "flow"):
             getattr(self, name)[index, ticks] = getattr(person, name)[row]
-        for name in ("detected", "riding", "pose"):
+        for name in ("detected", "riding", "lying", "pose"):
             getattr(self, name)[index, ticks[own]] = getattr(person, name)[row[own]]
         # Where rows come faster than ticks, all since the last tick's row count.
         since = np.searchsorted(own_tick, own_tick[np.maximum(row - 1, 0)]) + (row > 0)

@@ -1,5 +1,6 @@
 """Decide when the detector, by far the dearest stage, has to look."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -80,13 +81,13 @@ def _is_urgent(tracklet: Tracklet, now: Picture) -> bool:
     if not tracklet.hits or len(points) < 2 or tracklet.stays_down:
         return False
     elapsed_s = points[-1].picture.time_s - points[0].picture.time_s
-    shift = np.sum([point.shift for point in points[1:]], axis=0)
+    shift = sum((point.shift for point in points[2:]), points[1].shift)
     across, down = shift / longer_side(tracklet.box) / elapsed_s
     guessed = sum(not point.measured for point in points)
     turned = not points[-1].outlined and points[-1].likeness < min(TURNED_LIKENESS, points[0].likeness - 0.1)
     # Who turns or sits down changes again and again. If the last look bore their path out, the next can wait.
     puzzling = guessed > 1 + tracklet.was_on_course or (turned and not tracklet.was_on_course)
-    return bool(np.hypot(across, 2 * down) > FAST_SPEED or (tracklet.is_large and puzzling))
+    return bool(math.hypot(across, 2 * down) > FAST_SPEED or (tracklet.is_large and puzzling))
 
 
 def _changed_elsewhere(tracklets: Sequence[Tracklet], picture: Picture) -> Image:

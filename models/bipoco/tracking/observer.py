@@ -9,6 +9,7 @@ import numpy as np
 from bipoco.boxes import overlap
 from bipoco.networks.detections import Detections
 from bipoco.networks.loading import Networks
+from bipoco.tracking.inspecting import Inspector
 from bipoco.tracking.looks import look, look_within, window_around, with_far_people
 from bipoco.tracking.lying import with_lying_people
 from bipoco.tracking.picture import Picture
@@ -38,6 +39,7 @@ class Observer:
         self._track_ids = count(1)
         self._tracker = self._new_tracker()
         self._poser = Poser(settings)
+        self._inspector = Inspector(networks.appearance)
         self._frame_times_s: list[float] = []
         self._looked_at_all_s = -np.inf
 
@@ -57,6 +59,7 @@ class Observer:
         searches = self._poser.plan(followed.observed.people, followed.pictures)
         self._answer(list(searches.values()))
         self._poser.fill(followed.observed.people, searches)
+        self._inspector.fill(followed.observed.people, followed.pictures)
         return followed.observed
 
     def _new_tracker(self) -> Tracker:

@@ -70,11 +70,10 @@ class Picture:
     def region(self, box: Floats, margin: float = 0.0) -> tuple[slice, slice]:
         """The rows and columns of a thumbnail that a box covers, with a margin in its longer side."""
         left, top, right, bottom = box.tolist()
-        reach, scale = margin * max(right - left, bottom - top), self.thumbnail_scale
-        return (
-            slice(max(int((top - reach) * scale), 0), max(int((bottom + reach) * scale) + 1, 0)),
-            slice(max(int((left - reach) * scale), 0), max(int((right + reach) * scale) + 1, 0)),
-        )
+        reach, scale = margin and margin * max(right - left, bottom - top), self.thumbnail_scale
+        x0, y0 = int((left - reach) * scale), int((top - reach) * scale)
+        x1, y1 = int((right + reach) * scale) + 1, int((bottom + reach) * scale) + 1
+        return slice(y0 * (y0 > 0), y1 * (y1 > 0)), slice(x0 * (x0 > 0), x1 * (x1 > 0))
 
     def changed_share(self, box: Floats) -> float:
         changed = self.changed[self.region(box)]

@@ -1,7 +1,8 @@
 """Choose whose pose is worth the network's time, and keep each person's poses consistent."""
 
+import cmath
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -37,8 +38,10 @@ class _History:
     seen_s: float = -np.inf
     change: float = np.inf
     liveliness: float = 0.0
-    shift: Floats = field(default_factory=lambda: np.zeros(2))
+    velocity: complex = 0j
+    """Across and down, in body sizes a second."""
     striking: bool = False
+    ordinary: bool = False
     failures: int = 0
     tilt: float = 0.0
     pose: Floats | None = None
@@ -62,7 +65,7 @@ class Poser:
                 row: self._claim(rows, row, picture) for row in np.flatnonzero(rows.time_s == time_s).tolist()
             }
             waiting = sorted((row for row in claims if claims[row] > 0), key=lambda row: -claims[row])
-            ordinary = [row for row in waiting if self._is_ordinary(rows, row)]
+            ordinary = [row for row in waiting if self._histories[int(rows.track_id[row])].ordinary]
             for row in [row for row in waiting if row not in ordinary[1:]][:allowed]:
                 if picture:
                     history = self._histories[int(rows.track_id[row])]
@@ -86,23 +89,23 @@ class Poser:
 
     def _claim(self, rows: Observations, row: int, picture: Picture | None) -> float:
         """How much a row needs a pose, or 0. Waiting raises anyone's, so everyone in a crowd gets a turn."""
-        history = self._histories.setdefault(int(rows.track_id[row]), _History())
-        history.seen_s, side_px = float(rows.time_s[row]), longer_side(rows.box[row])
-        history.change += picture.changed_share(rows.box[row]) if picture else 0.0
+        track_id, box = int(rows.track_id[row]), rows.box[row]
+        history = self._histories[track_id] = self._histories.get(track_id) or _History()
+        history.seen_s, side_px = float(rows.time_s[row]), longer_side(box)
+        history.change += picture.changed_share(box) if picture else 0.0
         if history.change < MOVED_SHARE:
             self._still.add(row)
             return 0.0
-        upper_body = rows.flow[row, 1:4].reshape(-1, 2).astype(np.float32)
-        stir = float(np.abs(upper_body - upper_body.sum(axis=0) / len(upper_body)).sum()) / upper_body.size
-        history.liveliness += (stir - history.liveliness) / 2
-        if not np.isnan(rows.shift[row, 0]):
-            history.shift += (rows.shift[row] / side_px - history.shift) / 4
-        speed = np.hypot(*history.shift) * self._settings.sample_rate_hz
+        history.liveliness += (_stir(rows.flow[row]) - history.liveliness) / 2
+        if not cmath.isnan(shift := complex(*rows.shift[row].tolist())):
+            history.velocity += (shift * self._settings.sample_rate_hz / side_px - history.velocity) / 4
+        speed = abs(history.velocity)
         history.striking = history.liveliness > LIVELY and not WALKING_SPEEDS[0] < speed < WALKING_SPEEDS[1]
+        history.ordinary = _is_ordinary(history, box, rows.likeness[row] > self._settings.certain_likeness)
         spacing_s = self._settings.pose_spacing_s
         if history.failures >= 3:
             spacing_s = RETRY_SPACING_S
-        elif self._is_ordinary(rows, row):
+        elif history.ordinary:
             spacing_s *= 2 if side_px >= SMALLEST_WITH_GAIT_PX else 4
         waited_s = min(history.seen_s - history.tried_s, FORGET_AFTER_S)
         if side_px < SMALLEST_PX or (
@@ -112,14 +115,19 @@ class Poser:
         # The larger someone is, the more their pose can tell.
         return waited_s * side_px**3 * (8 if speed > WALKING_SPEEDS[1] else 2 if history.striking else 1)
 
-    def _is_ordinary(self, rows: Observations, row: int) -> bool:
-        history = self._histories[int(rows.track_id[row])]
-        width, height = extent(rows.box[row]).tolist()
-        speeds = np.abs(history.shift) * self._settings.sample_rate_hz
-        if height < SMALLEST_WITH_GAIT_PX:
-            return bool(height > width and np.hypot(*speeds) < WALKING_SPEEDS[1])
-        plain = height > 1.5 * width and rows.likeness[row] > self._settings.certain_likeness
-        return bool(np.all(speeds < ORDINARY_SPEEDS) and plain and not history.striking)
+
+def _stir(flow: Floats) -> float:
+    """How differently the parts of the upper body move."""
+    upper_body = flow[1:4].reshape(-1, 2).astype(np.float32)
+    return float(np.abs(upper_body - upper_body.sum(axis=0) / len(upper_body)).sum()) / upper_body.size
+
+
+def _is_ordinary(history: _History, box: Floats, looks_the_same: bool) -> bool:
+    (width, height), velocity = extent(box).tolist(), history.velocity
+    if height < SMALLEST_WITH_GAIT_PX:
+        return bool(height > width and abs(velocity) < WALKING_SPEEDS[1])
+    slow = abs(velocity.real) < ORDINARY_SPEEDS[0] and abs(velocity.imag) < ORDINARY_SPEEDS[1]
+    return bool(slow and height > 1.5 * width and looks_the_same and not history.striking)
 
 
 def _unswapped(pose: Floats | None, last: Floats | None) -> Floats | None:

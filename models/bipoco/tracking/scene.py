@@ -49,7 +49,7 @@ def _is_widespread(changed: Image) -> bool:
     """A moving camera changes the edges all over the picture."""
     (rows, columns), (height, width) = CORNER_GRID, changed.shape
     sums = cv2.integral(changed)[:: max(height // rows, 1), :: max(width // columns, 1)]
-    cells = np.diff(np.diff(sums, axis=0), axis=1)
+    cells = sums[1:, 1:] - sums[1:, :-1] - sums[:-1, 1:] + sums[:-1, :-1]
     return bool(np.count_nonzero(cells > 0.005 * changed.size / cells.size) > 0.3 * cells.size)
 
 

@@ -3,7 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 
-REVISION = 14
+from bipoco.tracking.inspecting import LYING_PROBE
+
+REVISION = 15
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 
@@ -55,4 +57,5 @@ class TrackerSettings:
 
     @property
     def version(self) -> str:
-        return f"{REVISION}-{hashlib.sha256(repr(self).encode()).hexdigest()[:6]}"
+        digest = hashlib.sha256(repr(self).encode() + LYING_PROBE.read_bytes())
+        return f"{REVISION}-{digest.hexdigest()[:6]}"

@@ -95,7 +95,8 @@ def _outline(
         y, x = _parts_touching(near, inside[rows, columns], body_px)
     if len(x) < LEAST_AREA * body_px**2 or max(np.ptp(x), np.ptp(y)) > LARGEST_SIZE * body_px:
         return None
-    (left, right), (top, bottom) = np.percentile([x, y], [1, 99], axis=1).T
+    stray = len(x) // 100
+    (left, right), (top, bottom) = np.sort([x, y])[:, [stray, -1 - stray]]
     corner = np.array([columns.start, rows.start] * 2)
     return np.asarray((corner + np.array([left, top, right + 1, bottom + 1])) / picture.thumbnail_scale)
 

@@ -9,7 +9,7 @@ from bipoco.networks.detections import Detections, Thresholds
 from bipoco.tracking.association import Association
 from bipoco.tracking.attention import Attention
 from bipoco.tracking.background import Background
-from bipoco.tracking.flow import FlowMeter
+from bipoco.tracking.flow import flow_around
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.settings import TrackerSettings
 from bipoco.tracking.tracklet import Tracklet
@@ -27,7 +27,6 @@ class Tracker:
     def __init__(self, settings: TrackerSettings, thresholds: Thresholds, track_ids: Iterator[int]) -> None:
         self._settings, self._thresholds, self._track_ids = settings, thresholds, track_ids
         self._attention = Attention(settings)
-        self._flow = FlowMeter()
         self._background: Background | None = None
         self._settled: Picture | None = None
         self._wait_s = 0.0
@@ -112,7 +111,7 @@ class Tracker:
             rows.detected[row], rows.riding[row] = point.detected, point.riding
             rows.likeness[row] = point.likeness
             rows.foreground[row] = self._background.foreground_share(point.picture, point.box)
-            rows.flow[row] = self._flow.around(
+            rows.flow[row] = flow_around(
                 point.box, point.shift * point.measured, before[point.picture], point.picture
             )
         boxes = [each.settled.box for each in self.tracklets if not each.lost]

@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import IO, Self
 
@@ -14,7 +14,9 @@ from bipoco.errors import InputError
 from bipoco.results.result import Gap, VideoInfo
 from bipoco.tracks.observations import Observations, Observed
 
-OBSERVATIONS_FORMAT = 1
+OBSERVATIONS_FORMAT = 2
+"""Format 1 has no `lying`, which is then unknown."""
+
 _FORMAT_MEMBER, _HEADER_MEMBER = "format", "header.json"
 
 
@@ -73,7 +75,8 @@ def iter_observations(source: Path | IO[bytes], *, backwards: bool = False) -> I
         for name in archive.namelist()[:: -1 if backwards else 1]:
             if name.endswith(".npz"):
                 columns = dict(np.load(io.BytesIO(archive.read(name))))
-                yield Observed(columns.pop("frame_times_s"), Observations(**columns))
+                frame_times_s = columns.pop("frame_times_s")
+                yield Observed(frame_times_s, replace(Observations.blank(len(columns["time_s"])), **columns))
 
 
 def _open(source: Path | IO[bytes]) -> zipfile.ZipFile:

@@ -20,6 +20,10 @@ class Scalers(threading.local):
         self._by_output: dict[tuple[int, int, str], VideoReformatter] = {}
 
     def scale(self, picture: VideoFrame, width: int, height: int, pixel_format: str) -> VideoFrame:
+        stored_format, resized = picture.format.name, (width, height) != (picture.width, picture.height)
+        if resized and pixel_format == "rgb24" and stored_format in ("yuv420p", "yuvj420p"):
+            # FFmpeg's fast way to RGB keeps the size, so two steps take half the time of one.
+            picture = self.scale(picture, width, height, stored_format)
         output = (width, height, pixel_format)
         if output not in self._by_output:
             if len(self._by_output) == _SCALERS_KEPT:
@@ -33,7 +37,7 @@ class Scalers(threading.local):
             src_colorspace=matrix,
             dst_colorspace=matrix,
             interpolation="AREA",
-            dst_color_range="JPEG",
+            dst_color_range="JPEG" if pixel_format in ("gray", "rgb24") else None,
             threads=1,
         )
 

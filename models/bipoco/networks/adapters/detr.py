@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from bipoco.arrays import Floats, Image
+from bipoco.arrays import Bools, Floats, Image
 from bipoco.boxes import extent, overlap, share_inside
 from bipoco.networks.adapters.riding import riding
 from bipoco.networks.batching import Runner
@@ -52,16 +52,18 @@ def read_detections(classes: Floats, centred: Floats, width: int, height: int) -
     corners = np.hstack([centred[:, :2] - centred[:, 2:] / 2, centred[:, :2] + centred[:, 2:] / 2])
     boxes = corners.clip(0, 1).astype(np.float64) * [width, height, width, height]
     confidence = classes[:, PERSON_CLASS]
-    kept: list[int] = []
-    for query in np.argsort(-confidence)[: np.count_nonzero(confidence > THRESHOLDS.weak)]:
-        if extent(boxes[query]).min() >= 2 and not _repeats(boxes[query], boxes[kept]):
-            kept.append(query)
+    queries = np.argsort(-confidence)[: np.count_nonzero(confidence > THRESHOLDS.weak)]
+    queries = queries[extent(boxes[queries]).min(axis=1) >= 2]
+    firsts: list[int] = []
+    for index, repeated in enumerate(_repeats(boxes[queries]).tolist()):
+        if not any(repeated[first] for first in firsts):
+            firsts.append(index)
+    kept = queries[firsts]
     ridden = classes[:, RIDDEN_CLASSES].sum(axis=1)
     return Detections(boxes[kept], confidence[kept], riding(boxes[kept], boxes, ridden))
 
 
-def _repeats(box: Floats, others: Floats) -> bool:
-    """DETR sometimes answers twice for one person, or again for a part of them."""
-    shared = overlap(box, others)
-    nested = np.maximum(share_inside(box, others), share_inside(others, box)) > 0.9
-    return bool(np.any((shared > 0.6) | (nested & (shared > 0.35))))
+def _repeats(boxes: Floats) -> Bools:
+    """For each pair. DETR sometimes answers twice for one person, or again for a part of them."""
+    shared, inside = overlap(boxes[:, None], boxes), share_inside(boxes[:, None], boxes)
+    return np.asarray((shared > 0.6) | ((np.maximum(inside, inside.T) > 0.9) & (shared > 0.35)))

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
 
@@ -63,12 +62,7 @@ def remote_models(socket: Path) -> Models:
 
 
 def as_remote(models: Models, socket: Path) -> Models:
-    detector, pose = models.detector, models.pose
-    return replace(
-        models,
-        detector=replace(detector, runner=RemoteRunner(socket, detector.version, detector.runner.largest)),
-        pose=pose and replace(pose, runner=RemoteRunner(socket, pose.version, pose.runner.largest)),
-    )
+    return models.with_runners(lambda model: RemoteRunner(socket, model.version, model.runner.largest))
 
 
 def _connect(socket: Path, patience_s: float) -> tuple[Connection, Models]:

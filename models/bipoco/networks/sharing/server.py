@@ -42,7 +42,7 @@ class _Server:
     def __init__(self, models: Models, socket: Path) -> None:
         self.failures: queue.SimpleQueue[Exception] = queue.SimpleQueue()
         self._greeting = as_remote(models, socket)
-        self._runners = {model.version: model.runner for model in (models.detector, models.pose) if model}
+        self._runners = {model.version: model.runner for model in models}
 
     def accept(self, listener: Socket) -> None:
         while True:

@@ -6,7 +6,7 @@ from bipoco.arrays import Floats
 from bipoco.boxes import centre, extent
 from bipoco.scoring.cues.scale import Cues, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import at, highest, lowest, mean, quantile, total
+from bipoco.scoring.windows import at, highest, latest, lowest, mean, quantile, total
 from bipoco.tracks.skeleton import HIPS, SHOULDERS
 
 BEFORE = (-2.5, 0.0)
@@ -35,6 +35,7 @@ def posture_cues(grid: Grid) -> Cues:
     stays_low = ramp(1 - highest(height, -1, 1.1) / highest(height, *BEFORE), 0.15, 0.55)
     # Who falls toward the camera or away from it is never wider than tall, but does crash and then lie still.
     crash = log_ramp(burst_px_s / body_px, 0.15, 0.9) * rests * bulk
+    look = (latest(grid.lying, -2.5, 1.1) + highest(grid.lying, -2.5, 1.1)) / 2
     return {
         "drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, *BEFORE)) / body_px, 0.2, 0.8),
         "sudden_drop": ramp(highest(top - at(top, -0.6), -1.9, 0.5) / body_px, 0.18, 0.6),
@@ -46,6 +47,7 @@ def posture_cues(grid: Grid) -> Cues:
         "crumpled": crash * collapse,
         "plunge": log_ramp(highest(mean(dive / body_px, -0.3, 0), -2.5, 0.5), 0.15, 0.9),
         "tipped": _tipped(grid),
+        "looks_lying": ramp(look, 0.06, 0.32, unknown=0.3) * _on_floor(box, body_px),
         "stood_tall": ramp(highest(height / width, *BEFORE), 1.2, 2.2),
         "rests": rests,
         "stays_down": stays_low * log_ramp(mean(stir / body_px, -0.3, 1.1), 0.3, 0.04),
@@ -65,6 +67,13 @@ def _tipped(grid: Grid) -> Floats:
     trunk = grid.pose[..., HIPS, :2].mean(axis=-2) - grid.pose[..., SHOULDERS, :2].mean(axis=-2)
     upright = np.where(grid.pose[..., SHOULDERS[0], 2] > 0.5, trunk[..., 1] / length(trunk), np.nan)
     return ramp(quantile(upright, 0.5, -0.2, 1.1), 0.7, 0.1) * ramp(highest(upright, -2.5, -0.2), 0.6, 0.9)
+
+
+def _on_floor(box: Floats, body_px: Floats) -> Floats:
+    """Who lies down on a bed or a sofa ends up above the place where their feet were."""
+    bottom = box[..., 3]
+    feet = lowest(np.where(extent(box)[..., 1] > 0.8 * body_px, bottom, np.nan), *BEFORE)
+    return ramp((feet - quantile(bottom, 0.5, *AFTER)) / body_px, 0.22, 0.08, unknown=1)
 
 
 def _leaves_below(grid: Grid, box: Floats, body_px: Floats) -> Floats:

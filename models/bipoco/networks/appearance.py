@@ -1,0 +1,12 @@
+"""What an appearance network is asked and what it gives."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from bipoco.arrays import Floats
+from bipoco.networks.poses import Crop, Picture
+
+
+class AppearanceNetwork(Protocol):
+    def describe(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Floats]:
+        """A vector of features for each crop."""
