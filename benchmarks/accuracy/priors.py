@@ -12,7 +12,7 @@ def _sum(bias: float, **weights: float) -> Condition:
 
 WITH_PICTURES: Judgements = {
     Judgement.FALL: {
-        "went down": _sum(-8.7, drop=7, sudden_drop=3, toppled=4, turned=3, tipped=3, looks_lying=1.5),
+        "went down": _sum(-8, drop=7, sudden_drop=3, toppled=4, turned=3, tipped=3),
         "lies": _sum(
             -16, looks_lying=7, flat=2, long=3, toppled=3.5, crumpled=4, plunge=4, stays_down=2, stood_tall=2,
             near=1, ends_at_side=-3,
@@ -30,8 +30,11 @@ WITH_PICTURES: Judgements = {
         "runs": _sum(-16.5, running_form=10.5, bounce=7.5, running=6),
         "gets on": _sum(-7.5, travels=12, sinks=-4.5, followed=3),
     },
-    Judgement.BICYCLE: {"on a bicycle": _sum(-11, bicycle=15, distance=2), "moves": _sum(-2, moving=8)},
-    Judgement.WHEELS: {"glides": _sum(-1, gliding=6, bounce=-2)},
+    Judgement.BICYCLE: {
+        "on a bicycle": _sum(-12, bicycle=15, distance=2, gliding=2, hidden=-2),
+        "moves": _sum(-5.5, moving=6, distance=7),
+    },
+    Judgement.WHEELS: {"glides": _sum(-1, gliding=6, bounce=-2, plain_bicycle=14)},
     Judgement.FIGHT: {
         "violent": _sum(
             -15.2, disorder=9, lasting_disorder=4, lasting_flailing=11, lasting_prediction=4,
@@ -46,7 +49,7 @@ WITH_PICTURES: Judgements = {
             passed_by=-3,
         ),
         "in the pixels": _sum(-2, shaking=14),
-        "plain to see": _sum(-13, sharp=8, near=6, sure=3, travels=-9, sinks=-5, half_seen=-4, hidden=-4),
+        "plain to see": _sum(-13, sharp=8, near=6, sure=3, travels=-9, approaches=-5, sinks=-5, half_seen=-4, hidden=-4),
     },
 }  # fmt: skip
 
@@ -69,10 +72,11 @@ MISS_COSTS = {
     Judgement.FALL: 7.0,
     Judgement.FAST: 2.0,
     Judgement.JOG: 1.7,
+    Judgement.BICYCLE: 0.3,
     Judgement.FIGHT: 0.6,
     Judgement.UNUSUAL: 2.0,
 }
-"""What a missed positive costs, in false bags. Otherwise 1. A long fight has many chances to be caught."""
+"""What a missed positive costs, in false bags. Otherwise 1. A long ride or fight has many chances to be caught."""
 
 POSES_ONLY_MISS_COSTS = {
     Judgement.FALL: 4.0,

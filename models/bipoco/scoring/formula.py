@@ -29,7 +29,7 @@ from bipoco.scoring.windows import lowest, total
 
 SHIPPED_FORMULA = Path(__file__).parents[1] / "weights" / "formula.json"
 
-REVISION = 4
+REVISION = 5
 """Raise it when a cue changes, or anything else that gives other scores for the same coefficients."""
 
 LOG_ODDS_UNIT = 2.0

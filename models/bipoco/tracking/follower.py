@@ -62,8 +62,8 @@ class Follower:
         self._torso_down = -0.15 * float(height) if upright else 0.0
         share = 0.6 if upright else 0.7
         self._torso_px = [max(round(side * share / self._scale), 8) for side in (width, height)]
-        look = self._look(np.zeros(2))
-        self._template, self._first_look = _grey(look), _pattern(look)
+        self._template = self._look(np.zeros(2))
+        self._first_look = _pattern(self._template)
         self._first_centre = centre(box)
         self._likeness = 1.0
 
@@ -98,7 +98,7 @@ class Follower:
                 shift = shift + surprise
                 speed = shift / elapsed_s
                 self.velocity = speed if self.velocity is None else (self.velocity + speed) / 2
-                cv2.accumulateWeighted(_grey(look), self._template, TEMPLATE_RENEWAL)
+                cv2.accumulateWeighted(look, self._template, TEMPLATE_RENEWAL)
         self.box = moved(self.box, shift)
         return TrackPoint(picture, self.box, shift, measured, self._likeness if measured else 0.0)
 
@@ -123,7 +123,7 @@ class Follower:
         known = self.velocity is not None
         body_px_s = BODY_PX * min(max(elapsed_s, 0.07), 0.25)
         reach = int((LARGEST_SPEED_CHANGE if known else FASTEST_SPEED) * body_px_s)
-        differences = cv2.matchTemplate(_grey(self._look(expected, reach)), self._template, cv2.TM_SQDIFF)
+        differences = cv2.matchTemplate(self._look(expected, reach), self._template, cv2.TM_SQDIFF)
         costs = np.asarray(differences, np.float32) + NOISE_COST * self._template.size
         usual_px = round(USUAL_SPEED_CHANGE * body_px_s * (1 if known else 4), 1)
         y, x = divmod(int((costs * _unlikeliness(reach, usual_px)).argmin()), 2 * reach + 1)
@@ -139,11 +139,6 @@ class Follower:
         x, y = (left + right) / 2 + across, (top + bottom) / 2 + down + self._torso_down
         size = self._torso_px[0] + 2 * margin, self._torso_px[1] + 2 * margin
         return self._picture.around((x, y), self._scale, size).astype(np.float32)
-
-
-def _grey(look: Floats) -> Floats:
-    """Searching in colour takes three times as long. Colour still decides whether a match is believed."""
-    return np.asarray(cv2.cvtColor(look, cv2.COLOR_RGB2GRAY))
 
 
 @lru_cache(64)

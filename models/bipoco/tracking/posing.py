@@ -21,7 +21,7 @@ RETRY_SPACING_S = 0.8
 MOVED_SHARE = 0.12
 """Of a person's box, the share that must have changed since their last pose."""
 
-LIVELY = 0.06
+LIVELY = 0.07
 WALKING_SPEEDS = (0.3, 1.3)
 """Someone lively who isn't just walking gets a pose in every picture. Both are in body sizes a second."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bipoco.tracking.inspecting import LYING_PROBE
 
-REVISION = 15
+REVISION = 16
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 

@@ -59,7 +59,14 @@ def pace_cues(grid: Grid, company: Company) -> Cues:
         "cadence": ramp(beat / (total(~np.isnan(bob), -0.6, 0.8) + 3) / grid.height_px, 0.01, 0.13),
         "running_form": _running_form(grid),
         "bicycle": ramp(bicycle, 0, 0.7),
+        # Under tiny people, the detector sees bicycles that aren't there.
+        "plain_bicycle": ramp(bicycle, 0, 0.7) * log_ramp(grid.height_px, 50, 130),
+        "approaches": ramp(np.minimum(_growth(width), _growth(height)), 1.05, 1.35),
     }
+
+
+def _growth(side_px: Floats) -> Floats:
+    return quantile(side_px, 0.5, 0.2, 1.1) / quantile(side_px, 0.5, -1.1, -0.2)
 
 
 def _running_form(grid: Grid) -> Floats:
