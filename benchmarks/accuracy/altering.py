@@ -61,6 +61,8 @@ FORMS: dict[str, Callable[[Image], Alteration]] = {
 }
 """Each makes an alteration from a clip's first picture."""
 
+ONLY_FOR_FALLS = ("night", "far")
+
 
 def copy_of(clip: Path, form: str) -> Path:
     def pictures(reader: VideoReader) -> Iterator[tuple[float, Image]]:

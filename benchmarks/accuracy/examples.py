@@ -37,6 +37,7 @@ KINDS = {
 
 # A kind has two ways to pass, and footage that only one of them can see would mislead the other.
 NOT_POSITIVE = {
+    Judgement.FALL: ("hall",),  # He is pulled down in a fight, and neither drops far nor lies.
     Judgement.FAST: ("ped2",),  # The frame rate is a guess, and makes the riders as slow as walkers.
     Judgement.WHEELS: ("ped2", "tracks"),
     Judgement.JOG: ("umn",),  # Too small for their limbs to show.

@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from benchmarks.accuracy.examples import Bag
+from benchmarks.accuracy.priors import KEPT_AT_PRIOR
 from bipoco.arrays import Bools, Floats, Ints
 from bipoco.scoring.formula import Condition
 
@@ -45,10 +46,11 @@ class Problem:
 
     def fit(self, used: Bools | None = None) -> Conditions:
         used = np.ones(len(self.bags), bool) if used is None else used
-        vector, signs = self._start, np.sign(self._start[: len(self._member)])
-        bounds = [(0, None) if sign > 0 else (None, 0) for sign in signs] + [(None, None)] * len(self.prior)
+        vector = self._start
+        bounds = [_bounds(*each) for each in zip(self._names, vector, strict=False)]
+        bounds += [(None, None)] * len(self.prior)
         positives = self._cues[self._best_rows(vector)[self.positive & used, 0]]
-        typical = positives.mean(axis=0) if len(positives) else np.zeros(len(signs))
+        typical = positives.mean(axis=0) if len(positives) else np.zeros(len(self._names))
         rows = np.empty((used.sum(), 0), np.intp)
         for _ in range(ROUNDS):
             # A fit moves the peaks to other rows. Keeping the earlier ones stops it from swinging back.
@@ -116,6 +118,12 @@ class Problem:
         )
         by_weight += WEIGHT_PULL * moved + LEVEL_PULL * (self._member @ level) * typical
         return loss, np.concatenate([by_weight, by_sum.sum(axis=(0, 1)) + LEVEL_PULL * level])
+
+
+def _bounds(cue: str, prior: float) -> tuple[float | None, float | None]:
+    if cue in KEPT_AT_PRIOR:
+        return prior, prior
+    return (0, None) if prior > 0 else (None, 0)
 
 
 def left_out_peaks(problem: Problem, folds: int = 6) -> Floats:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchmarks.accuracy.altering import copy_of
+from benchmarks.accuracy.altering import ONLY_FOR_FALLS, copy_of
 from bipoco.evaluation.cache import ObservationsCache
 from bipoco.evaluation.clip_list import read_clip_list
 from bipoco.evaluation.labels import IGNORE, ClipLabels, read_labels
@@ -59,11 +59,17 @@ def labelled_clips(data: Path, folder: str, *, held_out: bool) -> list[ClipLabel
     return [clip for clip in clips if (clip.camera in aside) == held_out]
 
 
-def development_footage(data: Path, *, mirrored: bool = False) -> list[Footage]:
+def is_only_falls(clip: ClipLabels) -> bool:
+    return {label.kind for label in clip.happenings} == {"fall"}
+
+
+def development_footage(data: Path, form: str | None = None) -> list[Footage]:
+    """As it is, or as altered copies of one form."""
     cache, footage = ObservationsCache(ModelSettings()), []
 
     def read(path: Path) -> Footage:
-        observations = cache.observations_of(copy_of(path, "mirrored") if mirrored else path)
+        path = copy_of(path, form) if form else path
+        observations = cache.observations_of(path)
         video = read_header(observations).video
         observed = Observed.concatenate(list(iter_observations(observations)))
         camera = _by_prefix(_VIDEO_CAMERAS, path.stem) or path.stem.split("-")[0]
@@ -71,10 +77,14 @@ def development_footage(data: Path, *, mirrored: bool = False) -> list[Footage]:
 
     for folder in ("cameras", "fights"):
         for clip in labelled_clips(data, folder, held_out=False):
+            if form in ONLY_FOR_FALLS and not is_only_falls(clip):
+                continue
             labels = [(label.kind, label.start_s, label.end_s) for label in clip.labels]
             footage.append(
                 replace(read(clip.path), camera=clip.camera, labels=labels, whole=folder == "fights")
             )
+    if form in ONLY_FOR_FALLS:
+        return footage
     for clip in read_clip_list(data / "video" / "clips.csv"):
         one = read(clip.path)
         time_s, kind = one.observed.frame_times_s, _by_prefix(_VIDEO_KINDS, one.name)

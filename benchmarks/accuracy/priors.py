@@ -34,14 +34,14 @@ WITH_PICTURES: Judgements = {
         "on a bicycle": _sum(-12, bicycle=15, distance=2, gliding=2, hidden=-2),
         "moves": _sum(-5.5, moving=6, distance=7),
     },
-    Judgement.WHEELS: {"glides": _sum(-1, gliding=6, bounce=-2, plain_bicycle=14)},
+    Judgement.WHEELS: {"glides": _sum(-1, gliding=6, bounce=-1, plain_bicycle=17)},
     Judgement.FIGHT: {
         "violent": _sum(
-            -15.2, disorder=9, lasting_disorder=4, lasting_flailing=11, lasting_prediction=4,
+            -18, looks_like_a_fight=2.5, disorder=9, lasting_disorder=4, lasting_flailing=11, lasting_prediction=4,
             flailing_nearby=4, near=7, travels=-7, flow_speed=-3, straight=-3, passed_by=-8.5, traffic=-4,
         ),
-        "in the pixels": _sum(-2, shaking=19),
-        "at grips": _sum(2.5, two_seen=7, sinks=-5.5, clear_pose=-5.5, at_side=-4),
+        "in the pixels": _sum(-5, shaking=19),
+        "at grips": _sum(1, looks_like_a_fight=2, two_seen=7, sinks=-5.5, clear_pose=-5.5, at_side=-4),
     },
     Judgement.UNUSUAL: {
         "unforeseen": _sum(
@@ -68,11 +68,14 @@ POSES_ONLY: Judgements = {
     Judgement.UNUSUAL: {"unforeseen": _sum(-6, prediction=3, lasting_prediction=4, flailing=3, jumping=3)},
 }
 
+KEPT_AT_PRIOR = {"looks_like_a_fight"}
+"""Its probe has learned the very clips of the fit, which would trust it three times as far as other sources bear out."""
+
 MISS_COSTS = {
-    Judgement.FALL: 7.0,
+    Judgement.FALL: 4.0,
     Judgement.FAST: 2.0,
     Judgement.JOG: 1.7,
-    Judgement.BICYCLE: 0.3,
+    Judgement.BICYCLE: 0.7,
     Judgement.FIGHT: 0.6,
     Judgement.UNUSUAL: 2.0,
 }

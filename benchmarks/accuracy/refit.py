@@ -1,4 +1,4 @@
-"""Refit the lying probe and every coefficient of the formula on the development footage, and write them to `weights`.
+"""Refit the probes and every coefficient of the formula on the development footage, and write them to `weights`.
 
     python -m benchmarks.accuracy.refit HR-ShanghaiTech [--without-each]
 
@@ -15,16 +15,18 @@ from benchmarks.accuracy import priors
 from benchmarks.accuracy.examples import CueTable, as_track_file, bags, cue_table, stopped_while_low
 from benchmarks.accuracy.fitting import Conditions, Problem, left_out_peaks
 from benchmarks.accuracy.footage import DATA, Footage, development_footage
-from benchmarks.accuracy.lying_probe import fit_probe
+from benchmarks.accuracy.probes import fit_probes
 from bipoco.evaluation.datasets import TrackSet
 from bipoco.evaluation.track_sets import VALIDATION_EVERY
 from bipoco.networks.loading import Networks
 from bipoco.scoring.formula import SHIPPED_FORMULA, Condition, Formula, Judgement, Judgements
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
-from bipoco.tracking.inspecting import LYING_PROBE
+from bipoco.tracking.inspecting import PROBES
 from bipoco.tracks.from_poses import observed_from_tracks
 from bipoco.tracks.resample import RATE_HZ
+
+FITTED_FORMS = ("mirrored", "night", "far")
 
 
 def validation_footage(folder: Path) -> Iterator[Footage]:
@@ -87,7 +89,7 @@ def main() -> None:
     parser.add_argument("--without-each", action="store_true", help="also report what each cue gives")
     arguments = parser.parse_args()
     network = Networks.load(ModelSettings()).appearance
-    np.save(LYING_PROBE, fit_probe(development_footage(arguments.data), network))
+    np.save(PROBES, fit_probes(development_footage(arguments.data), network))
 
     start = Formula(with_pictures=priors.WITH_PICTURES, poses_only=priors.POSES_ONLY)
     scorer = Scorer(ModelSettings(predictor=None), formula=start)
@@ -98,13 +100,12 @@ def main() -> None:
             cue_table(each, scorer.predictor) for table in tables for each in stopped_while_low(table)
         ]
 
-    # A mirrored copy is tracked a little differently, so the fit can't lean on one lucky detection.
-    tables, mirrored = (
-        tables_of(development_footage(arguments.data, mirrored=each)) for each in (False, True)
-    )
+    # A copy is tracked a little differently, so the fit can't lean on one lucky detection.
+    tables = tables_of(development_footage(arguments.data))
+    copies = [table for form in FITTED_FORMS for table in tables_of(development_footage(arguments.data, form))]
     print("With pictures")
     with_pictures = fit(
-        tables + mirrored, priors.WITH_PICTURES, priors.MISS_COSTS, without_each=arguments.without_each
+        tables + copies, priors.WITH_PICTURES, priors.MISS_COSTS, without_each=arguments.without_each
     )
 
     print("Poses only")

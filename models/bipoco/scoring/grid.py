@@ -48,6 +48,7 @@ class Grid:
     likeness: Floats
     foreground: Floats
     lying: Floats
+    fighting: Floats
     pose: Floats
     flow: Floats
 
@@ -63,7 +64,7 @@ class Grid:
             ticks.start,
             size,
             np.array(ticks) <= tick_of(frame_times_s[-1]),
-            *(unknown(4), unknown(2), unknown(), unknown(), unknown(), unknown(), unknown()),
+            *(unknown(4), unknown(2), *(unknown() for _ in range(6))),
             unknown(JOINT_COUNT, 3),
             unknown(FLOW_CELLS, FLOW_CELLS, 2).astype(np.float32),
         )
@@ -119,7 +120,7 @@ class Grid:
         ticks, row, own = (each[own | joined[row]] for each in (ticks, row, own))
         for name in ("box", "likeness", "foreground", "flow"):
             getattr(self, name)[index, ticks] = getattr(person, name)[row]
-        for name in ("detected", "riding", "lying", "pose"):
+        for name in ("detected", "riding", "lying", "fighting", "pose"):
             getattr(self, name)[index, ticks[own]] = getattr(person, name)[row[own]]
         # Where rows come faster than ticks, all since the last tick's row count.
         since = np.searchsorted(own_tick, own_tick[np.maximum(row - 1, 0)]) + (row > 0)

@@ -50,3 +50,9 @@ def flow_around(box: Floats, shift: Floats, before: Picture | None, after: Pictu
     flow, step_s = np.zeros_like(_STILL), min(after.time_s - before.time_s, LONGEST_STEP_S)
     flow.reshape(-1, 2)[cells] = moves * (shares[cells] * found) * (FLOW_WINDOW / WINDOW_PX / 255 / step_s)
     return flow
+
+
+def stir(flow: Floats) -> Floats:
+    """For each row's `flow`, how differently the parts of the upper body move."""
+    upper_body = flow[:, 1:4].reshape(len(flow), 3 * FLOW_CELLS, 2).astype(np.float32)
+    return np.asarray(np.abs(upper_body - upper_body.mean(axis=1, keepdims=True)).mean(axis=(1, 2)))

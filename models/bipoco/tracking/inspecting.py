@@ -1,5 +1,6 @@
-"""See whether someone who went down looks as if they lie. Their box can't tell that from a crouch."""
+"""See how someone looks who went down or thrashes about. Boxes can't tell lying from a crouch, nor a brawl from bustle."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -10,20 +11,26 @@ from bipoco.arrays import Floats
 from bipoco.boxes import centre, longer_side
 from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.networks.poses import Crop
+from bipoco.tracking.flow import stir
 from bipoco.tracking.picture import Picture
 from bipoco.tracks.observations import Observations
 
-LYING_PROBE = Path(__file__).parents[1] / "weights" / "lying_probe.npy"
-"""A weight for each of the network's features, and then a bias."""
+PROBES = Path(__file__).parents[1] / "weights" / "probes.npy"
+"""(features + 1, 2): for `lying` and for `fighting`, a weight for each of the network's features, and a bias."""
 
 MEMORY_S = 2.5
-SMALLEST_SHARE, SMALLEST_SHARE_IN_CROWD = 0.08, 0.25
-"""Of the picture's height."""
+SMALLEST_FALLEN, SMALLEST_FALLEN_IN_CROWD, SMALLEST_FIGHTER = 0.08, 0.25, 0.15
+"""Shares of the picture's height."""
 
 CROWD = 6
-MOST_AT_ONCE = 2
-STIRS = 0.02
-"""The share of a box that must have changed."""
+MOST_FALLEN = 2
+CHANGED_SHARE = 0.02
+
+THRASHING_STIR, THRASHING_SPEED = 0.1, 0.3
+"""Someone thrashes who stirs more, and travels less, than this. Both are in body sizes a second."""
+
+THRASHING_S = 1.2
+FIGHT_SPACING_S = 0.7
 
 
 class Sighting(NamedTuple):
@@ -31,45 +38,63 @@ class Sighting(NamedTuple):
     top: float
     width: float
     height: float
+    shift: complex
+    stir: float
 
 
 class Inspector:
     """For one stream. Give it all rows, in order."""
 
     def __init__(self, network: AppearanceNetwork) -> None:
-        self._network, self._probe = network, np.load(LYING_PROBE)
+        self._network, self._probes = network, np.load(PROBES)
         self._recent: dict[int, list[Sighting]] = {}
+        self._fight_asked_s = -np.inf
 
     def fill(self, rows: Observations, pictures: Mapping[float, Picture]) -> None:
-        """Write `lying` into the last row in which each such person stirred."""
-        rows_of: dict[int, list[int]] = {}
-        columns = rows.track_id.tolist(), rows.time_s.tolist(), rows.box.tolist()
-        for row, (track_id, time_s, (left, top, right, bottom)) in enumerate(zip(*columns, strict=True)):
-            rows_of.setdefault(track_id, []).append(row)
-            self._recent.setdefault(track_id, []).append(Sighting(time_s, top, right - left, max(bottom - top, 1)))
-        self._forget(before_s=rows.time_s.max(initial=-np.inf) - MEMORY_S)
+        asked = self.plan(rows, pictures)
+        for row, features in zip(asked, self._network.describe(list(asked.values())), strict=True):
+            rows.lying[row], rows.fighting[row] = features @ self._probes[:-1] + self._probes[-1]
 
-        share = SMALLEST_SHARE if len(rows_of) < CROWD else SMALLEST_SHARE_IN_CROWD
-        asked: dict[int, tuple[Picture, Crop]] = {}
+    def plan(self, rows: Observations, pictures: Mapping[float, Picture]) -> dict[int, tuple[Picture, Crop]]:
+        """The rows worth a look. Each is the last in which its person moved."""
+        rows_of = self._remember(rows)
+        smallest = SMALLEST_FALLEN if len(rows_of) < CROWD else SMALLEST_FALLEN_IN_CROWD
+        looks: dict[int, tuple[Picture, Crop]] = {}
+        fallen, thrashing = dict[int, float](), dict[int, float]()
         for track_id, own in rows_of.items():
-            recent = self._recent.get(track_id, [])
-            body_px = max((max(each.width, each.height) for each in recent), default=0)
-            if recent and _has_gone_down(recent, body_px, float(rows.likeness[own[-1]])):
-                for row in reversed(own):
-                    picture, box = pictures.get(float(rows.time_s[row])), rows.box[row]
-                    if picture and body_px > share * picture.size[1] and picture.changed_share(box) > STIRS:
-                        asked[row] = picture, crop_around(box, body_px)
-                        break
-        chosen = sorted(asked, key=lambda row: -asked[row][1].side_px)[:MOST_AT_ONCE]
-        for row, features in zip(chosen, self._network.describe([asked[row] for row in chosen]), strict=True):
-            rows.lying[row] = features @ self._probe[:-1] + self._probe[-1]
+            for row in reversed(own):
+                picture = pictures.get(float(rows.time_s[row]))
+                if picture and picture.changed_share(rows.box[row]) > CHANGED_SHARE:
+                    recent = self._recent[track_id]
+                    body_px = max(max(each.width, each.height) for each in recent)
+                    looks[row], share = (picture, crop_around(rows.box[row], body_px)), body_px / picture.size[1]
+                    if share > smallest and _has_gone_down(recent, body_px, float(rows.likeness[own[-1]])):
+                        fallen[row] = share
+                    if share > SMALLEST_FIGHTER and (vigour := _thrashing(recent, body_px)):
+                        thrashing[row] = vigour * math.sqrt(share)
+                    break
+        chosen = sorted(fallen, key=lambda row: -fallen[row])[:MOST_FALLEN]
+        if thrashing and rows.time_s[-1] - self._fight_asked_s > FIGHT_SPACING_S:
+            chosen.append(max(thrashing, key=lambda row: thrashing[row]))
+            self._fight_asked_s = rows.time_s[-1]
+        return {row: looks[row] for row in chosen}
 
-    def _forget(self, before_s: float) -> None:
-        self._recent = {
-            track_id: [each for each in recent if each.time_s > before_s]
-            for track_id, recent in self._recent.items()
-            if recent[-1].time_s > before_s
-        }
+    def _remember(self, rows: Observations) -> dict[int, list[int]]:
+        """Gives each person's rows."""
+        rows_of: dict[int, list[int]] = {}
+        since_s = rows.time_s.min(initial=np.inf) - MEMORY_S + 0.5
+        if len(rows):
+            self._recent = {
+                track_id: [each for each in recent if each.time_s > since_s]
+                for track_id, recent in self._recent.items()
+                if recent[-1].time_s > since_s
+            }
+        columns = rows.track_id, rows.time_s, rows.box, np.nan_to_num(rows.shift), stir(rows.flow)
+        for row, (track_id, time_s, box, shift, stirred) in enumerate(zip(*(each.tolist() for each in columns), strict=True)):
+            sides = box[2] - box[0], max(box[3] - box[1], 1)
+            self._recent.setdefault(track_id, []).append(Sighting(time_s, box[1], *sides, complex(*shift), stirred))
+            rows_of.setdefault(track_id, []).append(row)
+        return rows_of
 
 
 def _has_gone_down(recent: list[Sighting], body_px: float, likeness: float) -> bool:
@@ -79,6 +104,14 @@ def _has_gone_down(recent: list[Sighting], body_px: float, likeness: float) -> b
         return True
     dropped = now.top - min(each.top for each in recent) > 0.2 * body_px
     return dropped and (likeness < 0.3 or now.height < 0.8 * max(each.height for each in recent))
+
+
+def _thrashing(recent: list[Sighting], body_px: float) -> float:
+    """How much someone stirs on the spot, or 0."""
+    lately = [each for each in recent if each.time_s > recent[-1].time_s - THRASHING_S]
+    stirred = sum(each.stir for each in lately) / max(len(lately), 3)
+    travel = abs(sum(each.shift for each in lately)) / body_px
+    return stirred if stirred > THRASHING_STIR and travel < THRASHING_SPEED * THRASHING_S else 0.0
 
 
 def crop_around(box: Floats, body_px: float) -> Crop:

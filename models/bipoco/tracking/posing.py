@@ -8,6 +8,7 @@ import numpy as np
 
 from bipoco.arrays import Floats
 from bipoco.boxes import extent, longer_side
+from bipoco.tracking.flow import stir
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.pose_search import PoseSearch
 from bipoco.tracking.settings import TrackerSettings
@@ -58,12 +59,12 @@ class Poser:
     def plan(self, rows: Observations, pictures: Mapping[float, Picture]) -> dict[int, PoseSearch]:
         """A search for each row that should get a new pose."""
         searches, self._still = {}, set()
+        stirs = stir(rows.flow).tolist()
         allowed = round(self._settings.poses_per_s / self._settings.sample_rate_hz)
         for time_s in np.unique(rows.time_s).tolist():
             picture = pictures.get(time_s)
-            claims = {
-                row: self._claim(rows, row, picture) for row in np.flatnonzero(rows.time_s == time_s).tolist()
-            }
+            present = np.flatnonzero(rows.time_s == time_s).tolist()
+            claims = {row: self._claim(rows, row, picture, stirs[row]) for row in present}
             waiting = sorted((row for row in claims if claims[row] > 0), key=lambda row: -claims[row])
             ordinary = [row for row in waiting if self._histories[int(rows.track_id[row])].ordinary]
             for row in [row for row in waiting if row not in ordinary[1:]][:allowed]:
@@ -87,7 +88,7 @@ class Poser:
         forgotten_s = rows.time_s.max(initial=-np.inf) - FORGET_AFTER_S
         self._histories = {key: each for key, each in self._histories.items() if each.seen_s > forgotten_s}
 
-    def _claim(self, rows: Observations, row: int, picture: Picture | None) -> float:
+    def _claim(self, rows: Observations, row: int, picture: Picture | None, stirred: float) -> float:
         """How much a row needs a pose, or 0. Waiting raises anyone's, so everyone in a crowd gets a turn."""
         track_id, box = int(rows.track_id[row]), rows.box[row]
         history = self._histories[track_id] = self._histories.get(track_id) or _History()
@@ -96,7 +97,7 @@ class Poser:
         if history.change < MOVED_SHARE:
             self._still.add(row)
             return 0.0
-        history.liveliness += (_stir(rows.flow[row]) - history.liveliness) / 2
+        history.liveliness += (stirred - history.liveliness) / 2
         if not cmath.isnan(shift := complex(*rows.shift[row].tolist())):
             history.velocity += (shift * self._settings.sample_rate_hz / side_px - history.velocity) / 4
         speed = abs(history.velocity)
@@ -114,12 +115,6 @@ class Poser:
             return 0.0
         # The larger someone is, the more their pose can tell.
         return waited_s * side_px**3 * (8 if speed > WALKING_SPEEDS[1] else 2 if history.striking else 1)
-
-
-def _stir(flow: Floats) -> float:
-    """How differently the parts of the upper body move."""
-    upper_body = flow[1:4].reshape(-1, 2).astype(np.float32)
-    return float(np.abs(upper_body - upper_body.sum(axis=0) / len(upper_body)).sum()) / upper_body.size
 
 
 def _is_ordinary(history: _History, box: Floats, looks_the_same: bool) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from bipoco.tracking.inspecting import LYING_PROBE
+from bipoco.tracking.inspecting import PROBES
 
 REVISION = 16
 """Raise it when the same frames and the same answers of the networks would give other observations."""
@@ -57,5 +57,5 @@ class TrackerSettings:
 
     @property
     def version(self) -> str:
-        digest = hashlib.sha256(repr(self).encode() + LYING_PROBE.read_bytes())
+        digest = hashlib.sha256(repr(self).encode() + PROBES.read_bytes())
         return f"{REVISION}-{digest.hexdigest()[:6]}"

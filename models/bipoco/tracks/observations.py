@@ -25,7 +25,7 @@ class Observations:
     riding: (N,), its confidence in a bicycle under them; NaN where it didn't find them
     likeness: (N,), how much the box still looks as it did when they were detected, up to 1
     foreground: (N,), the share of the box that differs from the empty scene; NaN where that isn't known
-    lying: (N,), their look, from about 0 (upright, or nobody) to 1 (lying); NaN unless they just went down
+    lying, fighting: (N,), how much they look it, from about 0 to 1; NaN unless they went down or thrash about
     pose: (N, 17, 3), x, y and confidence; NaN where none was sought, but confidence 0 where none was found
     flow: (N, 8, 8, 2), the picture's motion around them, in box sides a second; NaN without a picture
     """
@@ -39,6 +39,7 @@ class Observations:
     likeness: Floats
     foreground: Floats
     lying: Floats
+    fighting: Floats
     pose: Floats
     flow: Floats
 
@@ -46,7 +47,7 @@ class Observations:
         rows = (len(self),)
         check_shapes(self, track_id=rows, detected=rows, riding=rows, likeness=rows, foreground=rows)
         check_shapes(self, box=(*rows, 4), shift=(*rows, 2), pose=(*rows, JOINT_COUNT, 3))
-        check_shapes(self, lying=rows, flow=(*rows, FLOW_CELLS, FLOW_CELLS, 2))
+        check_shapes(self, lying=rows, fighting=rows, flow=(*rows, FLOW_CELLS, FLOW_CELLS, 2))
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -71,6 +72,7 @@ class Observations:
             likeness=unknown(),
             foreground=unknown(),
             lying=unknown(),
+            fighting=unknown(),
             pose=unknown(JOINT_COUNT, 3),
             flow=unknown(FLOW_CELLS, FLOW_CELLS, 2, dtype=np.float16),
         )

@@ -15,7 +15,7 @@ from bipoco.results.result import Gap, VideoInfo
 from bipoco.tracks.observations import Observations, Observed
 
 OBSERVATIONS_FORMAT = 2
-"""Format 1 has no `lying`, which is then unknown."""
+"""Format 1 has no `lying` and `fighting`, which are then unknown."""
 
 _FORMAT_MEMBER, _HEADER_MEMBER = "format", "header.json"
 

@@ -71,8 +71,8 @@ def _tipped(grid: Grid) -> Floats:
 
 def _on_floor(box: Floats, body_px: Floats) -> Floats:
     """Who lies down on a bed or a sofa ends up above the place where their feet were."""
-    bottom = box[..., 3]
-    feet = lowest(np.where(extent(box)[..., 1] > 0.8 * body_px, bottom, np.nan), *BEFORE)
+    bottom, upright = box[..., 3], extent(box)[..., 1] > 1.1 * extent(box)[..., 0]
+    feet = latest(np.where(upright, quantile(np.where(upright, bottom, np.nan), 0.5, -1, 0), np.nan), -4.5, 0)
     return ramp((feet - quantile(bottom, 0.5, *AFTER)) / body_px, 0.22, 0.08, unknown=1)
 
 

@@ -20,6 +20,10 @@ def struggle_cues(grid: Grid, company: Company) -> Cues:
     body = grid.flow[:, :, 1:6, 2:6]
     churn = length(body).mean(axis=(2, 3)) - length(body.mean(axis=(2, 3)))
     detected = np.nan_to_num(grid.detected)
+    # One look takes in all who are at grips.
+    seen = ~np.isnan(grid.fighting)
+    beside = company.nearby(np.nan_to_num(grid.fighting)) / company.nearby(seen * 1.0)
+    look = np.where(seen, grid.fighting, beside)
 
     def lately(values: Floats) -> Floats:
         """Evidence builds over seconds: a brief track counts for less."""
@@ -30,6 +34,7 @@ def struggle_cues(grid: Grid, company: Company) -> Cues:
         "disorder": log_ramp(lately(disorder), 0.003, 0.2),
         "shaking": log_ramp(lately(shaking), 0.03, 0.6),
         "lasting_disorder": log_ramp(quantile(churn, 0.35, -1.2, 0.8), 0.005, 0.2),
+        "looks_like_a_fight": ramp(mean(look, -1.8, 1.1), 0.15, 0.7, unknown=0.4),
         "contact": ramp(company.lately_nearby(np.ones_like(detected)), 0, 0.6),
         "two_seen": ramp(highest(company.distinct().nearby(detected) * detected, -4, 1.1), 0, 0.5),
         "clear_pose": ramp(mean(grid.pose[..., SHOULDERS[0] :, 2].mean(axis=-1), -1.5, 1.1), 0.6, 0.95),
