@@ -30,7 +30,9 @@ def main() -> None:
         caught, lost, won, false = 0, [], [], 0
         for original in originals:
             clip = original.clip
-            if (clip.camera in HELD_OUT_CAMERAS) != held_out or (form in ONLY_FOR_FALLS and not is_only_falls(clip)):
+            if (clip.camera in HELD_OUT_CAMERAS) != held_out or (
+                form in ONLY_FOR_FALLS and not is_only_falls(clip)
+            ):
                 continue
             copy = bench.judge(replace(clip, path=copy_of(clip.path, form)))
             false += len(copy.false_events)

@@ -37,8 +37,9 @@ WITH_PICTURES: Judgements = {
     Judgement.WHEELS: {"glides": _sum(-1, gliding=6, bounce=-1, plain_bicycle=17)},
     Judgement.FIGHT: {
         "violent": _sum(
-            -18, looks_like_a_fight=2.5, disorder=9, lasting_disorder=4, lasting_flailing=11, lasting_prediction=4,
-            flailing_nearby=4, near=7, travels=-7, flow_speed=-3, straight=-3, passed_by=-8.5, traffic=-4,
+            -18, disorder=9, lasting_disorder=4, lasting_flailing=11, lasting_prediction=4, flailing_nearby=4,
+            looks_like_a_fight=2.5, near=7, travels=-7, flow_speed=-3, straight=-3, passed_by=-8.5,
+            traffic=-4,
         ),
         "in the pixels": _sum(-5, shaking=19),
         "at grips": _sum(1, looks_like_a_fight=2, two_seen=7, sinks=-5.5, clear_pose=-5.5, at_side=-4),
@@ -49,7 +50,9 @@ WITH_PICTURES: Judgements = {
             passed_by=-3,
         ),
         "in the pixels": _sum(-2, shaking=14),
-        "plain to see": _sum(-13, sharp=8, near=6, sure=3, travels=-9, approaches=-5, sinks=-5, half_seen=-4, hidden=-4),
+        "plain to see": _sum(
+            -13, sharp=8, near=6, sure=3, travels=-9, approaches=-5, sinks=-5, half_seen=-4, hidden=-4,
+        ),
     },
 }  # fmt: skip
 
@@ -69,7 +72,7 @@ POSES_ONLY: Judgements = {
 }
 
 KEPT_AT_PRIOR = {"looks_like_a_fight"}
-"""Its probe has learned the very clips of the fit, which would trust it three times as far as other sources bear out."""
+"""Its probe has learned the very clips of the fit, which would therefore trust it far too much."""
 
 MISS_COSTS = {
     Judgement.FALL: 4.0,
@@ -79,7 +82,7 @@ MISS_COSTS = {
     Judgement.FIGHT: 0.6,
     Judgement.UNUSUAL: 2.0,
 }
-"""What a missed positive costs, in false bags. Otherwise 1. A long ride or fight has many chances to be caught."""
+"""What a missed positive costs, in false bags. Otherwise 1. A long ride or fight has many chances."""
 
 POSES_ONLY_MISS_COSTS = {
     Judgement.FALL: 4.0,

@@ -1,7 +1,7 @@
 """Fit the probes that read from the appearance network's features whether someone lies, or fights.
 
-Their weights are shipped, so they learn only from footage whose terms allow that: the development clips of GMDCSA24
-and of `fights/`.
+Their weights are shipped, so they learn only from footage whose terms allow that: the development
+clips of GMDCSA24 and of `fights/`.
 """
 
 from collections.abc import Iterator
@@ -17,8 +17,9 @@ from bipoco.boxes import centre, extent, moved, overlap
 from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.networks.poses import Crop
 from bipoco.tracking.flow import stir
-from bipoco.tracking.inspecting import MEMORY_S, SMALLEST_FALLEN, THRASHING_S, crop_around
+from bipoco.tracking.inspecting import MEMORY_S, SMALLEST_FALLEN, THRASHING_S
 from bipoco.tracking.picture import Picture
+from bipoco.tracking.probes import crop_around
 from bipoco.video.reader import VideoReader
 
 HOME_CAMERA = "home-2"
@@ -94,10 +95,10 @@ def _groups(clip: Footage, body_px: Floats) -> dict[str, Bools]:
     rows = clip.observed.people
     age_s, height = rows.time_s[:, None] - rows.time_s, extent(rows.box)[:, 1]
     own = rows.track_id[:, None] == rows.track_id
-    low = height < 0.72 * ((own & (age_s >= 0) & (age_s < MEMORY_S)) * height).max(axis=1)
+    low = height < 0.72 * ((own & (age_s >= 0) & (age_s < MEMORY_S + 0.5)) * height).max(axis=1)
     lately = own & (np.abs(age_s) < THRASHING_S / 2)
     vigour = lately @ stir(rows.flow) / lately.sum(axis=1).clip(min=3) * np.sqrt(body_px)
-    thrashing = (vigour > 0.85 * ((np.abs(age_s) < 0.3) * vigour).max(axis=1))
+    thrashing = vigour > 0.85 * ((np.abs(age_s) < 0.3) * vigour).max(axis=1)
     ordinary, lying = body_px > SMALLEST_FALLEN * clip.size[1], np.zeros(len(rows), bool)
     for kind, start_s, end_s in clip.labels:
         ordinary &= rows.time_s < start_s - 0.3

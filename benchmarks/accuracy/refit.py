@@ -1,4 +1,4 @@
-"""Refit the probes and every coefficient of the formula on the development footage, and write them to `weights`.
+"""Refit the probes and the whole formula on the development footage, and write them to `weights`.
 
     python -m benchmarks.accuracy.refit HR-ShanghaiTech [--without-each]
 
@@ -22,7 +22,7 @@ from bipoco.networks.loading import Networks
 from bipoco.scoring.formula import SHIPPED_FORMULA, Condition, Formula, Judgement, Judgements
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
-from bipoco.tracking.inspecting import PROBES
+from bipoco.tracking.probes import PROBES
 from bipoco.tracks.from_poses import observed_from_tracks
 from bipoco.tracks.resample import RATE_HZ
 
@@ -102,7 +102,9 @@ def main() -> None:
 
     # A copy is tracked a little differently, so the fit can't lean on one lucky detection.
     tables = tables_of(development_footage(arguments.data))
-    copies = [table for form in FITTED_FORMS for table in tables_of(development_footage(arguments.data, form))]
+    copies = [
+        table for form in FITTED_FORMS for table in tables_of(development_footage(arguments.data, form))
+    ]
     print("With pictures")
     with_pictures = fit(
         tables + copies, priors.WITH_PICTURES, priors.MISS_COSTS, without_each=arguments.without_each

@@ -40,12 +40,15 @@ def drawn_figure(width, height):
 def record(tflite_path):
     import torch
     from ai_edge_litert.interpreter import Interpreter
-    from transformers import DetrForObjectDetection
+    from transformers import DetrForObjectDetection, Dinov2Model
 
-    pixels = (drawn_figure(320, 224) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    def pixels(width, height):
+        scaled = (drawn_figure(width, height) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+        return torch.tensor(scaled, dtype=torch.float32).permute(2, 0, 1)[None]
+
     with torch.no_grad():
-        detr = DetrForObjectDetection.from_pretrained("facebook/detr-resnet-50").eval()
-        found = detr(torch.tensor(pixels, dtype=torch.float32).permute(2, 0, 1)[None])
+        found = DetrForObjectDetection.from_pretrained("facebook/detr-resnet-50").eval()(pixels(320, 224))
+        tokens = Dinov2Model.from_pretrained("facebook/dinov2-small").eval()(pixels(154, 154))[0][0]
 
     blazepose = Interpreter(tflite_path)
     blazepose.allocate_tensors()
@@ -58,6 +61,7 @@ def record(tflite_path):
         boxes=found.pred_boxes[0].numpy(),
         landmarks=landmarks.reshape(39, 5),
         present=present.item(),
+        features=torch.cat([tokens[0], tokens[1:].reshape(11, 11, -1)[2:-2, 2:-2].mean((0, 1))]).numpy(),
     )
 
 

@@ -40,3 +40,12 @@ def test_blazepose_matches_the_original(precision, tolerance_px):
     landmarks, present = run(Network.POSE, precision, drawn_figure(256, 256))
     np.testing.assert_allclose(landmarks[:, :2], ORIGINAL["landmarks"][:, :2], atol=tolerance_px)
     assert present == pytest.approx(ORIGINAL["present"], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("precision", "tolerance"),
+    [(Precision.FLOAT32, 0.001), (Precision.FLOAT16, 0.02), (Precision.INT8, 0.25)],
+)
+def test_dino_matches_the_original(precision, tolerance):
+    (features,) = run(Network.APPEARANCE, precision, drawn_figure(154, 154))
+    assert np.linalg.norm(features - ORIGINAL["features"]) < tolerance * np.linalg.norm(ORIGINAL["features"])

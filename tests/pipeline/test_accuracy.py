@@ -98,6 +98,8 @@ def test_the_development_clips(videos, video_scorer):
     [
         ("repeated/jumping-2.mp4", {"unusual"}),
         ("repeated/waving.mp4", set()),
+        pytest.param("cameras/urfall-daily-3.mp4", set(), id="lying down on a sofa"),
+        pytest.param("fights/nofi077.mp4", set(), id="a parked motorcycle"),
         ("faults/fall-portrait.mp4", {"fall"}),
         ("faults/motion-triggered.mp4", {"run"}),
     ],

@@ -124,7 +124,7 @@ def test_someone_who_keeps_still_stays_scored_without_the_detector(fall, video_s
     calls, detect = [], detector.detect
     monkeypatch.setattr(detector, "detect", lambda each: calls.append(1) or detect(each))
     result = video_scorer.score(write_clip(tmp_path / "clip", read_pictures(fall, 5, 6) * 400, fps=10))
-    assert len(calls) <= 3  # at the start: one for the upright, and two for anyone who lies
+    assert len(calls) <= 2  # at the start: one for the upright, and one for anyone who lies
     assert np.all(result.frames.score < 0.5)
     assert np.all(result.frames.track_id == 1)
 

@@ -83,6 +83,15 @@ def test_a_scattering_crowd_is_one_event_that_lists_everyone():
     assert event.box == [100, 100, 1520, 1550]
 
 
+@pytest.mark.parametrize(
+    ("kind", "pause_s", "count"), [(Kind.FIGHT, 4, 1), (Kind.FIGHT, 6, 2), (Kind.RUN, 4, 2)]
+)
+def test_a_fight_with_a_short_pause_is_one_event(kind, pause_s, count):
+    assert (
+        len(find_events(happenings((1, kind, 0, 10), (2, kind, 10 + 10 * pause_s, 90), frames=99))) == count
+    )
+
+
 def test_each_fall_is_its_own_event_beside_a_runner():
     events = find_events(happenings((1, Kind.FALL, 0, 40), (2, Kind.RUN, 5, 20), (3, Kind.FALL, 10, 30)))
     assert [(event.kind, event.track_ids, event.box[0]) for event in events] == [

@@ -15,6 +15,9 @@ DEFAULT_THRESHOLD = 0.5
 MERGE_GAP_S = 1.0
 """A dip shorter than this, as when a runner passes behind someone, doesn't split an event."""
 
+FIGHT_GAP_S = 5.0
+"""Fighters part, circle and go at it again."""
+
 PAUSE_S = 10.0
 """Neighbouring frames further apart than this lie on two sides of a pause in the recording."""
 
@@ -108,7 +111,7 @@ class EventFinder:
         for key, rows, time_s in runs:
             start = int(rows["frame"][0]), float(time_s[0])
             event = self._open.get(key)
-            if event and _apart(start[0] - event.end[0], start[1] - event.end[1]):
+            if event and _apart(event.kind, start[0] - event.end[0], start[1] - event.end[1]):
                 changes[event.number], event = event.change(ended=True), None
             if event is None:
                 event = self._open[key] = _Open(self._started, key[0], start, start)
@@ -117,7 +120,7 @@ class EventFinder:
             changes[event.number] = event.change(ended=False)
         self._frames_seen += len(frames)
         for key, event in list(self._open.items()):
-            if frames.time_s[-1] - event.end[1] > MERGE_GAP_S:
+            if frames.time_s[-1] - event.end[1] > _merge_gap_s(event.kind):
                 changes[event.number] = self._open.pop(key).change(ended=True)
         return [changes[number] for number in sorted(changes)]
 
@@ -133,8 +136,8 @@ class EventFinder:
         owner = np.where(rows["kind"] == Kind.FALL.column, rows["track_id"], NOBODY)
         for column, track_id in set(zip(rows["kind"].tolist(), owner.tolist(), strict=True)):
             own = np.flatnonzero((rows["kind"] == column) & (owner == track_id))
-            splits = np.flatnonzero(_apart(np.diff(rows["frame"][own]), np.diff(time_s[own]))) + 1
-            for run in np.split(own, splits):
+            splits = _apart(KINDS[column], np.diff(rows["frame"][own]), np.diff(time_s[own]))
+            for run in np.split(own, np.flatnonzero(splits) + 1):
                 yield (KINDS[column], track_id), rows[run], time_s[run]
 
 
@@ -154,8 +157,12 @@ def _over(frames: FrameScores, threshold: float) -> Raised:
     return rows[rows["score"].astype(np.float64) > threshold]
 
 
-def _apart(frames: Ints | int, seconds: Floats | float) -> Bools:
-    return np.asarray(seconds > np.where(np.greater(frames, 1), MERGE_GAP_S, PAUSE_S))
+def _merge_gap_s(kind: Kind) -> float:
+    return FIGHT_GAP_S if kind is Kind.FIGHT else MERGE_GAP_S
+
+
+def _apart(kind: Kind, frames: Ints | int, seconds: Floats | float) -> Bools:
+    return np.asarray(seconds > np.where(np.greater(frames, 1), _merge_gap_s(kind), PAUSE_S))
 
 
 def _around(boxes: Floats) -> list[int] | None:

@@ -64,7 +64,8 @@ class Grid:
             ticks.start,
             size,
             np.array(ticks) <= tick_of(frame_times_s[-1]),
-            *(unknown(4), unknown(2), *(unknown() for _ in range(6))),
+            *(unknown(4), unknown(2)),
+            *(unknown(), unknown(), unknown(), unknown(), unknown(), unknown()),
             unknown(JOINT_COUNT, 3),
             unknown(FLOW_CELLS, FLOW_CELLS, 2).astype(np.float32),
         )

@@ -38,7 +38,9 @@ def quantile(values: Floats, share: float, first_s: float, last_s: float) -> Flo
 
 def latest(values: Floats, first_s: float, last_s: float) -> Floats:
     backwards = _windows(values, first_s, last_s, np.nan)[..., ::-1]
-    return np.asarray(np.take_along_axis(backwards, np.isnan(backwards).argmin(axis=-1)[..., None], axis=-1)[..., 0])
+    return np.asarray(
+        np.take_along_axis(backwards, np.isnan(backwards).argmin(axis=-1)[..., None], axis=-1)[..., 0]
+    )
 
 
 def at(values: Floats, offset_s: float) -> Floats:

@@ -29,7 +29,9 @@ def flow_around(box: Floats, shift: Floats, before: Picture | None, after: Pictu
         for picture, at in ((after, middle), (before, middle - after.camera_shift(middle)))
     )
     # A cell moves only as far as it changed, so the flat wall beside a moving body stays still.
-    changed = cv2.threshold(cv2.blur(cv2.absdiff(now, then), (3, 3)), CHANGE_LEVELS - 1, 255, cv2.THRESH_BINARY)
+    changed = cv2.threshold(
+        cv2.blur(cv2.absdiff(now, then), (3, 3)), CHANGE_LEVELS - 1, 255, cv2.THRESH_BINARY
+    )
     shares = cv2.resize(changed[1], _CELLS, interpolation=cv2.INTER_AREA).reshape(-1, 1)
     if not len(cells := shares.nonzero()[0]):
         return _STILL

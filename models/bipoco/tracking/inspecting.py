@@ -1,24 +1,19 @@
-"""See how someone looks who went down or thrashes about. Boxes can't tell lying from a crouch, nor a brawl from bustle."""
+"""Take a closer look at whoever went down or thrashes about. A box can't tell lying from a crouch."""
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from bipoco.arrays import Floats
-from bipoco.boxes import centre, longer_side
 from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.networks.poses import Crop
 from bipoco.tracking.flow import stir
 from bipoco.tracking.picture import Picture
+from bipoco.tracking.probes import crop_around, probe
 from bipoco.tracks.observations import Observations
 
-PROBES = Path(__file__).parents[1] / "weights" / "probes.npy"
-"""(features + 1, 2): for `lying` and for `fighting`, a weight for each of the network's features, and a bias."""
-
-MEMORY_S = 2.5
+MEMORY_S = 2.0
 SMALLEST_FALLEN, SMALLEST_FALLEN_IN_CROWD, SMALLEST_FIGHTER = 0.08, 0.25, 0.15
 """Shares of the picture's height."""
 
@@ -46,16 +41,15 @@ class Inspector:
     """For one stream. Give it all rows, in order."""
 
     def __init__(self, network: AppearanceNetwork) -> None:
-        self._network, self._probes = network, np.load(PROBES)
+        self._network = network
         self._recent: dict[int, list[Sighting]] = {}
         self._fight_asked_s = -np.inf
 
     def fill(self, rows: Observations, pictures: Mapping[float, Picture]) -> None:
-        asked = self.plan(rows, pictures)
-        for row, features in zip(asked, self._network.describe(list(asked.values())), strict=True):
-            rows.lying[row], rows.fighting[row] = features @ self._probes[:-1] + self._probes[-1]
+        if len(rows) and (asked := self._plan(rows, pictures)):
+            rows.lying[list(asked)], rows.fighting[list(asked)] = probe(self._network, list(asked.values()))
 
-    def plan(self, rows: Observations, pictures: Mapping[float, Picture]) -> dict[int, tuple[Picture, Crop]]:
+    def _plan(self, rows: Observations, pictures: Mapping[float, Picture]) -> dict[int, tuple[Picture, Crop]]:
         """The rows worth a look. Each is the last in which its person moved."""
         rows_of = self._remember(rows)
         smallest = SMALLEST_FALLEN if len(rows_of) < CROWD else SMALLEST_FALLEN_IN_CROWD
@@ -67,7 +61,10 @@ class Inspector:
                 if picture and picture.changed_share(rows.box[row]) > CHANGED_SHARE:
                     recent = self._recent[track_id]
                     body_px = max(max(each.width, each.height) for each in recent)
-                    looks[row], share = (picture, crop_around(rows.box[row], body_px)), body_px / picture.size[1]
+                    looks[row], share = (
+                        (picture, crop_around(rows.box[row], body_px)),
+                        body_px / picture.size[1],
+                    )
                     if share > smallest and _has_gone_down(recent, body_px, float(rows.likeness[own[-1]])):
                         fallen[row] = share
                     if share > SMALLEST_FIGHTER and (vigour := _thrashing(recent, body_px)):
@@ -82,17 +79,20 @@ class Inspector:
     def _remember(self, rows: Observations) -> dict[int, list[int]]:
         """Gives each person's rows."""
         rows_of: dict[int, list[int]] = {}
-        since_s = rows.time_s.min(initial=np.inf) - MEMORY_S + 0.5
-        if len(rows):
-            self._recent = {
-                track_id: [each for each in recent if each.time_s > since_s]
-                for track_id, recent in self._recent.items()
-                if recent[-1].time_s > since_s
-            }
+        since_s = rows.time_s[0] - MEMORY_S
+        self._recent = {
+            track_id: [each for each in recent if each.time_s > since_s]
+            for track_id, recent in self._recent.items()
+            if recent[-1].time_s > since_s
+        }
         columns = rows.track_id, rows.time_s, rows.box, np.nan_to_num(rows.shift), stir(rows.flow)
-        for row, (track_id, time_s, box, shift, stirred) in enumerate(zip(*(each.tolist() for each in columns), strict=True)):
+        for row, (track_id, time_s, box, shift, stirred) in enumerate(
+            zip(*(each.tolist() for each in columns), strict=True)
+        ):
             sides = box[2] - box[0], max(box[3] - box[1], 1)
-            self._recent.setdefault(track_id, []).append(Sighting(time_s, box[1], *sides, complex(*shift), stirred))
+            self._recent.setdefault(track_id, []).append(
+                Sighting(time_s, box[1], *sides, complex(*shift), stirred)
+            )
             rows_of.setdefault(track_id, []).append(row)
         return rows_of
 
@@ -112,8 +112,3 @@ def _thrashing(recent: list[Sighting], body_px: float) -> float:
     stirred = sum(each.stir for each in lately) / max(len(lately), 3)
     travel = abs(sum(each.shift for each in lately)) / body_px
     return stirred if stirred > THRASHING_STIR and travel < THRASHING_SPEED * THRASHING_S else 0.0
-
-
-def crop_around(box: Floats, body_px: float) -> Crop:
-    """The box may hold only a part of a body that was `body_px` long."""
-    return Crop(centre(box).astype(np.float64), 1.1 * max(longer_side(box), 0.8 * body_px))

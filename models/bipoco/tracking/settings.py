@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 
-from bipoco.tracking.inspecting import PROBES
+from bipoco.tracking.probes import PROBES
 
-REVISION = 16
+REVISION = 17
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 

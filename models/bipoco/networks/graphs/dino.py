@@ -68,7 +68,9 @@ class _Dino:
     def _gelu(self, value: str) -> str:
         graph = self.graph
         erf = graph.op("Erf", graph.op("Div", value, graph.floats(np.sqrt(2))))
-        return graph.op("Mul", graph.op("Mul", value, graph.op("Add", erf, graph.floats(1))), graph.floats(0.5))
+        return graph.op(
+            "Mul", graph.op("Mul", value, graph.op("Add", erf, graph.floats(1))), graph.floats(0.5)
+        )
 
     def _gain(self, layer: str, branch: int) -> Floats:
         return self.weights[f"{layer}.layer_scale{branch}.lambda1"]

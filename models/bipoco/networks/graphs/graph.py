@@ -96,7 +96,9 @@ class Graph:
         self._nodes.append(helper.make_node("DynamicQuantizeLinear", [value], outputs))
         steps = np.abs(weight).max(axis=1).clip(min=1e-9) / INT8_WEIGHT_LIMIT
         matrix = self._constant(np.round(weight.T / steps).astype(np.int8))
-        product = self.op("MatMulInteger", rounded, matrix, zero, self._constant(np.zeros(len(steps), np.int8)))
+        product = self.op(
+            "MatMulInteger", rounded, matrix, zero, self._constant(np.zeros(len(steps), np.int8))
+        )
         scaled = self.op("Mul", self.to_float(product), self.op("Mul", step, self.floats(steps)))
         return self.op("Add", scaled, self.floats(bias))
 
