@@ -33,6 +33,7 @@ REVISION = 5
 """Raise it when a cue changes, or anything else that gives other scores for the same coefficients."""
 
 LOG_ODDS_UNIT = 2.0
+FADING_FROM = -3.0
 LEAST_TICKS = 3
 SMALLEST_SCORED_PX = 14
 
@@ -83,18 +84,18 @@ class Formula(BaseModel):
             name: judge(judgements[name], cues) if name in judgements else unjudged for name in Judgement
         }
         fast = np.maximum(judged[Judgement.FAST], judged[Judgement.JOG])
-        fight = lowest(judged[Judgement.FIGHT], -0.1, 0)  # No fight is over in one tick.
+        fight = lowest(_faded(judged[Judgement.FIGHT]), -0.1, 0)  # No fight is over in one tick.
         on_wheels = np.maximum(judged[Judgement.WHEELS], judged[Judgement.BICYCLE] + 2) > 0
         scored = is_scored(evidence)
         on_wheels = namer.keep_gait(evidence.grid, evidence.ticks, scored & (fast > 0), on_wheels)
         other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS
         by_kind = {
-            Kind.FALL: judged[Judgement.FALL],
+            Kind.FALL: _faded(judged[Judgement.FALL]),
             Kind.RUN: np.where(on_wheels, other_name, fast),
             Kind.RIDE: np.maximum(np.where(on_wheels, fast, other_name), judged[Judgement.BICYCLE]),
             # It takes two: whoever is at grips with a fighter is in the fight.
             Kind.FIGHT: np.maximum(fight, company.at_grips(fight) - 0.01),
-            Kind.UNUSUAL: judged[Judgement.UNUSUAL],
+            Kind.UNUSUAL: _faded(judged[Judgement.UNUSUAL]),
         }
         return np.where(scored[..., None], np.stack([by_kind[kind] for kind in KINDS], axis=-1), np.nan)
 
@@ -124,6 +125,11 @@ def judge(conditions: Mapping[str, Condition], cues: Cues) -> Floats:
         for each in conditions.values()
     ]
     return np.asarray(-np.logaddexp.reduce(-np.array(sums), axis=0))
+
+
+def _faded(log_odds: Floats) -> Floats:
+    """Far from even odds, these judgements are noise. Pace still means something there, and should rank."""
+    return np.asarray(np.minimum(log_odds, FADING_FROM + 3 * (log_odds - FADING_FROM)))
 
 
 def score_of(log_odds: Floats) -> Floats:

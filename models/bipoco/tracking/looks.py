@@ -16,8 +16,8 @@ FAR_SHARE = 0.1
 
 LEAST_CHANGED_PIXELS = 6
 
-WINDOW_PX = 352
-"""A window's side in the detector's input. In a smaller input, DETR draws boxes too short."""
+WINDOW_PX, NARROW_WINDOW_PX = 352, 256
+"""A window's height in the detector's input, and its width if that will do. Less height cuts boxes short."""
 
 WINDOW_ZOOMS = (0.84, 1.3)
 """How large people are in a window, against a look at the whole."""
@@ -33,7 +33,7 @@ def look(detector: Detector, picture: Picture) -> Detections:
 
 
 def window_around(picture: Picture, unexplained: Image, people: Sequence[Floats]) -> Floats | None:
-    """A square that holds these people and this motion, if that is worth it."""
+    """A box that holds these people and this motion, if that is worth it."""
     size = np.array(picture.size)
     boxes = [box + WINDOW_MARGIN * longer_side(box) * np.array([-1, -1, 1, 1]) for box in people]
     x, y, width, height = cv2.boundingRect(cv2.erode(unexplained, np.ones((2, 2), np.uint8)))
@@ -49,15 +49,18 @@ def window_around(picture: Picture, unexplained: Image, people: Sequence[Floats]
     side = max((last - first).max(), smallest)
     if side > min(largest, size.min()):
         return None
-    corner = ((first + last - side) / 2).clip(0, size - side)
-    return np.concatenate([corner, corner + side])
+    narrow = side * NARROW_WINDOW_PX / WINDOW_PX
+    sides = np.array([narrow if last[0] - first[0] < narrow else side, side])
+    corner = ((first + last - sides) / 2).clip(0, size - sides)
+    return np.concatenate([corner, corner + sides])
 
 
 def look_within(detector: Detector, picture: Picture, window: Floats) -> Detections | None:
     """None if the window's edge cuts through someone, so that it was the wrong place to look."""
     scale = longer_side(window) / WINDOW_PX
-    image = picture.around(centre(window).tolist(), scale, (WINDOW_PX, WINDOW_PX))
-    (found,) = detector.detect([image], WINDOW_PX**2 / OVERVIEW_AREA_PX)
+    width = round(float(extent(window)[0]) / scale)
+    image = picture.around(centre(window).tolist(), scale, (width, WINDOW_PX))
+    (found,) = detector.detect([image], width * WINDOW_PX / OVERVIEW_AREA_PX)
     boxes = found.boxes * scale + np.tile(window[:2], 2)
     cut = np.any((np.abs(boxes - window) < 3 * scale) & (np.abs(window - picture.bounds) > 3 * scale), axis=1)
     if np.any(cut & (found.confidence >= detector.thresholds.sure)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bipoco.tracking.probes import PROBES
 
-REVISION = 17
+REVISION = 18
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 

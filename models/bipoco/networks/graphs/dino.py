@@ -42,11 +42,13 @@ class _Dino:
     def _tokens(self) -> str:
         """The class token, and then the patches row by row."""
         graph = self.graph
-        pixels = graph.op("Sub", graph.to_float("images"), graph.floats(PIXEL_MEAN))
-        pixels = graph.op("Transpose", graph.op("Div", pixels, graph.floats(PIXEL_STD)), perm=[0, 3, 1, 2])
-        projection = self._parameters("embeddings.patch_embeddings.projection")
-        patches = graph.reshape(graph.conv(pixels, *projection, strides=[PATCH_PX] * 2), 0, WIDTH, -1)
-        tokens = graph.op("Pad", graph.op("Transpose", patches, perm=[0, 2, 1]), graph.ints(0, 1, 0, 0, 0, 0))
+        rows = graph.reshape("images", 0, PATCHES, PATCH_PX, PATCHES, -1)
+        patches = graph.reshape(graph.op("Transpose", rows, perm=[0, 1, 3, 2, 4]), 0, PATCHES**2, -1)
+        centred = graph.op("Sub", graph.to_float(patches), graph.floats(np.tile(PIXEL_MEAN, PATCH_PX**2)))
+        scaled = graph.op("Div", centred, graph.floats(np.tile(PIXEL_STD, PATCH_PX**2)))
+        weight, bias = self._parameters("embeddings.patch_embeddings.projection")
+        embedded = graph.linear(scaled, weight.transpose(0, 2, 3, 1).reshape(WIDTH, -1), bias)
+        tokens = graph.op("Pad", embedded, graph.ints(0, 1, 0, 0, 0, 0))
         first, learned = np.split(self.weights["embeddings.position_embeddings"][0], [1])
         planes = learned.T.reshape(WIDTH, round(len(learned) ** 0.5), -1)
         places = [cv2.resize(each, (PATCHES, PATCHES), interpolation=cv2.INTER_CUBIC) for each in planes]
