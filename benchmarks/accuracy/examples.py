@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from benchmarks.accuracy.altering import ONLY_FOR_FALLS
 from benchmarks.accuracy.footage import Footage
 from bipoco.arrays import Floats, Ints
 from bipoco.evaluation.labels import IGNORE
@@ -112,7 +113,7 @@ def as_track_file(footage: Footage, scorer: Scorer) -> Footage:
 
 def bags(table: CueTable, judgement: Judgement) -> Iterator[Bag]:
     footage, time_s = table.footage, table.time_s
-    if len(time_s) == 0:
+    if len(time_s) == 0 or (footage.form in ONLY_FOR_FALLS and judgement is not Judgement.FALL):
         return
     if footage.whole:
         if judgement is Judgement.FIGHT or (

@@ -49,6 +49,7 @@ class Footage:
     labels: list[Span]
     whole: bool = False
     path: Path | None = None
+    form: str | None = None
 
 
 def labelled_clips(data: Path, folder: str, *, held_out: bool) -> list[ClipLabels]:
@@ -73,7 +74,7 @@ def development_footage(data: Path, form: str | None = None) -> list[Footage]:
         video = read_header(observations).video
         observed = Observed.concatenate(list(iter_observations(observations)))
         camera = _by_prefix(_VIDEO_CAMERAS, path.stem) or path.stem.split("-")[0]
-        return Footage(path.stem, camera, observed, (video.width, video.height), [], path=path)
+        return Footage(path.stem, camera, observed, (video.width, video.height), [], path=path, form=form)
 
     for folder in ("cameras", "fights"):
         for clip in labelled_clips(data, folder, held_out=False):

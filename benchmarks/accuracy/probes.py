@@ -26,10 +26,10 @@ HOME_CAMERA = "home-2"
 LANDED_S = 1.6
 RIDGE = 4.0
 
-CROPS_AT_HOME = {"lying": 50, "upright": 16, "low": 20, "nobody": 6}
-CROPS_ELSEWHERE = {"upright": 6, "low": 6, "nobody": 2, "thrashing": 6}
+CROPS_AT_HOME = {"lying": 50, "upright": 16, "low": 20, "nobody": 40}
+CROPS_ELSEWHERE = {"upright": 6, "low": 6, "nobody": 8, "thrashing": 6}
 CROPS_OF_A_FIGHT = {"fighting": 12}
-"""From each clip."""
+"""From each clip. Without many empty places, a bare floor looks like someone lying on it."""
 
 
 @dataclass(frozen=True)

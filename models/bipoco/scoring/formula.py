@@ -128,7 +128,7 @@ def judge(conditions: Mapping[str, Condition], cues: Cues) -> Floats:
 
 
 def _faded(log_odds: Floats) -> Floats:
-    """Far from even odds, these judgements are noise. Pace still means something there, and should rank."""
+    """Far from even odds, these judgements are noise, which shouldn't outrank someone's pace."""
     return np.asarray(np.minimum(log_odds, FADING_FROM + 3 * (log_odds - FADING_FROM)))
 
 

@@ -36,6 +36,8 @@ def posture_cues(grid: Grid) -> Cues:
     # Who falls toward the camera or away from it is never wider than tall, but does crash and then lie still.
     crash = log_ramp(burst_px_s / body_px, 0.15, 0.9) * rests * bulk
     look = (latest(grid.lying, -2.5, 1.1) + highest(grid.lying, -2.5, 1.1)) / 2
+    # Someone who lay there all along looks the same, and so does their arm when it moves.
+    was_up = ramp(highest(height / width, -4, 0), 0.7, 1) * ramp(highest(grid.detected, -4, 0), 0.4, 0.7)
     return {
         "drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, *BEFORE)) / body_px, 0.2, 0.8),
         "sudden_drop": ramp(highest(top - at(top, -0.6), -1.9, 0.5) / body_px, 0.18, 0.6),
@@ -47,7 +49,7 @@ def posture_cues(grid: Grid) -> Cues:
         "crumpled": crash * collapse,
         "plunge": log_ramp(highest(mean(dive / body_px, -0.3, 0), -2.5, 0.5), 0.15, 0.9),
         "tipped": _tipped(grid),
-        "looks_lying": ramp(look, 0.06, 0.32, unknown=0.3) * _on_floor(box, body_px),
+        "looks_lying": ramp(look, 0.06, 0.32, unknown=0.3) * was_up * _on_floor(box, body_px),
         "stood_tall": ramp(highest(height / width, *BEFORE), 1.2, 2.2),
         "rests": rests,
         "stays_down": stays_low * log_ramp(mean(stir / body_px, -0.3, 1.1), 0.3, 0.04),
