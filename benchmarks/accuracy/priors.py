@@ -76,7 +76,7 @@ KEPT_AT_PRIOR = {"looks_like_a_fight"}
 
 MISS_COSTS = {
     Judgement.FALL: 4.0,
-    Judgement.FAST: 2.5,
+    Judgement.FAST: 2.0,
     Judgement.JOG: 1.7,
     Judgement.BICYCLE: 0.7,
     Judgement.FIGHT: 0.6,
