@@ -22,7 +22,7 @@ from bipoco.networks.loading import Networks
 from bipoco.scoring.formula import SHIPPED_FORMULA, Condition, Formula, Judgement, Judgements
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
-from bipoco.tracking.probes import PROBES
+from bipoco.tracking.probes import PROBES, probe_weights
 from bipoco.tracks.from_poses import observed_from_tracks
 from bipoco.tracks.resample import RATE_HZ
 
@@ -90,6 +90,7 @@ def main() -> None:
     arguments = parser.parse_args()
     network = Networks.load(ModelSettings()).appearance
     np.save(PROBES, fit_probes(development_footage(arguments.data), network))
+    probe_weights.cache_clear()
 
     start = Formula(with_pictures=priors.WITH_PICTURES, poses_only=priors.POSES_ONLY)
     scorer = Scorer(ModelSettings(predictor=None), formula=start)

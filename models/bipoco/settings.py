@@ -17,7 +17,7 @@ class ModelSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BIPOCO_", env_ignore_empty=True, protected_namespaces=())
 
     model_dir: Path = Field(default_factory=lambda: Path.home() / ".cache" / "bipoco" / "models")
-    """Where the pose models are cached. A filled folder works offline."""
+    """Where the networks are cached. A filled folder works offline."""
 
     device: Device = Device.AUTO
 

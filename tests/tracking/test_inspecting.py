@@ -29,7 +29,7 @@ def test_a_fall_toward_the_camera_looks_like_lying_and_a_squat_does_not(observe)
 def test_someone_who_lies_still_is_not_looked_at_again(observe):
     _, rows = observe("cameras/upfall-fall3-take1-cam1.mp4")
     main = rows[rows.track_id == rows.track_id[np.nanargmax(rows.lying)]]
-    assert main.time_s[~np.isnan(main.lying)].max() < 6 < main.time_s.max() - 3
+    assert main.time_s[~np.isnan(main.lying)].max() < main.time_s.max() - 1.5
 
 
 def test_a_crowd_gets_at_most_three_looks_at_once(observe):

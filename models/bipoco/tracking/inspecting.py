@@ -61,10 +61,8 @@ class Inspector:
                 if picture and picture.changed_share(rows.box[row]) > CHANGED_SHARE:
                     recent = self._recent[track_id]
                     body_px = max(max(each.width, each.height) for each in recent)
-                    looks[row], share = (
-                        (picture, crop_around(rows.box[row], body_px)),
-                        body_px / picture.size[1],
-                    )
+                    looks[row] = picture, crop_around(rows.box[row], body_px)
+                    share = body_px / picture.size[1]
                     if share > smallest and _has_gone_down(recent, body_px, float(rows.likeness[own[-1]])):
                         fallen[row] = share
                     if share > SMALLEST_FIGHTER and (vigour := _thrashing(recent, body_px)):
