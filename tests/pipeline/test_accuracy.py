@@ -83,9 +83,9 @@ def test_the_development_clips(videos, video_scorer):
     assert report["auc"]["all_frames"] >= 0.92
     assert report["event_clips"] == {"total": 4, "caught": 4}
     by_name = {clip.path.stem: result for clip, result in results.items()}
-    papers = by_name["avenue-test-20"].events
-    assert {event.kind for event in papers} == {"unusual"}
-    assert 64 <= papers[0].peak_frame <= 143
+    (toss,) = by_name["avenue-test-20"].events
+    assert toss.kind == "unusual"
+    assert 64 <= toss.peak_frame <= 143
 
     crowd = by_name["umn-lawn-panic-1"]
     runners = np.unique(crowd.tracks.track_id[crowd.tracks.score > 0.5]).tolist()

@@ -53,15 +53,14 @@ class Inspector:
         """The rows worth a look. Each is the last in which its person moved."""
         rows_of = self._remember(rows)
         smallest = SMALLEST_FALLEN if len(rows_of) < CROWD else SMALLEST_FALLEN_IN_CROWD
-        looks: dict[int, tuple[Picture, Crop]] = {}
+        sizes_px: dict[int, float] = {}
         fallen, thrashing = dict[int, float](), dict[int, float]()
         for track_id, own in rows_of.items():
             for row in reversed(own):
                 picture = pictures.get(float(rows.time_s[row]))
                 if picture and picture.changed_share(rows.box[row]) > CHANGED_SHARE:
                     recent = self._recent[track_id]
-                    body_px = max(max(each.width, each.height) for each in recent)
-                    looks[row] = picture, crop_around(rows.box[row], body_px)
+                    body_px = sizes_px[row] = max(max(each.width, each.height) for each in recent)
                     share = body_px / picture.size[1]
                     if share > smallest and _has_gone_down(recent, body_px, float(rows.likeness[own[-1]])):
                         fallen[row] = share
@@ -72,7 +71,10 @@ class Inspector:
         if thrashing and rows.time_s[-1] - self._fight_asked_s > FIGHT_SPACING_S:
             chosen.append(max(thrashing, key=lambda row: thrashing[row]))
             self._fight_asked_s = rows.time_s[-1]
-        return {row: looks[row] for row in chosen}
+        return {
+            row: (pictures[float(rows.time_s[row])], crop_around(rows.box[row], sizes_px[row]))
+            for row in chosen
+        }
 
     def _remember(self, rows: Observations) -> dict[int, list[int]]:
         """Gives each person's rows."""

@@ -28,8 +28,9 @@ def with_lying_people(networks: Networks, picture: Picture, found: Detections) -
     def is_new(box: Floats) -> bool:
         """Of someone who lies, the trunk and the legs are often found apart."""
         known = found.boxes[found.confidence >= thresholds.start]
-        shared = np.maximum(share_inside(box, known), share_inside(known, box) * _may_lie(known, picture))
-        return bool(_may_lie(box, picture) and np.all(shared < np.where(_may_lie(known, picture), 0.1, 0.7)))
+        low = _may_lie(known, picture)
+        shared = np.maximum(share_inside(box, known), share_inside(known, box) * low)
+        return bool(_may_lie(box, picture) and np.all(shared < np.where(low, 0.1, 0.7)))
 
     def with_one_more(box: Floats) -> Detections:
         return joined(

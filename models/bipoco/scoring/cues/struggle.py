@@ -15,10 +15,8 @@ def struggle_cues(grid: Grid, company: Company) -> Cues:
     width, height = np.moveaxis(extent(grid.box), -1, 0)
     # Legs move against each other in any walk, so they don't count.
     upper, trunk = grid.flow[:, :, 1:4], grid.flow[:, :, 2:5, 3:5]
-    disorder = length(upper).mean(axis=(2, 3)) - length(upper.mean(axis=(2, 3)))
+    disorder, churn = _disorder(upper), _disorder(grid.flow[:, :, 1:6, 2:6])
     shaking = length(trunk - mean(trunk, -0.3, 0.3)).mean(axis=(2, 3))
-    body = grid.flow[:, :, 1:6, 2:6]
-    churn = length(body).mean(axis=(2, 3)) - length(body.mean(axis=(2, 3)))
     detected = np.nan_to_num(grid.detected)
     # One look takes in all who are at grips.
     seen = ~np.isnan(grid.fighting)
@@ -39,3 +37,8 @@ def struggle_cues(grid: Grid, company: Company) -> Cues:
         "two_seen": ramp(highest(company.distinct().nearby(detected) * detected, -4, 1.1), 0, 0.5),
         "clear_pose": ramp(mean(grid.pose[..., SHOULDERS[0] :, 2].mean(axis=-1), -1.5, 1.1), 0.6, 0.95),
     }
+
+
+def _disorder(cells: Floats) -> Floats:
+    """The speed that the cells don't share."""
+    return np.asarray(length(cells).mean(axis=(2, 3)) - length(cells.mean(axis=(2, 3))))
