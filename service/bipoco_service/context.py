@@ -7,7 +7,7 @@ from typing import Annotated, Protocol, TypeVar
 from fastapi import Depends, HTTPException, Query, Request
 
 from bipoco.results.result import Result
-from bipoco_service.access.keyring import Keyring
+from bipoco_service.access.keyring import Identity, Keyring
 from bipoco_service.events.drawing import Drawings
 from bipoco_service.isolation import Isolation
 from bipoco_service.pacing import Pacer
@@ -24,7 +24,7 @@ class Gateway(Backend):
 
     def __init__(self, settings: GatewaySettings) -> None:
         super().__init__(settings)
-        self.keyring = Keyring(settings.owners, settings.viewers)
+        self.keyring = Keyring(settings)
         self.isolation = Isolation()
         self.drawings = Drawings()
         self.pacer = Pacer()
@@ -48,9 +48,9 @@ def pick(newest_first: Sequence[NamedThing], id_or_name: str, thing: str) -> Nam
 class Caller:
     """Someone else's job looks the same as one that doesn't exist."""
 
-    def __init__(self, gateway: Gateway, owner: str) -> None:
+    def __init__(self, gateway: Gateway, identity: Identity) -> None:
         self.gateway = gateway
-        self.owner = owner
+        self.owner, self.person, self.is_viewer = identity.owner, identity.person, identity.is_viewer
 
     def job(self, job_id: str) -> ListedJob | ClipJob:
         job = self.gateway.jobs.get(job_id)
@@ -86,7 +86,7 @@ async def _gateway(request: Request) -> Gateway:
 
 
 async def _caller(request: Request) -> Caller:
-    return Caller(request.app.state.gateway, request.state.identity.owner)
+    return Caller(request.app.state.gateway, request.state.identity)
 
 
 TheGateway = Annotated[Gateway, Depends(_gateway)]

@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
@@ -13,6 +13,15 @@ DEFAULT_OWNER = "default"
 """Owns what is made with `BIPOCO_API_KEY` or with no key, so that setting or changing it keeps the jobs."""
 
 _KEY = r"[!-~]+"
+
+# The key can't begin with "=", or a bare base64 key would pass as a name and its padding.
+_NAMED_KEY = re.compile(rf"([A-Za-z0-9_-]+)(?:/(\w[\w .'@-]{{0,59}}))?=((?!=){_KEY})")
+
+
+class NamedKey(NamedTuple):
+    owner: str
+    person: str | None
+    key: str
 
 
 def is_loopback(host: str) -> bool:
@@ -31,10 +40,10 @@ class GatewaySettings(AlertSettings, ServiceSettings):
     api_key: SecretStr | None = None
 
     api_keys: SecretStr | None = None
-    """`name=key,name=key`. Jobs belong to the name, so a key can be changed, or two used side by side."""
+    """`owner=key,owner/person=key`. Jobs belong to the owner, so that keys can change."""
 
     viewer_keys: SecretStr | None = None
-    """`key,name=key`. Each reviews what the owner of that name has, or `default` without one."""
+    """`key,owner=key,owner/person=key`. Each reviews what that owner has, or `default` without one."""
 
     camera_owners: str = ""
     """Names, with commas. Workers connect to a camera's address, so not everyone may set one."""
@@ -59,17 +68,17 @@ class GatewaySettings(AlertSettings, ServiceSettings):
         return f"http://[{self.host}]:{self.port}" if ":" in self.host else f"http://{self.host}:{self.port}"
 
     @property
-    def owners(self) -> dict[str, str]:
-        """Whose jobs each key opens."""
-        owners = {key: name for name, key in _named_keys(self.api_keys)}
-        if self.api_key:
-            owners[self.api_key.get_secret_value()] = DEFAULT_OWNER
-        return owners
+    def owner_keys(self) -> list[NamedKey]:
+        plain = [NamedKey(DEFAULT_OWNER, None, self.api_key.get_secret_value())] if self.api_key else []
+        return plain + _named_keys(self.api_keys)
 
     @property
-    def viewers(self) -> dict[str, str]:
-        """Whose jobs each viewer's key shows."""
-        return {key: name for name, key in _named_keys(self.viewer_keys, DEFAULT_OWNER)}
+    def viewing_keys(self) -> list[NamedKey]:
+        return _named_keys(self.viewer_keys, DEFAULT_OWNER)
+
+    @property
+    def owners(self) -> set[str]:
+        return {each.owner for each in self.owner_keys} or {DEFAULT_OWNER}
 
     def may_set_address(self, owner: str) -> bool:
         return owner in (DEFAULT_OWNER, *map(str.strip, self.camera_owners.split(",")))
@@ -95,27 +104,26 @@ class GatewaySettings(AlertSettings, ServiceSettings):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        listed = len(_named_keys(self.api_keys)) + len(_named_keys(self.viewer_keys, DEFAULT_OWNER))
-        if len(self.owners | self.viewers) < listed + bool(self.api_key):
+        keys = [each.key for each in self.owner_keys + self.viewing_keys]
+        if len(set(keys)) < len(keys):
             raise refusal("BIPOCO_API_KEY, BIPOCO_API_KEYS and BIPOCO_VIEWER_KEYS name the same key twice.")
-        if not set(self.viewers.values()) <= set(self.owners.values()):
+        if not {each.owner for each in self.viewing_keys} <= {each.owner for each in self.owner_keys}:
             raise refusal(
                 "BIPOCO_VIEWER_KEYS is for an owner who has no key. Write a viewer's key alone to show what "
                 "BIPOCO_API_KEY has, or as name=key with a name from BIPOCO_API_KEYS."
             )
-        if not self.owners and not is_loopback(self.host):
+        if not keys and not is_loopback(self.host):
             raise refusal(f"Others can reach {self.host}, so set BIPOCO_API_KEY or listen on 127.0.0.1.")
         return self
 
 
-def _named_keys(setting: SecretStr | None, default_name: str | None = None) -> list[tuple[str, str]]:
-    pairs = []
+def _named_keys(setting: SecretStr | None, default_owner: str | None = None) -> list[NamedKey]:
+    keys = []
     for entry in map(str.strip, setting.get_secret_value().split(",") if setting else []):
-        # The key can't begin with "=", or a bare base64 key would pass as a name and its padding.
-        if match := re.fullmatch(rf"([\w-]+)=((?!=){_KEY})", entry, re.ASCII):
-            pairs.append((match[1], match[2]))
-        elif default_name and re.fullmatch(_KEY, entry):
-            pairs.append((default_name, entry))
+        if match := _NAMED_KEY.fullmatch(entry):
+            keys.append(NamedKey(match[1], match[2], match[3]))
+        elif default_owner and re.fullmatch(_KEY, entry):
+            keys.append(NamedKey(default_owner, None, entry))
         else:
-            raise refusal("write name=key,name=key, with letters, digits, - and _ in the names")
-    return pairs
+            raise refusal("write name=key,name/person=key, with letters, digits, - and _ in the names")
+    return keys

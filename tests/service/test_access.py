@@ -7,6 +7,7 @@ import pytest
 from starlette.requests import HTTPConnection
 
 from bipoco_service.access.keyring import COOKIE, SESSION_S, Keyring
+from bipoco_service.settings import GatewaySettings
 from tests.service.harness import paused
 
 OPEN_PATHS = {"/healthz", "/readyz", "/v1/session"}
@@ -68,6 +69,7 @@ def test_the_key_can_be_traded_for_a_cookie(stranger, scored):
         "authenticated": False,
         "owner": None,
         "role": None,
+        "person": None,
         "may_set_address": False,
     }
     assert stranger.post("/v1/session", headers={"Authorization": "Bearer wrong"}).status_code == 401
@@ -143,10 +145,10 @@ def test_a_cookie_ends_with_its_time_or_its_key(monkeypatch):
     def request(name, value):
         return HTTPConnection({"type": "http", "headers": [(name.encode(), value.encode())]})
 
-    keyring = Keyring({"key": "alice"}, {})
+    keyring = Keyring(GatewaySettings(api_keys="alice=key"))
     visit = request("cookie", f"{COOKIE}={keyring.new_cookie(request('authorization', 'Bearer key'))}")
     assert keyring.identify(visit).owner == "alice"
-    assert Keyring({"new-key": "alice"}, {}).identify(visit) is None
+    assert Keyring(GatewaySettings(api_keys="alice=new-key")).identify(visit) is None
     later = time.time() + SESSION_S + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert keyring.identify(visit) is None

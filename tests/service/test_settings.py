@@ -31,13 +31,24 @@ def test_unsafe_or_unclear_settings_are_refused_without_showing_secrets(settings
 
 
 def test_keys_belong_to_names():
-    settings = GatewaySettings(host="0.0.0.0", api_key="k0", api_keys="alice=k1=, alice=k2,bob=k3")
-    assert settings.owners == {"k0": "default", "k1=": "alice", "k2": "alice", "k3": "bob"}
+    settings = GatewaySettings(host="0.0.0.0", api_key="k0", api_keys="alice=k1=, alice/Zoë B.=k2,bob=k3")
+    assert settings.owner_keys == [
+        ("default", None, "k0"),
+        ("alice", None, "k1="),
+        ("alice", "Zoë B.", "k2"),
+        ("bob", None, "k3"),
+    ]
 
 
 def test_a_viewers_key_shows_the_named_owner_or_else_the_default():
-    settings = GatewaySettings(api_key="k0", api_keys="alice=k1", viewer_keys="v0==, alice=v1")
-    assert settings.viewers == {"v0==": "default", "v1": "alice"}
+    settings = GatewaySettings(
+        api_key="k0", api_keys="alice=k1", viewer_keys="v/0==, alice=v1, default/nurse-desk=v2"
+    )
+    assert settings.viewing_keys == [
+        ("default", None, "v/0=="),
+        ("alice", None, "v1"),
+        ("default", "nurse-desk", "v2"),
+    ]
 
 
 def test_an_empty_key_is_no_key(monkeypatch):

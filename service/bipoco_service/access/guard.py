@@ -26,7 +26,9 @@ _DEFAULT_HEADERS = {
 }
 
 
-_VIEWERS_MAY = re.compile(r"(GET|HEAD) .*|PATCH /v1/events/[^/]+|POST /v1/jobs/[^/]+/clips", re.DOTALL)
+_VIEWERS_MAY = re.compile(
+    r"(GET|HEAD) .*|PATCH /v1/events/[^/]+|POST /v1/(jobs/[^/]+/clips|events/[^/]+/acknowledge)", re.DOTALL
+)
 
 _RECHECK_S = 1
 
@@ -97,7 +99,8 @@ class Guard:
             return problem(401, "Someone else has signed in since.")
         if identity.is_viewer and not _VIEWERS_MAY.fullmatch(f"{request.scope['method']} {path}"):
             return problem(
-                403, "A viewer's key can review and give verdicts, but not upload, change or delete."
+                403,
+                "A viewer's key can review, acknowledge and give verdicts, but not upload, change or delete.",
             )
         return None
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from starlette.requests import HTTPConnection
 
-from bipoco_service.settings import DEFAULT_OWNER
+from bipoco_service.settings import DEFAULT_OWNER, GatewaySettings
 
 COOKIE = "bipoco_session"
 SESSION_S = 7 * 24 * 3600
@@ -17,15 +17,24 @@ SESSION_S = 7 * 24 * 3600
 @dataclass(frozen=True)
 class Identity:
     owner: str
+
+    person: str
+    """The name in acknowledgements and the audit log."""
+
     is_viewer: bool = False
     cookie: str | None = None
     """The cookie that showed it, which may have been signed out."""
 
 
 class Keyring:
-    def __init__(self, owners: dict[str, str], viewers: dict[str, str]) -> None:
+    def __init__(self, settings: GatewaySettings) -> None:
         self._identities = {
-            key.encode(): Identity(owner, key in viewers) for key, owner in (owners | viewers).items()
+            each.key.encode(): Identity(each.owner, each.person or unnamed.format(each.owner), is_viewer)
+            for keys, is_viewer, unnamed in (
+                (settings.owner_keys, False, "{}"),
+                (settings.viewing_keys, True, "{} (viewer)"),
+            )
+            for each in keys
         }
 
     @property
@@ -34,7 +43,7 @@ class Keyring:
 
     def identify(self, request: HTTPConnection) -> Identity | None:
         if not self.key_required:
-            return Identity(DEFAULT_OWNER)
+            return Identity(DEFAULT_OWNER, DEFAULT_OWNER)
         if "authorization" not in request.headers:
             return self.identify_cookie(request)
         key = self._bearer_key(request)

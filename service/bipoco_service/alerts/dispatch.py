@@ -25,7 +25,7 @@ STOP_PATIENCE_S = 2
 
 def configured_receivers(gateway: Gateway) -> list[Receiver]:
     settings = gateway.settings
-    others, owners = settings.owner_alerts or {}, set(settings.owners.values()) or {DEFAULT_OWNER}
+    others, owners = settings.owner_alerts or {}, settings.owners
     # Either slip would leave someone waiting for alerts that never come.
     if unknown := others.keys() - (owners - {DEFAULT_OWNER}):
         raise BipocoError(f"BIPOCO_OWNER_ALERTS is for the names in BIPOCO_API_KEYS, not {min(unknown)!r}.")

@@ -116,6 +116,14 @@ def judge_event(caller: TheCaller, event: TheEvent, judgement: Judgement) -> Eve
     return EventView.of(judged)
 
 
+@router.post("/{event_id}/acknowledge", max_body_size=2**10)
+def acknowledge_event(caller: TheCaller, event: TheEvent) -> EventView:
+    """Say that you are dealing with it. That stops its reminders. The first acknowledgement counts."""
+    if (acknowledged := caller.gateway.events.acknowledge(event.id, caller.person)) is None:
+        raise not_found("event")
+    return EventView.of(acknowledged)
+
+
 @router.delete("/{event_id}", status_code=204)
 def delete_event(caller: TheCaller, event: TheEvent) -> None:
     """Erase it with its snapshot and clip. An upload keeps its video and its result."""

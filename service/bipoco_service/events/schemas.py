@@ -10,6 +10,13 @@ from bipoco.results.kinds import Kind
 from bipoco_store.events.event import Clock, Muting, StoredEvent, Verdict
 
 
+class AcknowledgementView(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    by: str
+    at: datetime
+
+
 class EventView(BaseModel):
     """Frames and seconds count from the start of `job`, or of the stream's current run."""
 
@@ -36,12 +43,18 @@ class EventView(BaseModel):
     job_name: str | None
     verdict: Verdict | None
     muted: Muting | None
+    witnessed: bool | None = Field(None, description="For a fall, whether the fall itself was seen.")
+    reason: str | None = Field(None, description="What decided it, in one sentence.")
+    zone: str | None = None
+    acknowledged: AcknowledgementView | None
     links: dict[str, str]
 
     @classmethod
     def of(cls, event: StoredEvent) -> Self:
         part, address = event.strongest, f"/v1/events/{event.id}"
-        links = {"self": address, "snapshot": f"{address}/snapshot", "clip": f"{address}/clip"}
+        links = {"self": address} | {
+            name: f"{address}/{name}" for name in ("snapshot", "clip", "acknowledge")
+        }
         if part.recording:
             links["job"] = f"/v1/jobs/{part.recording.job}"
         derived = {

@@ -15,6 +15,7 @@ class Session(BaseModel):
     key_required: bool
     authenticated: bool
     owner: str | None = Field(description="Whose jobs, cameras and events the key opens.")
+    person: str | None = Field(description="The name in acknowledgements and the audit log.")
     role: Literal["owner", "viewer"] | None
     may_set_address: bool = Field(description="Whether the key may give a camera an RTSP address.")
 
@@ -54,6 +55,7 @@ def _view(gateway: Gateway, identity: Identity | None) -> Session:
         key_required=gateway.keyring.key_required,
         authenticated=identity is not None,
         owner=identity.owner if identity else None,
+        person=identity.person if identity else None,
         role=None if identity is None else "viewer" if identity.is_viewer else "owner",
         may_set_address=bool(
             identity and not identity.is_viewer and gateway.settings.may_set_address(identity.owner)

@@ -68,7 +68,7 @@ class Edits:
             return
         due = []
         if event.announced is Announced.NOTHING and not event.muted:
-            event.announced = Announced.START
+            event.announced, event.announced_at = Announced.START, self.transaction.now
             due.append(NoticeType.EVENT_STARTED)
         if not event.open:
             if event.announced is Announced.START:
@@ -122,4 +122,4 @@ def _changes(before: StoredEvent | None, after: StoredEvent) -> Iterable[ChangeT
 
 def _gist(event: StoredEvent) -> object:
     """Leaves out that an open event lasts a second longer every second."""
-    return event.strongest.event.peak_frame, len(event.parts), event.verdict, event.muted
+    return event.strongest.event.peak_frame, len(event.parts), event.verdict, event.muted, event.acknowledged

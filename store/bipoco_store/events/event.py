@@ -41,6 +41,11 @@ class Muting(BaseModel):
     reason: str
 
 
+class Acknowledgement(BaseModel):
+    by: str
+    at: float
+
+
 class Recording(BaseModel):
     job: str
     name: str
@@ -82,6 +87,9 @@ class Footage(BaseModel):
 
 
 class StoredEvent(Record):
+    format: int = 2
+    """Format 1 lacks fields, which take their defaults."""
+
     id: str = Field(default_factory=new_id)
     owner: str
     camera: str | None
@@ -95,6 +103,13 @@ class StoredEvent(Record):
     verdict: Verdict | None = None
     muted: Muting | None = None
     announced: Announced = Announced.NOTHING
+
+    announced_at: float | None = None
+    """When its start went to the outbox. Reminders and the time to acknowledge count from then."""
+
+    reminders: int = 0
+    escalated: bool = False
+    acknowledged: Acknowledgement | None = None
     footage: Footage | None = None
     media_expired: bool = False
 

@@ -1,28 +1,21 @@
-"""Read events, judge them, keep live ones up to date, and delete them."""
+"""Read, judge, acknowledge and delete events."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar, cast
-
-from redis import Redis
+from collections.abc import Iterable, Iterator
+from typing import cast
 
 from bipoco_store.cameras.camera import Camera
 from bipoco_store.connection import due
 from bipoco_store.events import keys
 from bipoco_store.events.edits import Edits
-from bipoco_store.events.event import StoredEvent, Verdict
+from bipoco_store.events.event import Acknowledgement, StoredEvent, Verdict
 from bipoco_store.events.lessons import Lesson, lesson_from, muting
 from bipoco_store.events.listing import Filter, newest_positions
-from bipoco_store.jobs.transaction import transact
-
-Outcome = TypeVar("Outcome")
+from bipoco_store.events.live import LiveEvents
 
 _WALK_PAGE = 500
 
 
-class EventStore:
-    def __init__(self, redis: Redis) -> None:
-        self._redis = redis
-
+class EventStore(LiveEvents):
     def get(self, event_id: str) -> StoredEvent | None:
         return next(iter(self.get_many([event_id])), None)
 
@@ -62,34 +55,6 @@ class EventStore:
         """The ids of some of the oldest live events."""
         return due(self._redis, keys.WITH_MEDIA if with_media else keys.LIVE, age_s)
 
-    def save_live(self, seen: StoredEvent, *, is_new: bool) -> None:
-        """Store what a watcher now knows of an event. Saving the same again changes nothing."""
-
-        def change(edits: Edits) -> None:
-            event = edits.get(seen.id)
-            if event is None and not is_new:
-                return  # Deleted.
-            if event is None or (event.muted and event.open):
-                muted = muting(seen.strongest, edits.lessons(seen.camera_id))
-                event = (event or seen).model_copy(update={"muted": muted, "open": True})
-            if event.open:
-                event.parts, event.open, event.interrupted = seen.parts, seen.open, seen.interrupted
-            event.footage = seen.footage
-            edits.put(event)
-
-        self._edit(change)
-
-    def interrupt(self, camera: Camera) -> None:
-        """End the events that a lost watcher left open, at the last moment that it saw."""
-
-        def change(edits: Edits) -> None:
-            for event in edits.members(keys.still_open(camera.owner)):
-                if event.camera == camera.name:
-                    event.open, event.interrupted = False, True
-                    edits.put(event)
-
-        self._edit(change)
-
     def judge(self, event_id: str, verdict: Verdict | None) -> StoredEvent | None:
         def change(edits: Edits) -> StoredEvent | None:
             event = edits.get(event_id)
@@ -106,6 +71,19 @@ class EventStore:
             if verdict is Verdict.REAL:
                 event.muted = None
             edits.put(event)
+            return event
+
+        return self._edit(change)
+
+    def acknowledge(self, event_id: str, by: str) -> StoredEvent | None:
+        """The first one counts."""
+
+        def change(edits: Edits) -> StoredEvent | None:
+            event = edits.get(event_id)
+            if event and not event.acknowledged:
+                event.acknowledged = Acknowledgement(by=by, at=edits.transaction.now)
+                self.on_acknowledged(edits, event)
+                edits.put(event)
             return event
 
         return self._edit(change)
@@ -146,9 +124,6 @@ class EventStore:
             return event.folders
 
         return self._edit(change)
-
-    def _edit(self, change: Callable[[Edits], Outcome]) -> Outcome:
-        return transact(self._redis, lambda transaction: change(Edits(transaction)))
 
 
 def _forget(edits: Edits, camera_id: str, lesson_id: str) -> None:
