@@ -13,6 +13,7 @@ from bipoco.networks.cpus import thread_count
 from bipoco.networks.loading import Networks
 from bipoco.profiles import Profile
 from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.results.carryover import NOTHING_CARRIED, Carryover
 from bipoco.results.events import DEFAULT_THRESHOLD, check_threshold
 from bipoco.results.result import Result
 from bipoco.rules import NO_RULES, Rules
@@ -108,10 +109,13 @@ class VideoScorer:
         profile: Profile | None = None,
         rules: Rules = NO_RULES,
         threshold: float = DEFAULT_THRESHOLD,
+        carried: Carryover = NOTHING_CARRIED,
     ) -> Iterator[Settled]:
         """Scores and events as they settle, at most 2 s behind the newest frame. Any thread may call this."""
         pieces = self.observe(frames, size)
-        return self.scorer.stream(pieces, size, profile=profile, rules=rules, threshold=threshold)
+        return self.scorer.stream(
+            pieces, size, profile=profile, rules=rules, threshold=threshold, carried=carried
+        )
 
 
 @cache

@@ -1,8 +1,14 @@
 """The state that crosses a seam: from a recorder's file to the next, or over a stream's reconnect."""
 
+from collections.abc import Mapping
+from typing import Self
+
 from pydantic import BaseModel, ConfigDict
 
+from bipoco.results.events import Event
 from bipoco.results.reasons import Reason
+
+_LAST_MOMENT_S = 1.0
 
 
 class OpenFall(BaseModel):
@@ -30,5 +36,19 @@ class Carryover(BaseModel):
     format: int = 1
     falls: list[OpenFall] = []
 
+    def of_events(self, event_ids: Mapping[int, str]) -> Self:
+        """Only the falls that are events, each with the event id that is given for its track."""
+        falls = [
+            fall.model_copy(update={"event_id": event_ids[fall.track_id]})
+            for fall in self.falls
+            if fall.track_id in event_ids
+        ]
+        return self.model_copy(update={"falls": falls})
+
 
 NOTHING_CARRIED = Carryover()
+
+
+def is_interrupted(event: Event, footage_end_s: float) -> bool:
+    """Whether the event was still going on when the footage ended, so that nobody saw its end."""
+    return footage_end_s - event.end_s <= _LAST_MOMENT_S

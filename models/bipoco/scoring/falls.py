@@ -1,11 +1,16 @@
-"""A fall lasts until the person is up, also while nobody can see them."""
+"""A fall lasts until the person is up, also while nobody can see them, and across seams."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from bipoco.arrays import Floats, Ints
 from bipoco.boxes import centre, extent, overlap
+from bipoco.results.carryover import OpenFall
+from bipoco.results.frames import NOBODY
+from bipoco.results.reasons import Reason
 from bipoco.scoring import windows
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import TICK_RATE_HZ
@@ -19,6 +24,11 @@ UP_FOR_S = 0.5
 UNSEEN_S = 30.0
 """How long a fall lasts when nothing at all is left to see, as behind a bed, and nobody gets up there."""
 
+RETURN_S = 8.0
+"""After a seam, a fall goes on if someone who isn't upright is found at its place within this long."""
+
+_AT_ITS_PLACE = 0.1
+
 
 @dataclass
 class _Fall:
@@ -30,6 +40,29 @@ class _Fall:
     landed: Floats
     seen_tick: int
     followed_id: int
+    reason: Reason = Reason.UNKNOWN
+
+    @classmethod
+    def resumed(cls, fall: OpenFall, size: tuple[int, int], tick: int) -> Self:
+        box = np.array(fall.box) * (size * 2)
+        top, tall, lowest = np.array([fall.standing_top, fall.standing_height, fall.lowest_top]) * size[1]
+        return cls(fall.log_odds, box, top, tall, lowest, centre(box), tick, NOBODY, fall.reason)
+
+    def carried(self, track_id: int, size: tuple[int, int]) -> OpenFall:
+        return OpenFall(
+            track_id=track_id,
+            log_odds=self.log_odds,
+            reason=self.reason,
+            box=(self.box / (size * 2)).tolist(),
+            standing_top=self.standing_top / size[1],
+            standing_height=self.standing_height / size[1],
+            lowest_top=self.lowest_top / size[1],
+        )
+
+    def nearness(self, boxes: Floats) -> Floats:
+        """Over _AT_ITS_PLACE for the boxes of people who are where this one was last seen."""
+        reach = 0.3 * self.standing_height
+        return np.nan_to_num(overlap(self.box + np.array([-reach, -reach, reach, reach]), boxes))
 
     def is_over(self, upright_box: Floats) -> bool:
         """`upright_box` is NaN unless the person stays taller than wide for a while."""
@@ -50,13 +83,24 @@ class Unseen:
     log_odds: float
 
 
-class FallKeeper:
-    def __init__(self) -> None:
+class FallHolder:
+    """`continued` gives the event id of each `carried` fall that goes on, by the track that took it up."""
+
+    def __init__(self, size: tuple[int, int], carried: Iterable[OpenFall] = ()) -> None:
+        self._size = size
         self._falls: dict[int, _Fall] = {}
+        self._waiting = list(carried)
+        self.continued: dict[int, str | None] = {}
+
+    @property
+    def open_falls(self) -> list[OpenFall]:
+        return [fall.carried(track_id, self._size) for track_id, fall in self._falls.items()]
 
     def hold(self, grid: Grid, log_odds: Floats, ticks: Ints) -> list[Unseen]:
         """Raise the (P, T) `log_odds` of a fall, in place, for as long as each lasts. Give each tick once."""
-        if not self._falls and not np.any(log_odds[:, ticks - grid.first_tick] > LEAST_LOG_ODDS):
+        if not (
+            self._falls or self._waiting or np.any(log_odds[:, ticks - grid.first_tick] > LEAST_LOG_ODDS)
+        ):
             return []
         width, height = np.moveaxis(extent(grid.box), -1, 0)
         stays_upright = windows.lowest(height / width, 0, UP_FOR_S) > 1.1
@@ -68,6 +112,7 @@ class FallKeeper:
         unseen = []
         for tick in ticks.tolist():
             at = tick - grid.first_tick
+            self._resume(grid, upright_box[:, at], tick)
             for row in np.flatnonzero(log_odds[:, at] > LEAST_LOG_ODDS).tolist():
                 track_id, box = int(grid.track_ids[row]), grid.box[row, at]
                 fall = next((each for each in self._falls.values() if each.followed_id == track_id), None)
@@ -107,10 +152,25 @@ class FallKeeper:
                         log_odds[row, at] = np.nan
         return unseen
 
+    def _resume(self, grid: Grid, upright_box: Floats, tick: int) -> None:
+        """The picture returns at tick 0. Nothing is scored for a carried fall until its person is found."""
+        if tick > RETURN_S * TICK_RATE_HZ:
+            self._waiting = []
+        candidates = []
+        for carried in self._waiting:
+            fall = _Fall.resumed(carried, self._size, tick)
+            for row, nearness in enumerate(fall.nearness(grid.box[:, tick - grid.first_tick])):
+                if nearness > _AT_ITS_PLACE and not fall.is_over(upright_box[row]):
+                    candidates.append((nearness, int(grid.track_ids[row]), carried, fall))
+        for _, track_id, carried, fall in sorted(candidates, key=lambda each: -each[0]):
+            if carried in self._waiting and track_id not in self.continued:
+                self._waiting.remove(carried)
+                fall.followed_id, self._falls[track_id] = track_id, fall
+                self.continued[track_id] = carried.event_id
+
     def _successor(self, grid: Grid, fall: _Fall, at: int) -> int:
         """The row of someone who has just appeared where the fallen person was lost, or -1."""
-        reach = 0.3 * fall.standing_height
-        shared = np.nan_to_num(overlap(fall.box + np.array([-reach, -reach, reach, reach]), grid.box[:, at]))
+        shared = fall.nearness(grid.box[:, at])
         shared[grid.present[:, max(at - TICK_RATE_HZ, 0)]] = 0
         shared[np.isin(grid.track_ids, [each.followed_id for each in self._falls.values()])] = 0
-        return int(shared.argmax()) if shared.max(initial=0) > 0.1 else -1
+        return int(shared.argmax()) if shared.max(initial=0) > _AT_ITS_PLACE else -1

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from bipoco.errors import ModelError
+from bipoco.results.carryover import NOTHING_CARRIED, Carryover
 from bipoco.results.events import DEFAULT_THRESHOLD, EventChange, EventFinder
 from bipoco.results.frames import FrameScores
 from bipoco.results.kinds import Kind
@@ -14,7 +15,7 @@ from bipoco.results.result import ModelInfo
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.rules import NO_RULES, Rules
 from bipoco.scoring.evidence import Evidence, gather_evidence
-from bipoco.scoring.falls import FallKeeper
+from bipoco.scoring.falls import FallHolder
 from bipoco.scoring.formula import Formula
 from bipoco.scoring.model_file import Predictor
 from bipoco.scoring.naming import Namer
@@ -39,12 +40,18 @@ class Adjustment(Protocol):
 
 @dataclass(frozen=True)
 class Settled:
-    """Frames whose scores are final. `tracks.frame` counts from the stream's start, as events do."""
+    """Frames whose scores are final. `tracks.frame` counts from the stream's start, as events do.
+
+    `carryover` is what would cross a seam after these frames. `continued` gives the event id of each carried
+    fall that has gone on so far, by its new track id.
+    """
 
     first_frame: int
     frames: FrameScores
     tracks: ScoredTracks
     changes: list[EventChange]
+    carryover: Carryover
+    continued: dict[int, str | None]
 
 
 class Scorer:
@@ -72,22 +79,31 @@ class Scorer:
         profile: Adjustment | None = None,
         rules: Rules = NO_RULES,
         threshold: float = DEFAULT_THRESHOLD,
+        carried: Carryover = NOTHING_CARRIED,
     ) -> Iterator[Settled]:
-        """Scores come out LOOKAHEAD_S behind the observations, and are the same for pieces of any size."""
+        """Scores come out LOOKAHEAD_S behind the observations, and are the same for pieces of any size.
+
+        `carried` is the last `carryover` of the same camera's footage before this.
+        """
         adjust = profile.adjuster(self.model, size) if profile else None
         finder, first_frame = EventFinder(threshold), 0
-        falls, namer = FallKeeper(), Namer()
+        falls, namer = FallHolder(size, carried.falls), Namer()
+
+        def settled(frames: FrameScores, tracks: ScoredTracks, changes: list[EventChange]) -> Settled:
+            carryover = Carryover(falls=falls.open_falls)
+            return Settled(first_frame, frames, tracks, changes, carryover, dict(falls.continued))
+
         for evidence in gather_evidence(pieces, size, self.predictor):
             tracks = self._rows(evidence, falls, namer, first_frame)
             tracks = rules.apply(adjust(tracks) if adjust else tracks, size)
             frames = FrameScores.from_people(
                 evidence.time_s, tracks.frame - first_frame, tracks.track_id, tracks.by_kind, tracks.box
             )
-            yield Settled(first_frame, frames, tracks, finder.push(frames))
+            yield settled(frames, tracks, finder.push(frames))
             first_frame += len(frames)
-        yield Settled(first_frame, FrameScores.empty(), ScoredTracks.empty(), finder.finish())
+        yield settled(FrameScores.empty(), ScoredTracks.empty(), finder.finish())
 
-    def _rows(self, evidence: Evidence, falls: FallKeeper, namer: Namer, first_frame: int) -> ScoredTracks:
+    def _rows(self, evidence: Evidence, falls: FallHolder, namer: Namer, first_frame: int) -> ScoredTracks:
         grid, ticks = evidence.grid, evidence.ticks
         log_odds = self.formula.log_odds(evidence, namer) - self.predictor.spec.allowances_by_kind
         unseen = falls.hold(grid, log_odds[..., Kind.FALL.column], ticks)

@@ -14,12 +14,18 @@ THUMBNAIL_AREA_PX = 256 * 144
 COARSEST_THUMBNAIL = 8
 """Camera pixels to one of a thumbnail's, so that a far person in a large picture still shows."""
 
+LONGEST_GAP_S = 10.0
+"""A shorter gap between frames starts no shot. A busy worker leaves frames out, and a smart codec sends few.
+
+Searching a new shot is the tracker's costliest work, so on a busy worker it would cause the next gap.
+"""
+
 
 @dataclass(frozen=True)
 class Interval:
     """The frames after the interval before. Without pictures, nothing changed in them.
 
-    `starts_shot` marks the first picture of the clip, or the first after a cut or a gap.
+    `starts_shot` marks the first picture of the clip, or the first after a cut or a long gap.
     """
 
     frame_times_s: list[float]
@@ -80,7 +86,7 @@ class _Sampler:
         self._was_still = False
 
     def sample(self, times_s: list[float], candidates: list[Pixels]) -> Iterator[Interval]:
-        if times_s[0] - self._time_s > self._settings.longest_step_s:
+        if times_s[0] - self._time_s > LONGEST_GAP_S:
             self._thumbnail = None
         self._time_s = times_s[-1]
         # In a still scene, one glance an interval is enough to notice anyone.
