@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bipoco.arrays import Bools, Floats
-from bipoco.results.kinds import KINDS, Kind
+from bipoco.results.kinds import KINDS, SCORED_KINDS, Kind
 from bipoco.results.scored_tracks import ScoredTracks
 
 Polygon = Sequence[Sequence[float]]
@@ -18,15 +18,19 @@ class Rules:
     """Nobody is scored while the middle of their box is in an `ignore` polygon. Only `kinds` are scored."""
 
     ignore: Sequence[Polygon] = ()
-    kinds: Collection[Kind] = KINDS
+    kinds: Collection[Kind] = SCORED_KINDS
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kinds", tuple(kind for kind in SCORED_KINDS if kind in self.kinds))
 
     def apply(self, tracks: ScoredTracks, size: tuple[int, int]) -> ScoredTracks:
         middle = (tracks.box[:, :2] + tracks.box[:, 2:]) / 2 / size
-        by_kind = tracks.by_kind.copy()
+        by_kind, error = tracks.by_kind.copy(), tracks.prediction_error.copy()
         by_kind[:, [kind not in self.kinds for kind in KINDS]] = np.nan
         for polygon in self.ignore:
-            by_kind[_inside(middle, np.array(polygon, float))] = np.nan
-        return replace(tracks, by_kind=by_kind, score=np.fmax.reduce(by_kind, axis=1))
+            ignored = _inside(middle, np.array(polygon, float))
+            by_kind[ignored] = error[ignored] = np.nan
+        return replace(tracks, by_kind=by_kind, score=np.fmax.reduce(by_kind, axis=1), prediction_error=error)
 
 
 NO_RULES = Rules()

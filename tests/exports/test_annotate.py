@@ -125,5 +125,5 @@ def test_in_a_crowd_labels_hide_nobody(kind, tmp_path):
 def test_people_share_a_box_unless_they_fell(kind, boxed_between, tmp_path):
     image = np.zeros((360, 640, 3), np.uint8)
     overlay.draw_tracks(image, people_at([(100, 180), (500, 180)], kind, tmp_path), np.ones(2), 0.5)
-    assert tuple(image[212, 100]) == overlay.ALARM
+    assert tuple(image[212, 100]) == kind.info.rgb
     assert image[212, 300].any() == boxed_between

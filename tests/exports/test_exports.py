@@ -32,8 +32,8 @@ def test_the_events_table_follows_the_threshold_and_names_everyone():
     )
     result = replace(result_of([0, 0]), frames=frames)
     assert list(events_csv(result)) == [
-        "start_frame,end_frame,start_s,end_s,peak_frame,peak_score,track_ids,kind,box\r\n",
-        "1,1,0.04,0.04,1,0.75,4|3,unusual,0|5|50|70\r\n",
+        "start_frame,end_frame,start_s,end_s,peak_frame,peak_score,track_ids,kind,box,witnessed,reason,zone\r\n",
+        "1,1,0.04,0.04,1,0.75,4|3,unusual,0|5|50|70,,,\r\n",
     ]
     assert len(list(events_csv(replace(result, threshold=0.8)))) == 1
 

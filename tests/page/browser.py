@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
+from bipoco.results.kinds import Kind
 from tests.service.harness import eventually
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
@@ -24,6 +25,7 @@ PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touc
 PATIENCE_MS = 60_000
 
 ALARM = [255, 59, 48]
+FALL, UNUSUAL = list(Kind.FALL.info.rgb), list(Kind.UNUSUAL.info.rgb)
 CALM = [74, 163, 255]
 
 

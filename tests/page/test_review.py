@@ -8,12 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from bipoco.results.frames import FrameScores
+from bipoco.results.kinds import Kind
 from bipoco.results.result import Gap
 from tests.cameras.made import DOOR, WINDOW, result_with
 from tests.exports.results import result_of
 from tests.page.browser import (
-    ALARM,
+    FALL,
     PHONE,
+    UNUSUAL,
     event_times,
     painted_box,
     server_event_times,
@@ -131,7 +133,7 @@ def test_on_a_phone_everything_fits_and_the_overlay_stays_in_place(open_page, ga
 
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
     overlay = page.locator(".overlay")
-    left, _, _, bottom = eventually(lambda: painted_box(overlay, ALARM))
+    left, _, _, bottom = eventually(lambda: painted_box(overlay, UNUSUAL))
     scale = SIZE[0] / overlay.bounding_box()["width"]
     assert (left * scale, bottom * scale) == pytest.approx((74, 147), abs=6)
 
@@ -187,7 +189,7 @@ def test_the_overlay_and_the_video_come_back_after_a_failed_request(open_page, g
     page.goto(f"/#/jobs/{job_id}?event=40")
 
     wait_for_frame(page, 40)
-    assert eventually(lambda: painted_box(page.locator(".overlay"), ALARM), 60)
+    assert eventually(lambda: painted_box(page.locator(".overlay"), UNUSUAL), 60)
     expect(page.locator(".stage-message")).to_be_hidden()
 
 
@@ -236,7 +238,8 @@ def test_overlapping_events_each_have_a_card_with_their_kind_and_box(open_page, 
 
     # Nobody of either event has a pose here, so the events' own boxes mark the places.
     overlay = page.locator(".overlay")
-    left, _, right, _ = eventually(lambda: painted_box(overlay, ALARM), 60)
+    left = eventually(lambda: painted_box(overlay, FALL), 60)[0]
+    right = painted_box(overlay, list(Kind.RUN.info.rgb))[2]
     assert left < overlay.bounding_box()["width"] * 0.2 < overlay.bounding_box()["width"] * 0.8 < right
 
 

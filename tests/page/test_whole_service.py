@@ -10,6 +10,7 @@ from benchmarks.prototypes.machines import crank, run
 from tests.page.browser import (
     ALARM,
     CALM,
+    FALL,
     choose_files,
     event_times,
     painted_box,
@@ -79,7 +80,7 @@ def test_an_uploaded_avi_plays_its_event_with_the_overlay_on_the_running_child(p
     for frame, jacket in CHILDS_JACKET.items():
         page.goto(f"/#/jobs/{job_id}?event={frame}")
         wait_for_frame(page, frame)
-        corners = np.reshape(eventually(lambda: painted_box(overlay, ALARM), 60), (2, 2))
+        corners = np.reshape(eventually(lambda: painted_box(overlay, FALL), 60), (2, 2))
         shown = np.array([video.bounding_box()[side] for side in ("width", "height")])
         top_left, bottom_right = (corners - shown / 2) / min(shown / (640, 360)) + (320, 180)
         assert (top_left < jacket).all() and (jacket < bottom_right).all()

@@ -72,7 +72,7 @@ def happenings(*rows, frames=50):
     """Each row is a track id, a kind, and the first and last frame, at 10 fps."""
     frame = np.concatenate([np.arange(first, last + 1) for _, _, first, last in rows])
     track_id = np.concatenate([[who] * (last + 1 - first) for who, _, first, last in rows])
-    score = np.concatenate([[np.eye(5)[kind.column] * 0.9] * (b + 1 - a) for _, kind, a, b in rows])
+    score = np.concatenate([[np.eye(len(KINDS))[kind.column] * 0.9] * (b + 1 - a) for _, kind, a, b in rows])
     box = track_id[:, None] * 100.0 + [0, 0, 20, 50]
     return FrameScores.from_people(np.arange(frames) / 10, frame, track_id, score, box)
 

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Image, Ints
 from bipoco.exports.drawing import Colour
 from bipoco.results.result import Result
 from bipoco.video.pauses import before_pauses
+
+ERROR_RANGE = (-2, 6)
+"""Prediction errors at the foot and the top of a chart, in standard deviations."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Theme:
     event: Colour
     calm: Colour
     alarm: Colour
+    error: Colour
 
 
 LIGHT = Theme(
@@ -30,6 +35,7 @@ LIGHT = Theme(
     event=(253, 228, 225),
     calm=(72, 168, 153),
     alarm=(201, 47, 36),
+    error=(40, 72, 150),
 )
 DARK = Theme(
     background=(14, 17, 22),
@@ -39,6 +45,7 @@ DARK = Theme(
     event=(72, 32, 33),
     calm=(52, 178, 156),
     alarm=(255, 96, 84),
+    error=(110, 170, 255),
 )
 
 
@@ -66,9 +73,9 @@ class Columns:
                 covered[self.at(start_s) : self.at(end_s) + 1] = True
         return covered
 
-    def peaks(self, result: Result) -> Floats:
+    def peaks(self, result: Result, score: Floats | None = None) -> Floats:
         """The highest score in each column, so that no brief alarm is averaged away. NaN without any."""
-        time_s, score = result.frames.time_s, result.frames.score
+        time_s, score = result.frames.time_s, result.frames.score if score is None else score
         middles_s = self.start_s + (np.arange(self.count) + 0.5) * (self.end_s - self.start_s) / self.count
         peaks = score[np.maximum(np.searchsorted(time_s, middles_s, "right") - 1, 0)].astype(np.float64)
         pauses_s = [
@@ -94,5 +101,16 @@ def draw_chart(result: Result, columns: Columns, height: int, theme: Theme) -> I
     bar_heights = np.where(np.isnan(peaks), 0, np.maximum(peaks * height, 1))
     filled = np.clip(bar_heights - np.arange(height)[::-1, None], 0, 1)[..., None]
     chart = np.asarray(np.rint(filled * bars + (1 - filled) * backdrop), np.uint8)
+    _draw_error_line(chart, columns.peaks(result, result.frames.prediction_error), theme.error)
     chart[round((1 - result.threshold) * (height - 1)), np.arange(columns.count) % 10 < 5] = theme.text
     return chart
+
+
+def _draw_error_line(chart: Image, errors: Floats, colour: Colour) -> None:
+    known = np.flatnonzero(~np.isnan(errors))
+    points = np.column_stack([known, np.interp(errors[known], ERROR_RANGE, (len(chart) - 1, 0))]).astype(
+        np.int32
+    )
+    if len(points):
+        runs = np.split(points, np.flatnonzero(np.diff(known) > 1) + 1)
+        cv2.polylines(chart, runs, False, colour, 1, cv2.LINE_AA)

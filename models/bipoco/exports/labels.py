@@ -16,10 +16,12 @@ _OUTWARDS = ((0, -1), (1, -1), (-1, 1), (0, 1), (1, 0), (-1, 0))
 class Labels:
     """`people` are (N, 4) boxes in the image's pixels."""
 
-    def __init__(self, image: Image, people: Floats, colour: Colour) -> None:
-        self._image, self._taken, self._colour = image, people, colour
+    def __init__(self, image: Image, people: Floats) -> None:
+        self._image, self._taken = image, people
 
-    def put(self, text: str, box: Floats, text_px: int, *, or_further_off: bool = False) -> None:
+    def put(
+        self, text: str, box: Floats, text_px: int, colour: Colour, *, or_further_off: bool = False
+    ) -> None:
         """Beside the box, if there is room. Further off, a line leads to the box."""
         size = np.array([text_width(text, text_px) + 8, text_px + 6])
         (x0, y0), (x1, y1) = np.floor(box[:2]), np.ceil(box[2:])
@@ -38,13 +40,8 @@ class Labels:
                 self._taken = np.vstack([self._taken, [*start, *end]])
                 near = np.clip((start + end) / 2, box[:2], box[2:]).astype(int)
                 cv2.line(
-                    self._image,
-                    np.clip(near, start, end).tolist(),
-                    near.tolist(),
-                    self._colour,
-                    1,
-                    cv2.LINE_AA,
+                    self._image, np.clip(near, start, end).tolist(), near.tolist(), colour, 1, cv2.LINE_AA
                 )
-                self._image[start[1] : end[1], start[0] : end[0]] = self._colour
+                self._image[start[1] : end[1], start[0] : end[0]] = colour
                 draw_text(self._image, text, start[0] + 4, start[1] + text_px, text_px, DARK.background)
                 return

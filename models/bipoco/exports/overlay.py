@@ -8,7 +8,7 @@ import numpy as np
 from bipoco.arrays import Bools, Floats, Image, Ints
 from bipoco.exports.drawing import Colour
 from bipoco.exports.labels import Labels
-from bipoco.results.kinds import KINDS, Kind
+from bipoco.results.kinds import KINDS
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.tracks.skeleton import DRAWN_LIMBS, SHOULDERS
 
@@ -34,6 +34,7 @@ class _Mark:
 
     box: Floats
     label: str
+    colour: Colour
 
 
 def draw_tracks(
@@ -64,17 +65,18 @@ def draw_tracks(
     alarming = [row for row in reversed(worst_last) if tracks.score[row] > threshold and explain]
     for row in alarming[:EXPLAINED_PEOPLE]:
         _ring_worst_joints(image, tracks, row, scale, line_px)
-    labels, text_px = Labels(image, boxes * box_scale, ALARM), 8 + 6 * line_px
+    labels, text_px = Labels(image, boxes * box_scale), 8 + 6 * line_px
     marks = _find_marks(tracks, boxes, threshold)
     for mark in marks:
         corners = np.clip((mark.box * box_scale).reshape(2, 2), 0, np.array(image.shape[1::-1]) - 1)
         start, end = corners.astype(int).tolist()
-        cv2.rectangle(image, start, end, ALARM, line_px)
+        cv2.rectangle(image, start, end, mark.colour, line_px)
     for mark in marks:
-        labels.put(mark.label, mark.box * box_scale, text_px + 2, or_further_off=True)
+        labels.put(mark.label, mark.box * box_scale, text_px + 2, mark.colour, or_further_off=True)
     for row in alarming:
         if np.isfinite(boxes[row]).all():
-            labels.put(f"#{tracks.track_id[row]}", boxes[row] * box_scale, text_px - 2)
+            colour = KINDS[np.nanargmax(tracks.by_kind[row])].info.rgb
+            labels.put(f"#{tracks.track_id[row]}", boxes[row] * box_scale, text_px - 2, colour)
 
 
 def _boxes(tracks: ScoredTracks) -> Floats:
@@ -92,9 +94,9 @@ def _find_marks(tracks: ScoredTracks, boxes: Floats, threshold: float) -> list[_
     for kind in KINDS:
         scores = tracks.by_kind[:, kind.column]
         rows = np.flatnonzero((scores > threshold) & np.isfinite(boxes).all(axis=1))
-        for group in rows[:, None] if kind == Kind.FALL or not len(rows) else [rows]:
+        for group in rows[:, None] if kind.info.per_person or not len(rows) else [rows]:
             box = np.hstack([boxes[group, :2].min(axis=0), boxes[group, 2:].max(axis=0)])
-            marks.append(_Mark(box, f"{kind} {scores[group].max():.2f}"))
+            marks.append(_Mark(box, f"{kind.info.title} {scores[group].max():.2f}", kind.info.rgb))
     return marks
 
 

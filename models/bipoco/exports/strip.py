@@ -37,7 +37,7 @@ class ScoreStrip:
         self._base = np.full((self.height, width, 3), DARK.background, np.uint8)
         chart = draw_chart(result, self._columns, self.height - margin - self._top, DARK)
         self._base[self._top : -margin, margin:-margin] = chart
-        taken = margin + text_width("0:00:00.0     unusual 0.00", text_px)
+        taken = margin + text_width("0:00:00.0     Intrusion 0.00", text_px)
         x = width - margin
         for label, colour in reversed(_PEOPLE_LEGEND if shows_people else _POINTS_LEGEND):
             x -= text_width(label, text_px)
@@ -50,9 +50,8 @@ class ScoreStrip:
         strip, text_px = self._base.copy(), self._text_px
         x = self._margin + int(self._columns.at(self._played_s[index]))
         strip[self._top : -self._margin, x - 1 : x + 1] = 255
-        name, colour = (
-            (KINDS[self._kind_column[index]], DARK.alarm) if score > self._threshold else ("score", DARK.text)
-        )
+        kind = KINDS[self._kind_column[index]].info
+        name, colour = (kind.title, kind.rgb) if score > self._threshold else ("score", DARK.text)
         text = f"{clock_text(time_s, 1)}     " + ("not scored" if np.isnan(score) else f"{name} {score:.2f}")
         draw_text(strip, text, self._margin, 1.4 * text_px, text_px, colour)
         return strip

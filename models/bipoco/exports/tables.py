@@ -1,39 +1,47 @@
-"""Scores and events as CSV, a line at a time. Every cell is a number, a list of them, a kind or empty."""
+"""Scores and events as CSV, a line at a time."""
 
+import csv
+import io
 from collections.abc import Iterable, Iterator
 
-from bipoco.results.frames import NOBODY
-from bipoco.results.kinds import KINDS
 from bipoco.results.result import Result
+
+_FRAME_COLUMNS = ("index", "time_s", "score", "people", "track_id", "kind", "prediction_error")
+_EVENT_COLUMNS = (
+    *("start_frame", "end_frame", "start_s", "end_s", "peak_frame", "peak_score"),
+    *("track_ids", "kind", "box", "witnessed", "reason", "zone"),
+)
+_FRAMES_AT_ONCE = 2000
 
 
 def frames_csv(result: Result) -> Iterator[str]:
-    frames = result.frames
-    yield _line(("index", "time_s", "score", "people", "track_id", "kind"))
-    rows = zip(frames.time_s, frames.score, frames.people, frames.track_id, frames.worst_column, strict=True)
-    for index, (time_s, score, people, track_id, column) in enumerate(rows):
-        worst = ("", "", "") if track_id == NOBODY else (float(score), track_id, KINDS[column])
-        yield _line((index, round(float(time_s), 6), worst[0], people, *worst[1:]))
+    yield csv_line(_FRAME_COLUMNS)
+    for start in range(0, len(result.frames), _FRAMES_AT_ONCE):
+        for frame in result.frames[start : start + _FRAMES_AT_ONCE].to_dicts(start):
+            yield csv_line(frame[name] for name in _FRAME_COLUMNS)
 
 
 def events_csv(result: Result) -> Iterator[str]:
-    span_names = ("start_frame", "end_frame", "start_s", "end_s")
-    yield _line((*span_names, "peak_frame", "peak_score", "track_ids", "kind", "box"))
+    yield csv_line(_EVENT_COLUMNS)
     for event in result.events:
-        span = (event.start_frame, event.end_frame, event.start_s, event.end_s)
-        peak = (event.peak_frame, event.peak_score)
-        yield _line((*span, *peak, _list(event.track_ids), event.kind, _box(event.box)))
+        cells = vars(event) | {"box": [max(0, edge) for edge in event.box or []]}
+        yield csv_line(cells[name] for name in _EVENT_COLUMNS)
 
 
-def _box(box: list[int] | None) -> str:
-    """A spreadsheet would take a cell that starts with a minus sign for a formula."""
-    return _list(max(0, edge) for edge in box or [])
+def csv_line(cells: Iterable[object]) -> str:
+    """None is an empty cell. A spreadsheet takes no cell for a formula or, if it is a list, for a date."""
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_cell, cells))
+    return line.getvalue()
 
 
-def _list(numbers: Iterable[int]) -> str:
-    """A spreadsheet would read "3,4" as one number, "3-4" or "3 4" as a date, and may split at ";"."""
-    return "|".join(map(str, numbers))
-
-
-def _line(cells: Iterable[object]) -> str:
-    return ",".join(map(str, cells)) + "\r\n"
+def _cell(value: object) -> object:
+    match value:
+        case bool():
+            return str(value).lower()
+        case list():
+            # A spreadsheet would read "3,4" as one number, "3-4" or "3 4" as a date, and may split at ";".
+            return "|".join(map(str, value))
+        case str() if value.lstrip().startswith(("=", "+", "-", "@")):
+            return f"'{value}"
+    return value

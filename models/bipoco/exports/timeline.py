@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Image
-from bipoco.exports.chart import LIGHT, Columns, draw_chart
+from bipoco.exports.chart import DARK, ERROR_RANGE, LIGHT, Columns, draw_chart
 from bipoco.exports.drawing import clock_text, draw_text, text_width
 from bipoco.results.events import Event
+from bipoco.results.kinds import Kind
 from bipoco.results.result import Result
 
 WIDTH, HEIGHT = 1400, 380
@@ -26,8 +27,15 @@ def timeline_png(result: Result) -> bytes:
     _draw_heading(image, result)
     _name_events(image, result.events, columns)
     _draw_score_axis(image, result.threshold)
+    if _has_errors(result):
+        for error, y in zip(ERROR_RANGE, (BOTTOM, TOP), strict=True):
+            draw_text(image, f"{error:+}", RIGHT + 8, y + 5, _TEXT_PX, LIGHT.error)
     _draw_time_axis(image, columns)
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def _has_errors(result: Result) -> bool:
+    return not np.isnan(result.frames.prediction_error).all()
 
 
 def _draw_heading(image: Image, result: Result) -> None:
@@ -39,6 +47,8 @@ def _draw_heading(image: Image, result: Result) -> None:
         ("over the threshold", LIGHT.alarm),
         ("not scored", LIGHT.unscored),
     ]
+    if _has_errors(result):
+        legend.append(("prediction error", LIGHT.error))
     if result.gaps:
         legend.append(("no frames", LIGHT.missing))
     x = RIGHT - 160 * len(legend)
@@ -49,16 +59,23 @@ def _draw_heading(image: Image, result: Result) -> None:
 
 def _name_events(image: Image, events: list[Event], columns: Columns) -> None:
     """Over their starts. Events that start too close to name apart share a label."""
-    labels: list[tuple[int, list[str]]] = []
+    labels: list[tuple[int, list[Kind]]] = []
     for event in events:
         x = LEFT + int(columns.at(event.start_s))
-        if not labels or x > labels[-1][0] + text_width(", ".join(labels[-1][1]) + "  ", _TEXT_PX):
+        if not labels or x > labels[-1][0] + sum(map(_label_width, labels[-1][1])):
             labels.append((x, []))
         if event.kind not in labels[-1][1]:
             labels[-1][1].append(event.kind)
-    for x, kinds in labels:
-        text = ", ".join(kinds)
-        draw_text(image, text, min(x, WIDTH - text_width(text, _TEXT_PX)), TOP - 8, _TEXT_PX, LIGHT.alarm)
+    for start, kinds in labels:
+        x = min(start, WIDTH - sum(map(_label_width, kinds)))
+        for kind in kinds:
+            image[TOP - 26 : TOP - 4, x : x + _label_width(kind) - 3] = kind.info.rgb
+            draw_text(image, kind.info.title, x + 5, TOP - 10, _TEXT_PX, DARK.background)
+            x += _label_width(kind)
+
+
+def _label_width(kind: Kind) -> int:
+    return text_width(kind.info.title, _TEXT_PX) + 13
 
 
 def _draw_score_axis(image: Image, threshold: float) -> None:

@@ -41,6 +41,7 @@ def frame_columns(frames: FrameScores) -> Columns:
         "track_id": frames.track_id.astype(int),
         "kind": np.where(frames.track_id == NOBODY, np.array(None), names[frames.worst_column]),
         **kind_columns(frames.by_kind),
+        "prediction_error": frames.prediction_error.copy(),
     }
 
 
@@ -53,6 +54,10 @@ def event_columns(events: Sequence[Event]) -> Columns:
         },
         "track_ids": np.fromiter((event.track_ids for event in events), object, len(events)),
         **dict(zip(_BOX, boxes.T, strict=True)),
+        **{
+            name: np.array([getattr(event, name) for event in events], object)
+            for name in ("witnessed", "reason", "zone")
+        },
     }
 
 
@@ -65,4 +70,4 @@ def track_columns(tracks: ScoredTracks) -> Columns:
     for joint, name in enumerate(JOINT_NAMES if points.shape[1] == JOINT_COUNT else ["point"]):
         columns[f"{name}_x"], columns[f"{name}_y"] = points[:, joint].T
         columns[f"{name}_confidence"] = tracks.confidence[:, joint]
-    return columns
+    return columns | {"prediction_error": tracks.prediction_error}

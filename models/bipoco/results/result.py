@@ -10,12 +10,13 @@ from typing import Any, Self
 
 from bipoco.errors import BipocoError, InputError
 from bipoco.results import columns
+from bipoco.results.carryover import NOTHING_CARRIED, Carryover
 from bipoco.results.events import DEFAULT_THRESHOLD, Event, find_events
 from bipoco.results.frames import FrameScores
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import read_tracks
 
-RESULT_FORMAT = 2
+RESULT_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Result:
     """`recording_score` rates the recording as a whole; only the prototype method gives one.
 
     `tracks_source` is the tracks, or the file that they went to so as not to fill the memory.
+    `carryover` is what the camera's next recording goes on from.
     """
 
     video: VideoInfo
@@ -65,6 +67,7 @@ class Result:
     gaps: list[Gap] = field(default_factory=list)
     recording_score: float | None = None
     tracks_source: ScoredTracks | Path | None = field(default=None, compare=False)
+    carryover: Carryover = field(default=NOTHING_CARRIED, compare=False)
 
     def __repr__(self) -> str:
         counts = Counter(event.kind for event in self.events)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, fields
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bipoco.arrays import Bools, Floats, Ints, check_shapes
-from bipoco.results.frames import unnamed
-from bipoco.results.kinds import KINDS
+from bipoco.results.kinds import KINDS, Kind, in_todays_columns
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 
@@ -26,6 +26,9 @@ class ScoredTracks:
     score: (N,), 0 to 1, the highest of any kind; NaN if unscored
     by_kind: (N, kinds), the score for each; if it isn't given, `score` counts as `unusual`
     box: (N, 4), x0, y0, x1, y1 in pixels; NaN where it isn't known
+    reason: (N, kinds), the `Reason` for each score; UNKNOWN if it isn't given
+    zone: (N, kinds), the name of the zone that raised each score, or None
+    prediction_error: (N,), the predictor's, in standard deviations above a usual walker's; NaN without one
     """
 
     frame: Ints
@@ -40,14 +43,25 @@ class ScoredTracks:
     score: Floats
     by_kind: Floats = field(default_factory=lambda: np.empty(0))
     box: Floats = field(default_factory=lambda: np.empty(0))
+    reason: Ints = field(default_factory=lambda: np.empty(0, np.uint8))
+    zone: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
+    prediction_error: Floats = field(default_factory=lambda: np.empty(0))
 
     def __post_init__(self) -> None:
         rows = (len(self.frame),)
         if self.by_kind.ndim == 1:
             object.__setattr__(self, "by_kind", unnamed(self.score))
-        if self.box.ndim == 1:
-            object.__setattr__(self, "box", np.full((*rows, 4), np.nan, np.float32))
-        check_shapes(self, by_kind=(*rows, len(KINDS)), box=(*rows, 4))
+        by_kind = (*rows, len(KINDS))
+        for name, shape, unknown, dtype in (
+            ("box", (*rows, 4), np.nan, np.float32),
+            ("reason", by_kind, 0, np.uint8),
+            ("zone", by_kind, None, object),
+            ("prediction_error", rows, np.nan, np.float32),
+        ):
+            if getattr(self, name).size == 0:
+                object.__setattr__(self, name, np.full(shape, unknown, dtype))
+        check_shapes(self, by_kind=by_kind, reason=by_kind, zone=by_kind)
+        check_shapes(self, box=(*rows, 4), prediction_error=rows)
         joints = (*rows, self.observed.shape[1])
         check_shapes(self, track_id=rows, time_s=rows, height_px=rows, raw_error=rows, score=rows)
         check_shapes(
@@ -73,3 +87,8 @@ class ScoredTracks:
         return cls(
             *(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls))
         )
+
+
+def unnamed(score: Floats) -> Floats:
+    """(N, kinds), for scores that say only how unusual something is."""
+    return in_todays_columns(score.astype(np.float32)[:, None], [Kind.UNUSUAL])

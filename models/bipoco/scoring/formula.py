@@ -97,7 +97,8 @@ class Formula(BaseModel):
             Kind.FIGHT: np.maximum(fight, company.at_grips(fight) - 0.01),
             Kind.UNUSUAL: _faded(judged[Judgement.UNUSUAL]),
         }
-        return np.where(scored[..., None], np.stack([by_kind[kind] for kind in KINDS], axis=-1), np.nan)
+        columns = [by_kind.get(kind, np.full(scored.shape, np.nan)) for kind in KINDS]
+        return np.where(scored[..., None], np.stack(columns, axis=-1), np.nan)
 
 
 def all_cues(evidence: Evidence, company: Company) -> Cues:

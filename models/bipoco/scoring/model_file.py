@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from bipoco.arrays import Floats
 from bipoco.errors import ModelError
 from bipoco.networks.sessions import open_session
-from bipoco.results.kinds import KINDS, Kind
+from bipoco.results.kinds import KINDS, SCORED_KINDS, Kind
 from bipoco.scoring.recipe import Recipe
 from bipoco.settings import Device, ModelSettings
 from bipoco.tracks.windows import Windows
@@ -69,7 +69,7 @@ class PredictorSpec(BaseModel):
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """It had one threshold on a raw error: 2.88 for the shipped model, with 0.825 to a unit of log odds."""
     raised = ((stored.get("calibration") or {}).get("threshold_error", 0) - 2.88) / 0.825
-    allowances = {kind: raised for kind in KINDS if raised > 0 and kind is not Kind.FALL}
+    allowances = {kind: raised for kind in SCORED_KINDS if raised > 0 and kind is not Kind.FALL}
     return stored | {"format": MODEL_FORMAT, "allowances": allowances}
 
 

@@ -3,11 +3,10 @@
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.results.kinds import Kind
+from bipoco.results.kinds import BY_PRIORITY, Kind
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import TICK_RATE_HZ
 
-PRECEDENCE = (Kind.FALL, Kind.FIGHT, Kind.RIDE, Kind.RUN, Kind.UNUSUAL)
 OVERRULED_LOG_ODDS = -4.0
 MEMORY_TICKS = 2 * TICK_RATE_HZ
 
@@ -15,7 +14,7 @@ MEMORY_TICKS = 2 * TICK_RATE_HZ
 def one_name_each(log_odds: Floats) -> Floats:
     """Who falls is not also running. The last axis is that of the kinds."""
     named, taken = log_odds.copy(), np.zeros(log_odds.shape[:-1], bool)
-    for kind in PRECEDENCE:
+    for kind in BY_PRIORITY:
         own = named[..., kind.column]
         own[taken] = np.minimum(own[taken], OVERRULED_LOG_ODDS)
         taken |= own > 0

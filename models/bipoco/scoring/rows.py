@@ -1,6 +1,7 @@
 """From the scores at each tick to a row for each person in each frame."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -37,14 +38,14 @@ def rows_of_people(evidence: Evidence, log_odds: Floats, first_frame: int) -> li
         )
         if grid.has_pictures:
             confidence[confidence < GUESSED_CONFIDENCE / 2] = 0
-        expected[np.isnan(evidence.terms[index, own_ticks, 0])] = np.nan
+        error = evidence.terms[index, own_ticks, 0].astype(np.float32)
+        expected[np.isnan(error)] = np.nan
         height_px = grid.height_px[index, own_ticks].astype(np.float32)
         miss = np.linalg.norm(expected - observed, axis=-1) / height_px[:, None]
         poses = observed, confidence, expected, np.where(confidence > 0, miss, np.float32(np.nan))
         ids = np.full(len(frames), track.id)
-        parts.append(
-            _rows(first_frame + frames, ids, at_s, poses, height_px, log_odds[index, own_ticks], box)
-        )
+        rows = _rows(first_frame + frames, ids, at_s, poses, height_px, log_odds[index, own_ticks], box)
+        parts.append(replace(rows, prediction_error=error))
     return parts
 
 

@@ -66,4 +66,4 @@ def _log_odds(predictor: Predictor, clip: Footage) -> Iterator[Floats]:
         riding = np.isin(evidence.grid.track_ids, clip.riders)
         own[riding, :, Kind.RIDE.column] = own[riding][..., [Kind.RUN.column, Kind.RIDE.column]].max(axis=-1)
         own[riding, :, Kind.RUN.column] = -np.inf
-        yield one_name_each(own[~np.isnan(own).any(axis=-1)])
+        yield one_name_each(own[~np.isnan(own[..., Kind.FALL.column])])

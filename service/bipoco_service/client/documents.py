@@ -47,6 +47,10 @@ class StoredEvent(_Document):
     started_at: datetime
     ended_at: datetime | None
     verdict: Verdict | None
+    witnessed: bool | None = None
+    reason: str | None = None
+    zone: str | None = None
+    acknowledged: dict[str, Any] | None = None
 
 
 class Receiver(_Document):

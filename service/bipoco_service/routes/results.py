@@ -1,9 +1,9 @@
-"""Scores, events and tracks of a finished job, and their exports."""
+"""Scores, events and tracks of a finished job, their exports, and the table of kinds."""
 
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from itertools import islice
 from typing import Annotated, Any
@@ -16,13 +16,14 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from bipoco.exports import events_csv, frames_csv, timeline_png
 from bipoco.results.events import DEFAULT_THRESHOLD, find_events
 from bipoco.results.frames import FrameScores
+from bipoco.results.kinds import KINDS, KindInfo
 from bipoco.results.result import Result
 from bipoco_service.context import Caller, FrameIndex, OptionalFrameIndex, TheCaller, Threshold
 from bipoco_service.downloads import answers_with, attachment, with_threshold
 from bipoco_service.schemas import EventList, ResultDocument, ScorePage, TrackPage
 from bipoco_service.track_pages import track_page
 
-router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"])
+router = APIRouter(prefix="/v1", tags=["Results"])
 
 ROWS_PER_PIECE = 2000
 
@@ -39,7 +40,23 @@ class Export(StrEnum):
     TIMELINE_PNG = "timeline.png"
 
 
-@router.get("/scores", response_model=ScorePage)
+@dataclass(frozen=True, kw_only=True)
+class KindView(KindInfo):
+    name: str
+
+
+@dataclass(frozen=True)
+class KindList:
+    kinds: list[KindView]
+
+
+@router.get("/kinds")
+def list_kinds() -> KindList:
+    """What an event can be, with each kind's title, colour and rules."""
+    return KindList([KindView(name=kind, **asdict(kind.info)) for kind in KINDS])
+
+
+@router.get("/jobs/{job_id}/scores", response_model=ScorePage)
 def get_scores(
     caller: TheCaller,
     job_id: str,
@@ -56,7 +73,7 @@ def get_scores(
     return JSONResponse({"frames": frames[:limit], "next": start + limit if len(frames) > limit else None})
 
 
-@router.get("/events")
+@router.get("/jobs/{job_id}/events")
 def get_events(
     caller: TheCaller, job_id: str, threshold: Threshold = None, partial: Partial = False
 ) -> EventList:
@@ -74,16 +91,16 @@ def _frames_so_far(caller: Caller, job_id: str) -> FrameScores | None:
     return None if caller.scoring_job(job_id).ended else frames  # Its end removes the parts' scores.
 
 
-@router.get("/frames", **answers_with("application/octet-stream"))
+@router.get("/jobs/{job_id}/frames", **answers_with("application/octet-stream"))
 def get_packed_frames(caller: TheCaller, job_id: str) -> Response:
     """For the Python client: all scores, as NumPy's .npz with the bytes of `frames` and `raised`."""
     frames, packed = caller.result(caller.scored_job(job_id)).frames, io.BytesIO()
-    dense, raised = (np.frombuffer(each, np.uint8) for each in (frames.to_bytes(), frames.raised.tobytes()))
+    dense, raised = (np.frombuffer(each, np.uint8) for each in (frames.to_bytes(), frames.raised_bytes()))
     np.savez(packed, frames=dense, raised=raised)
     return Response(packed.getvalue(), media_type="application/octet-stream")
 
 
-@router.get("/tracks", response_model=TrackPage)
+@router.get("/jobs/{job_id}/tracks", response_model=TrackPage)
 def get_tracks(
     caller: TheCaller, job_id: str, start: FrameIndex = 0, end: OptionalFrameIndex = None
 ) -> Response:
@@ -93,14 +110,14 @@ def get_tracks(
         return JSONResponse(track_page(tracks, start, end, are_points=job.prototype is not None))
 
 
-@router.get("/result", response_model=ResultDocument)
+@router.get("/jobs/{job_id}/result", response_model=ResultDocument)
 def get_result(caller: TheCaller, job_id: str, threshold: Threshold = None) -> Response:
     """The whole result, as `bipoco score --json` writes it."""
     result = caller.result(caller.scored_job(job_id), threshold)
     return StreamingResponse(_document(result), media_type="application/json")
 
 
-@router.get("/exports/{export}", **answers_with("text/csv", "application/json", "image/png"))
+@router.get("/jobs/{job_id}/exports/{export}", **answers_with("text/csv", "application/json", "image/png"))
 async def get_export(caller: TheCaller, job_id: str, export: Export, threshold: Threshold = None) -> Response:
     """A file to save."""
     job = await run_in_threadpool(caller.scored_job, job_id)

@@ -9,7 +9,9 @@ import numpy as np
 from redis import Redis
 
 from bipoco.errors import BipocoError
-from bipoco.results.frames import PACKED_FRAME, FrameScores
+from bipoco.results.frames import FrameScores
+from bipoco.results.migrations import frames_from_format_2
+from bipoco.results.packing import MARK
 from bipoco_store.cameras import keys
 from bipoco_store.cameras.camera import scores_folder
 from bipoco_store.connection import redis_time
@@ -20,7 +22,8 @@ from bipoco_store.keys import LITTER
 
 KEPT_S = 24 * 3600
 CHUNK_S = 600
-SCORES_FORMAT = 1
+SCORES_FORMAT = 2
+"""Blocks that name their kinds. Format 1 is bare frames of result format 2."""
 
 _LATE_S = 60
 """A chunk stays in Redis this long after its end, for scores that are still on their way."""
@@ -53,10 +56,9 @@ class ScoreStore:
             file_key = _file_key(camera, chunk)
             # In this order, a chunk that is being moved is met twice rather than never.
             recent = cast(bytes, self._redis.get(keys.score_chunk(file_key)) or b"")
-            packed = np.frombuffer(self._archived(file_key) + recent, PACKED_FRAME)
-            time_s, rows = np.unique(packed["time_s"], return_index=True)
-            rows = rows[(time_s >= since) & (time_s < until)]
-            found = FrameScores.concatenate([found, FrameScores.from_bytes(packed[rows].tobytes())])
+            frames = FrameScores.concatenate([self._archived(file_key), _unpack(recent)])
+            time_s, rows = np.unique(frames.time_s, return_index=True)
+            found = FrameScores.concatenate([found, frames.take(rows[(time_s >= since) & (time_s < until)])])
             if len(found) >= limit:
                 break
         return found[:limit]
@@ -75,7 +77,8 @@ class ScoreStore:
         def move(transaction: Transaction) -> None:
             if recent := cast(bytes, transaction.watch(key).get(key)):
                 self._redis.zadd(LITTER, {file_key: end + KEPT_S})
-                frames = np.frombuffer(self._archived(file_key) + recent, np.uint8)
+                packed = FrameScores.concatenate([self._archived(file_key), _unpack(recent)]).to_bytes()
+                frames = np.frombuffer(packed, np.uint8)
                 with self._scratch.folder() as folder:
                     np.savez_compressed(folder / "chunk.npz", format=SCORES_FORMAT, frames=frames)
                     self._files.put(file_key, folder / "chunk.npz")
@@ -84,13 +87,19 @@ class ScoreStore:
 
         transact(self._redis, move)
 
-    def _archived(self, file_key: str) -> bytes:
+    def _archived(self, file_key: str) -> FrameScores:
         with suppress(FileNotFoundError), self._files.open(file_key) as file:
             chunk = np.load(io.BytesIO(file.read()))
             if chunk["format"] > SCORES_FORMAT:
                 raise BipocoError(f"These scores have format {chunk['format']}; upgrade BiPOCO to open them.")
-            return bytes(chunk["frames"])
-        return b""
+            return _unpack(bytes(chunk["frames"]))
+        return FrameScores.empty()
+
+
+def _unpack(packed: bytes) -> FrameScores:
+    """The chunk in which an upgrade falls starts in one format and goes on in the other."""
+    earlier, mark, rest = packed.partition(MARK)
+    return FrameScores.concatenate([frames_from_format_2(earlier), FrameScores.from_bytes(mark + rest)])
 
 
 def drop_scores(transaction: Transaction, camera: str) -> None:

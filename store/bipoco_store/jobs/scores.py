@@ -1,7 +1,7 @@
 """Jobs' per-frame scores: the recent ones in Redis, and the same bytes in the file store for the rest.
 
-In result format 1 they are the packed frames. From format 2 on, the count of frames comes before these and
-the raised scores after.
+They are the packed frames, then the raised scores. Result format 2 has the count of frames in place of
+the headers, and format 1 only frames.
 """
 
 import struct
@@ -13,8 +13,14 @@ import numpy as np
 from redis import Redis
 from redis.utils import str_if_bytes
 
-from bipoco.results.frames import PACKED_FRAME, FrameScores
-from bipoco.results.migrations import FORMAT_1_FRAME, frames_from_format_1
+from bipoco.results.frames import FrameScores, packed_frame
+from bipoco.results.migrations import (
+    FORMAT_1_FRAME,
+    FORMAT_2_FRAME,
+    frames_from_format_1,
+    frames_from_format_2,
+)
+from bipoco.results.packing import MARK, read_header
 from bipoco.results.result import Result
 from bipoco_store import keys
 from bipoco_store.files import FileStore
@@ -25,15 +31,18 @@ from bipoco_store.jobs.transaction import Transaction, transact
 MAX_RECENT_JOBS = 1000
 
 _FRAME_COUNT = struct.Struct("<I")
+_LONGEST_HEADER = 4096
 
 
 def pack_frames(frames: FrameScores) -> bytes:
-    return _FRAME_COUNT.pack(len(frames)) + frames.to_bytes() + frames.raised.tobytes()
+    return frames.to_bytes() + frames.raised_bytes()
 
 
 def _unpack_frames(packed: bytes) -> FrameScores:
-    end = _FRAME_COUNT.size + _FRAME_COUNT.unpack_from(packed)[0] * PACKED_FRAME.itemsize
-    return FrameScores.from_bytes(packed[_FRAME_COUNT.size : end], packed[end:])
+    if packed.startswith(MARK):
+        return FrameScores.from_bytes(packed)
+    end = _FRAME_COUNT.size + _FRAME_COUNT.unpack_from(packed)[0] * FORMAT_2_FRAME.itemsize
+    return frames_from_format_2(packed[_FRAME_COUNT.size : end], packed[end:])
 
 
 def store_result(transaction: Transaction, job: ScoreJob, result: Result) -> None:
@@ -61,10 +70,14 @@ class Scores:
         if job.frame_count is None:
             size = FORMAT_1_FRAME.itemsize
             return frames_from_format_1(self._read(job, start * size, count * size))
-        size, count = PACKED_FRAME.itemsize, min(count, job.frame_count - start)
-        if count <= 0:
+        if (count := min(count, job.frame_count - start)) <= 0:
             return FrameScores.empty()
-        return FrameScores.from_bytes(self._read(job, _FRAME_COUNT.size + start * size, count * size))
+        if not (head := self._read(job, 0, _LONGEST_HEADER)).startswith(MARK):
+            size = FORMAT_2_FRAME.itemsize
+            return frames_from_format_2(self._read(job, _FRAME_COUNT.size + start * size, count * size))
+        header, first = read_header(head)
+        size = packed_frame(len(header["kinds"])).itemsize
+        return FrameScores.from_rows(self._read(job, first + start * size, count * size), header["kinds"])
 
     def result(self, job: ScoreJob) -> Result | None:
         """None unless the job has succeeded and is still there."""

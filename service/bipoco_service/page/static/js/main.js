@@ -5,6 +5,7 @@ import { showBaselines } from "./baselines/view.js";
 import { showCameras } from "./cameras/view.js";
 import { watchOpenFalls } from "./events/open-falls.js";
 import { showEvents } from "./events/view.js";
+import { loadKinds } from "./kinds.js";
 import { showLibrary } from "./library/view.js";
 import { currentPlace, link, showAddress } from "./navigation.js";
 import { showJob } from "./review/view.js";
@@ -54,6 +55,7 @@ async function showPlace() {
     if (!session.access) {
       const access = await request(address("session"), { signal });
       if (access.key_required && !access.authenticated) return askForKey();
+      await loadKinds(signal);
       session.start(access);
     }
     if (!Object.hasOwn(SECTIONS, currentPlace().section)) showAddress(link(await homeSection(signal)));

@@ -1,7 +1,7 @@
 // The fields of a camera's settings.
 
 import { profileOptions } from "../baselines/labels.js";
-import { KIND_NAMES } from "../kinds.js";
+import { KINDS } from "../kinds.js";
 import { pictureOptions } from "../picture-options.js";
 import { session } from "../session.js";
 import { el } from "../ui/dom.js";
@@ -34,16 +34,18 @@ export function addressField(url) {
 
 export function settingsFields(camera, profiles) {
   const address = addressField(camera.url);
-  const kinds = Object.keys(KIND_NAMES).map((value) =>
-    el("input", { type: "checkbox", value, checked: camera.kinds?.includes(value) ?? true }),
-  );
+  const kinds = Object.values(KINDS)
+    .filter(({ zone_role }) => !zone_role)
+    .map(({ name: value }) =>
+      el("input", { type: "checkbox", value, checked: camera.kinds?.includes(value) ?? true }),
+    );
   // Through the API a camera may name its profile, and a name means the newest that has it.
   const profileId =
     profiles.find(({ id, name }) => [id, name].includes(camera.profile))?.id ?? camera.profile;
   const profile = choice(profileOptions(profiles), profileId);
   const picture = pictureOptions(camera);
   const privacy = choice(PRIVACY, camera.privacy);
-  const kindLabels = kinds.map((box) => el("label.row", {}, box, KIND_NAMES[box.value]));
+  const kindLabels = kinds.map((box) => el("label.row", {}, box, KINDS[box.value].title));
   return {
     elements: [
       address.element,

@@ -1,7 +1,7 @@
 // One event in the desk's list.
 
 import { eventAddress } from "../api.js";
-import { KIND_NAMES } from "../kinds.js";
+import { KINDS } from "../kinds.js";
 import { link } from "../navigation.js";
 import { el, fill, whenChanged } from "../ui/dom.js";
 import { thumbnail } from "../ui/widgets.js";
@@ -30,7 +30,7 @@ export function eventCard({ id, kind }, onChoose) {
     element.classList.toggle("urgent", kind === "fall" && isOpen(event) && !isDismissed);
     fill(
       labels,
-      el("strong.kind-tag", {}, KIND_NAMES[kind]),
+      el("strong.kind-tag", {}, KINDS[kind].title),
       isOpen(event)
         ? el("span.length.ongoing", {}, describeOngoing(event))
         : el("span.length", {}, lengthOf(event)),

@@ -2,7 +2,7 @@
 
 import { eventAddress } from "../api.js";
 import * as format from "../format.js";
-import { KIND_NAMES } from "../kinds.js";
+import { KINDS } from "../kinds.js";
 import { link, rememberReturn } from "../navigation.js";
 import { el, fill, whenChanged } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -46,7 +46,7 @@ export function eventDetail(commands, verdicts, signal) {
     };
     fill(
       header,
-      el("strong.kind-tag", { "data-kind": chosen.kind }, KIND_NAMES[chosen.kind]),
+      el("strong.kind-tag", { "data-kind": chosen.kind }, KINDS[chosen.kind].title),
       el("h2.grow", {}, placeOf(chosen)),
       iconButton("link", "Copy a link to this event", () => copyLink(link("events", chosen.id))),
       downloadLink("a.button.quiet.square", clip, icon("download")),
@@ -98,8 +98,8 @@ function undoBar(commands, verdicts) {
     element.hidden = !verdicts.latest;
     if (element.hidden) return;
     const { event, verdict } = verdicts.latest;
-    const teaches = verdict === "false" && event.camera && event.box && event.kind !== "fall";
-    const subject = `${KIND_NAMES[event.kind]}, ${placeOf(event)}, ${clockTime(event)}`;
+    const teaches = verdict === "false" && event.camera && event.box && KINDS[event.kind].can_mute;
+    const subject = `${KINDS[event.kind].title}, ${placeOf(event)}, ${clockTime(event)}`;
     const lesson = teaches ? " Any like it in that place will be muted." : "";
     text.textContent = `${subject}: ${verdict ? `marked ${verdict}` : "verdict cleared"}.${lesson}`;
   });

@@ -1,6 +1,6 @@
 // The controls of the events' filter.
 
-import { KIND_NAMES } from "../kinds.js";
+import { KINDS } from "../kinds.js";
 import { el } from "../ui/dom.js";
 import { choice, segmented } from "../ui/widgets.js";
 
@@ -58,7 +58,7 @@ function kinds(filter, onChange) {
     currentTarget.ariaPressed = !isPressed(currentTarget);
     onChange({ kind: chips.filter(isPressed).map(({ value }) => value) });
   }
-  const chips = Object.entries(KIND_NAMES).map(([value, label]) =>
+  const chips = Object.values(KINDS).map(({ name: value, title: label }) =>
     el(
       "button.chip",
       { value, onclick, "data-kind": value, "aria-pressed": `${filter.kind.includes(value)}` },

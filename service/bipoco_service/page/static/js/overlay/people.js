@@ -1,9 +1,9 @@
 // Draw a frame's people, and box and label those in an event without hiding anyone.
 
 import * as format from "../format.js";
-import { KIND_NAMES } from "../kinds.js";
+import { KINDS } from "../kinds.js";
 import { canvasFont } from "../ui/dom.js";
-import { ALARM, UNSCORED } from "./palette.js";
+import { UNSCORED } from "./palette.js";
 import { bounds, drawPose, project } from "./skeletons.js";
 
 const LABEL_HEIGHT = 20;
@@ -30,7 +30,8 @@ export function drawPeople(context, { tracks, events }, frame, view) {
   );
   const markers = unseen.map(({ box, kind }) => ({
     box: onScreen(box),
-    text: KIND_NAMES[kind],
+    text: KINDS[kind].title,
+    color: KINDS[kind].colour,
     dash: [6, 4],
   }));
   for (const person of people) {
@@ -40,7 +41,7 @@ export function drawPeople(context, { tracks, events }, frame, view) {
       box: boxes.get(person),
       text: describe(person, own),
       // Those of a current event keep a pale box while their score dips.
-      color: alarms.includes(person) ? ALARM : UNSCORED,
+      color: alarms.includes(person) ? KINDS[person.kind].colour : UNSCORED,
       lineWidth: prominent.includes(person) ? 2 : 1,
     });
   }
@@ -50,7 +51,7 @@ export function drawPeople(context, { tracks, events }, frame, view) {
 }
 
 function describe({ track_id, score }, ownEvents) {
-  const kinds = new Set(ownEvents.map(({ kind }) => KIND_NAMES[kind]));
+  const kinds = new Set(ownEvents.map(({ kind }) => KINDS[kind].title));
   return format.dotted(...kinds, `#${track_id}`, score !== null && format.score(score));
 }
 
@@ -64,7 +65,7 @@ function withinPicture({ clientWidth, clientHeight }, view, box) {
   });
 }
 
-function drawBox(context, { box: [left, top, right, bottom], color = ALARM, lineWidth = 2, dash = [] }) {
+function drawBox(context, { box: [left, top, right, bottom], color, lineWidth = 2, dash = [] }) {
   Object.assign(context, { strokeStyle: color, lineWidth }).setLineDash(dash);
   context.beginPath();
   context.roundRect(left, top, right - left, bottom - top, 4);
@@ -72,7 +73,7 @@ function drawBox(context, { box: [left, top, right, bottom], color = ALARM, line
 }
 
 /** Above the box or below it, wherever it covers nothing in `taken`. Else only the first label is drawn. */
-function drawLabel(context, { box: [left, top, , bottom], text, color = ALARM }, view, taken, isFirst) {
+function drawLabel(context, { box: [left, top, , bottom], text, color }, view, taken, isFirst) {
   const { clientWidth, clientHeight } = context.canvas;
   context.font = canvasFont(12, 650);
   const width = context.measureText(text).width + 12;
@@ -87,7 +88,7 @@ function drawLabel(context, { box: [left, top, , bottom], text, color = ALARM },
   Object.assign(context, { fillStyle: color }).beginPath();
   context.roundRect(x, place[1], width, LABEL_HEIGHT, 4);
   context.fill();
-  Object.assign(context, { fillStyle: color === ALARM ? "#fff" : "#000", textBaseline: "middle" });
+  Object.assign(context, { fillStyle: "#000", textBaseline: "middle" });
   context.fillText(text, x + 6, place[1] + LABEL_HEIGHT / 2 + 1);
 }
 

@@ -1,4 +1,4 @@
-// A clip's per-frame scores, as columns: 13 bytes a frame instead of an object each.
+// A clip's per-frame scores, as columns: 17 bytes a frame instead of an object each.
 
 import { jobAddress, request } from "../api.js";
 import { Tape, lastAtMost } from "./tape.js";
@@ -10,12 +10,13 @@ const PAGES_AT_ONCE = 3;
 const [PAUSE_S, PAUSE_FRAMES] = [2, 10];
 
 export class Frames {
-  /** `score` is NaN where nobody was scored. */
+  /** `score` is NaN where nobody was scored, and `predictionError` where nobody could be predicted. */
   constructor({ frames, fps }) {
     this.count = frames;
     this.fps = fps;
     this.time = new Float64Array(frames);
     this.score = new Float32Array(frames);
+    this.predictionError = new Float32Array(frames);
     this.people = new Uint8ClampedArray(frames);
   }
 
@@ -27,9 +28,10 @@ export class Frames {
         const url = jobAddress(job.id, "/scores", { start: next, limit: PAGE_SIZE });
         next += PAGE_SIZE;
         const page = await request(url, { signal });
-        for (const { index, time_s, score, people } of page.frames) {
+        for (const { index, time_s, score, people, prediction_error } of page.frames) {
           frames.time[index] = time_s;
           frames.score[index] = score ?? NaN;
+          frames.predictionError[index] = prediction_error ?? NaN;
           frames.people[index] = people;
         }
         loaded += page.frames.length;

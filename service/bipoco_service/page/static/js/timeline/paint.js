@@ -4,6 +4,8 @@ import * as format from "../format.js";
 import { canvasFont, freshCanvas } from "../ui/dom.js";
 
 const AXIS_HEIGHT = 20;
+/** Prediction errors at the foot and the top of the plot, in standard deviations. */
+const [LEAST_ERROR, MOST_ERROR] = [-2, 6];
 const TICK_SPACING_PX = 84;
 const TICK_STEPS_S = [
   0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400,
@@ -21,7 +23,7 @@ export function paintScores(canvas, { job, frames, events }, shown, colors, { wi
     x: (time) => ((frames.tape.placeOf(time) - shown.start) / shown.span) * width,
     y: (score) => floor - 1 - score * (floor - 4),
   };
-  const { runs, unscored } = columns(frames, shown, plot);
+  const { runs, unscored } = columns(frames, frames.score, shown, plot);
   context.fillStyle = colors.sunken;
   for (const [left, right] of unscored) context.fillRect(left, 0, right - left, floor);
   const { line, area } = curve(plot, runs);
@@ -31,6 +33,7 @@ export function paintScores(canvas, { job, frames, events }, shown, colors, { wi
     eventSpans.rect(left, 0, Math.max(plot.x(frames.endOf(event.end_frame)) - left, 2), floor);
   }
   paintArea(plot, area, eventSpans);
+  if (withAxis) paintPredictionError(plot, frames, shown);
   paintLine(plot, line, events.threshold, withAxis ? 1.5 : 1);
   for (const pause of frames.tape.pauses) paintPause(plot, plot.x(pause.start), plot.x(pause.end));
   for (const gap of job.result.gaps) paintUnreadable(plot, plot.x(gap.start_s), plot.x(gap.end_s));
@@ -40,21 +43,21 @@ export function paintScores(canvas, { job, frames, events }, shown, colors, { wi
 }
 
 /**
- * Frames that share a pixel column are reduced to their highest score, so a one-frame peak shows in an hour.
- * Gives runs of scored [left, right, score] columns, and the [left, right] stretches between them.
+ * Frames that share a pixel column are reduced to their highest value, so a one-frame peak shows in an hour.
+ * Gives runs of scored [left, right, value] columns, and the [left, right] stretches between them.
  */
-function columns(frames, shown, { x }) {
+function columns(frames, values, shown, { x }) {
   const [runs, unscored] = [[], []];
   const last = Math.min(frames.at(frames.tape.timeAt(shown.start + shown.span)) + 1, frames.count - 1);
   let wasScored;
   for (let frame = frames.at(frames.tape.timeAt(shown.start)); frame <= last;) {
     const left = x(frames.time[frame]);
-    let peak = -1;
+    let peak = -Infinity;
     do {
-      if (frames.score[frame] > peak) peak = frames.score[frame];
+      if (values[frame] > peak) peak = values[frame];
     } while (++frame <= last && x(frames.time[frame]) < Math.floor(left) + 1);
     const right = x(frames.endOf(frame - 1));
-    const isScored = peak >= 0;
+    const isScored = peak > -Infinity;
     if (isScored !== wasScored) (isScored ? runs : unscored).push(isScored ? [] : [left, right]);
     if (isScored) runs.at(-1).push([left, right, peak]);
     else unscored.at(-1)[1] = right;
@@ -98,6 +101,12 @@ function paintLine({ context, colors, width, floor, y }, line, threshold, lineWi
     Object.assign(context, { strokeStyle: color, lineWidth, lineJoin: "bevel" }).stroke(line);
     context.restore();
   }
+}
+
+function paintPredictionError(plot, frames, shown) {
+  const y = (error) => plot.y(format.clamp((error - LEAST_ERROR) / (MOST_ERROR - LEAST_ERROR), 0, 1));
+  const { line } = curve({ ...plot, y }, columns(frames, frames.predictionError, shown, plot).runs);
+  Object.assign(plot.context, { strokeStyle: plot.colors.prediction, lineWidth: 1 }).stroke(line);
 }
 
 function paintPause({ context, colors, floor }, left, right) {

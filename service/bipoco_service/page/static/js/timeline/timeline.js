@@ -13,6 +13,7 @@ const COLOR_NAMES = [
   "alarm-soft",
   "warning",
   "warning-soft",
+  "prediction",
   "muted",
   "sunken",
   "line-strong",
@@ -127,6 +128,7 @@ function legend({ job, frames }) {
     "ul.legend",
     {},
     el("li.event", {}, "Event"),
+    frames.predictionError.some(Number.isFinite) && el("li.prediction", {}, "Prediction error"),
     el("li.unscored", {}, job.prototype ? "Not scored" : "Nobody scored"),
     frames.tape.pauses.length > 0 && el("li.paused", {}, "Not recorded"),
     job.result.gaps.length > 0 && el("li.unreadable", {}, "Unreadable"),
@@ -146,7 +148,9 @@ function describe({ job, frames }, time) {
   const rating = Number.isNaN(score)
     ? (people > 0 || job.prototype) && "Not scored"
     : `Score ${format.score(score)}`;
-  return format.dotted(format.clock(frames.time[frame], 2), rating, crowd);
+  const error = frames.predictionError[frame];
+  const missed = Number.isFinite(error) && `Prediction error ${error.toFixed(1)}`;
+  return format.dotted(format.clock(frames.time[frame], 2), rating, missed, crowd);
 }
 
 /** However often it is asked for, `work` runs once before the next screen refresh. */
