@@ -7,7 +7,6 @@ from bipoco_store.events.store import EventStore
 from bipoco_store.files import open_file_store
 from bipoco_store.files.scratch import Scratch
 from bipoco_store.jobs.attempts import Attempts
-from bipoco_store.jobs.outbox import JobOutbox
 from bipoco_store.jobs.scores import Scores
 from bipoco_store.jobs.store import JobStore
 from bipoco_store.litter import Litter
@@ -26,7 +25,6 @@ class Backend:
         self.jobs = JobStore(self.redis)
         self.attempts = Attempts(self.redis, settings.lease_s)
         self.scores = Scores(self.redis, self.files, self.scratch)
-        self.job_outbox = JobOutbox(self.redis)
         self.profiles = ProfileStore(self.redis)
         self.sign_outs = SignOuts(self.redis)
         self.cameras = CameraStore(self.redis, settings.camera_offline_s)

@@ -15,14 +15,6 @@ LITTER = "bipoco:litter"
 UNERASED = "bipoco:unerased"
 """Set of marks, one for each deletion that Redis's append-only file may still hold."""
 
-OUTBOX = "bipoco:outbox"
-"""Ids of ended jobs, by the time of their next webhook delivery."""
-
-OUTBOX_TRIES = "bipoco:outbox:tries"
-
-OUTBOX_SERVED = "bipoco:outbox:served"
-"""Exists while some gateway has the webhook's address."""
-
 RECENT_SCORES = "bipoco:recent-scores"
 """Ids of the jobs whose scores are still in Redis, by the time they ended."""
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from bipoco.results.result import Gap
 from bipoco_store import keys
 from bipoco_store.errors import QueueFullError, StorageError
+from bipoco_store.events.outbox import OUTBOX
 from bipoco_store.jobs.job import Idempotency, Lane, Playable, Playback, ScoreJob, Status
 from bipoco_store.jobs.listing import EVERYTHING, Order, Search
 from bipoco_store.record import NewerFormatError
@@ -118,6 +119,7 @@ def test_delete_leaves_no_mention_but_the_files_to_remove(backend):
         keys.LITTER,
         keys.UNERASED,
         keys.COUNTERS,
+        OUTBOX,
         "rq:queues",
     }
 
@@ -183,21 +185,6 @@ def test_prototype_jobs_wait_in_their_own_lane_but_count_against_the_one_limit(b
     assert (queued_ids(backend, Lane.PROTOTYPES), queued_ids(backend)) == ([job.id], [])
     with pytest.raises(QueueFullError):
         submit(backend, max_queue=1)
-
-
-def test_a_gateway_without_the_webhook_leaves_the_messages_to_one_that_has_it(backend):
-    def end_a_job_an_hour_ago():
-        job = finish(backend, result_with([0.5]))
-        backend.redis.zincrby(keys.OUTBOX, -3600, job.id)
-        return job.id
-
-    end_a_job_an_hour_ago()
-    backend.job_outbox.discard_unserved()
-    assert backend.job_outbox.due() == []
-
-    job_id = end_a_job_an_hour_ago()
-    backend.job_outbox.discard_unserved()
-    assert backend.job_outbox.due() == [job_id]
 
 
 @pytest.mark.parametrize("end", ["succeed", "fail", "cancel", "afterwards"])

@@ -7,6 +7,7 @@ from typing import Any, Self
 from bipoco_service.alerts.links import camera_links, public_url, snapshot_link
 from bipoco_service.context import Gateway
 from bipoco_service.events.schemas import EventView
+from bipoco_service.schemas import JobView
 from bipoco_store.alerts.mailbox import Letter
 from bipoco_store.connection import redis_time
 from bipoco_store.events.event import Clock, StoredEvent, Verdict
@@ -27,21 +28,27 @@ class Alert:
 
     @classmethod
     def of(cls, gateway: Gateway, letter: Letter) -> Self | None:
-        """None if the event or the camera has been deleted since."""
+        """None if the job, the event or the camera has been deleted since."""
         notice, settings = letter.notice, gateway.settings
-        event, time, is_old = None, letter.stored_at, False
-        if notice.event is None:
+        event, time, is_old, message_type = None, letter.stored_at, False, str(notice.type)
+        if notice.job:
+            if (job := gateway.jobs.get(notice.job)) is None:
+                return None
+            message_type, time = f"job.{job.status}", job.finished_at or time
+            data: dict[str, Any] = JobView.of(job).model_dump(mode="json")
+        elif notice.event is None:
+            assert notice.camera
             if gateway.cameras.get(notice.owner, notice.camera) is None:
                 return None
             links = camera_links(settings, notice.camera)
-            data: dict[str, Any] = {"camera": notice.camera, "reason": notice.reason, "links": links}
+            data = {"camera": notice.camera, "reason": notice.reason, "links": links}
         else:
             if (event := gateway.events.get(notice.event)) is None:
                 return None
             is_old = event.clock is not Clock.LIVE and not _was_recent(event, time, settings.alert_max_age_s)
             time = event.started_at if notice.type is NoticeType.EVENT_STARTED else (event.ended_at or time)
             data = _event_data(gateway, event) | {"old": is_old}
-        document = envelope(notice.type, time, data | {"owner": notice.owner})
+        document = envelope(message_type, time, data | {"owner": notice.owner})
         return cls(letter.id, notice, event, letter.stored_at, redis_time(gateway.redis), is_old, document)
 
     @property

@@ -72,7 +72,7 @@ class Courier:
             while self._is_ours.is_set() and not self._stopping.is_set():
                 for letter in self._mailbox.collect(latest, 0 if was_busy else WAIT_S):
                     latest = letter.id
-                    if letter.notice.owner == self._receiver.owner:
+                    if self._receiver.wants(letter.notice):
                         self._waiting[letter.id] = _Waiting(letter)
                     else:
                         self._mailbox.discard(letter)
@@ -86,9 +86,10 @@ class Courier:
 
     def _next(self) -> _Waiting | None:
         """One event's alerts keep their order, as do one camera's outages. Else nothing waits in line."""
-        firsts: dict[tuple[str, str | None], _Waiting] = {}
+        firsts: dict[tuple[str | None, ...], _Waiting] = {}
         for each in self._waiting.values():
-            firsts.setdefault((each.letter.notice.camera, each.letter.notice.event), each)
+            notice = each.letter.notice
+            firsts.setdefault((notice.camera, notice.event, notice.job), each)
         now = time.monotonic()
         due = (each for each in firsts.values() if now >= (self._retry_at if each.tries else each.not_before))
         return min(due, key=lambda each: each.tried_at, default=None)

@@ -41,7 +41,7 @@ class Mqtt(Receiver):
     def deliver(self, alert: Alert, tries: int) -> bool:
         event = alert.event
         if event and alert.calls_for_attention:
-            sensor = self._topics.of(alert.notice.camera, event.kind)
+            sensor = self._topics.of(alert.notice.camera or "", event.kind)
             self._mirror(leave=sensor)
             # One that is already over still flashes the sensor, unless the broker was away for long.
             is_recent = alert.now - (event.ended_at or alert.now) < self.gateway.settings.alert_max_age_s

@@ -99,7 +99,7 @@ class Phone(Receiver):
 
     def _tell_status(self, alert: Alert) -> bool:
         """An outage within the pause is put off, not dropped: the last word is always the true one."""
-        notice, camera = alert.notice, camera_id(self.owner, alert.notice.camera)
+        notice, camera = alert.notice, camera_id(self.owner, alert.notice.camera or "")
         told, rang = f"told-offline:{camera}", f"rang:{camera}:offline"
         if notice.type is NoticeType.CAMERA_ONLINE:
             if self.mailbox.recall(told) is None:
@@ -110,7 +110,7 @@ class Phone(Receiver):
         wait_s = float(self.mailbox.recall(rang) or 0) + self.gateway.settings.notify_pause_s - alert.now
         if wait_s > 0:
             raise NotYet(wait_s)
-        current = self.gateway.cameras.get(self.owner, notice.camera)
+        current = self.gateway.cameras.by_id(camera)
         if current is None or not current.settings.url or self.gateway.cameras.status(current).online:
             return False
         self._send(*_wording(alert, "Camera offline", alert.stored_at), NotifyType.WARNING)

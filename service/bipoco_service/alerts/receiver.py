@@ -10,6 +10,7 @@ from bipoco_service.alerts.alert import Alert, envelope
 from bipoco_service.alerts.links import public_url
 from bipoco_service.context import Gateway
 from bipoco_store.alerts.mailbox import Mailbox
+from bipoco_store.events.outbox import Notice
 
 
 class DeliveryError(BipocoError):
@@ -30,6 +31,9 @@ class Receiver(ABC):
         self.gateway, self.owner, self.name = gateway, owner, name or self.channel
         receiver_id = hashlib.sha256(f"{owner} {address}".encode()).hexdigest()[:32]
         self.mailbox = Mailbox(gateway.redis, receiver_id, self.channel, gateway.settings.lease_s)
+
+    def wants(self, notice: Notice) -> bool:
+        return notice.owner == self.owner and notice.job is None
 
     @abstractmethod
     def deliver(self, alert: Alert, tries: int) -> bool:

@@ -1,4 +1,4 @@
-"""Repeat each chore on its own thread, so that a slow webhook or store holds up no other."""
+"""Repeat each chore on its own thread, so that a slow store holds up no other."""
 
 import logging
 import threading
@@ -12,7 +12,6 @@ from bipoco_service.cameras.upkeep import tend_cameras
 from bipoco_service.context import Gateway
 from bipoco_service.events.upkeep import apply_event_retention
 from bipoco_service.upkeep.removal import apply_retention
-from bipoco_service.upkeep.webhook import deliver_webhooks
 from bipoco_store.erasure import erase_deleted
 from bipoco_store.errors import StorageError
 from bipoco_store.upgrade import upgrade
@@ -23,7 +22,6 @@ log = logging.getLogger(__name__)
 @contextmanager
 def chores_running(gateway: Gateway) -> Iterator[None]:
     periods_s: dict[Callable[[], None], float] = {
-        partial(deliver_webhooks, gateway): 0.5,
         partial(upgrade, gateway.redis): 2,
         gateway.attempts.recover: 1,
         gateway.scratch.sweep: 2,

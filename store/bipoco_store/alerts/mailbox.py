@@ -83,7 +83,7 @@ class Mailbox:
         """Settles the letter, unless it is to be retried."""
 
         def change(transaction: Transaction) -> None:
-            transaction.count("alerts", self._channel, outcome)
+            transaction.count(*(["webhooks"] if letter.notice.job else ["alerts", self._channel]), outcome)
             if outcome is not Outcome.RETRIED:
                 transaction.write.xack(OUTBOX, self._group, letter.id)
 

@@ -1,11 +1,13 @@
-"""What alerts are sent from. A notice is added in the transaction that stores what it tells of."""
+"""What alerts and webhooks are sent from. A notice is added in the transaction that stores what it tells of."""
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from bipoco_store.jobs.transaction import Transaction
 from bipoco_store.record import Record
+
+if TYPE_CHECKING:
+    from bipoco_store.jobs.transaction import Transaction
 
 OUTBOX = "bipoco:announcements"
 """A stream, for all owners."""
@@ -18,13 +20,16 @@ class NoticeType(StrEnum):
     EVENT_ENDED = "event.ended"
     CAMERA_OFFLINE = "camera.offline"
     CAMERA_ONLINE = "camera.online"
+    JOB_ENDED = "job.ended"
 
 
 class Notice(Record):
+    format: int = 2
     type: NoticeType
     owner: str
-    camera: str
+    camera: str | None = None
     event: str | None = None
+    job: str | None = None
     reason: str | None = None
 
     first: bool = False
@@ -35,6 +40,6 @@ class Notice(Record):
         return cls.load(fields[b"notice"])
 
 
-def announce(transaction: Transaction, notice: Notice) -> None:
+def announce(transaction: "Transaction", notice: Notice) -> None:
     oldest_ms = round((transaction.now - KEPT_S) * 1000)
     transaction.write.xadd(OUTBOX, {"notice": notice.model_dump_json()}, minid=oldest_ms)

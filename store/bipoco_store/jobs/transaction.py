@@ -9,6 +9,7 @@ from redis.utils import str_if_bytes
 
 from bipoco_store import keys
 from bipoco_store.connection import redis_time
+from bipoco_store.events.outbox import Notice, NoticeType, announce
 from bipoco_store.jobs import listing
 from bipoco_store.jobs.job import (
     ChildJob,
@@ -110,9 +111,8 @@ class Transaction:
             self.drop(child)
         self.write.delete(keys.frames(job.id), keys.unqueued_parts(job.id), keys.part_scores(job.id))
         listing.strike(job, self.write)
-        for index in (keys.ENDED, keys.VIDEOS, keys.OUTBOX, keys.RECENT_SCORES):
+        for index in (keys.ENDED, keys.VIDEOS, keys.RECENT_SCORES):
             self.write.zrem(index, job.id)
-        self.write.hdel(keys.OUTBOX_TRIES, job.id)
         self.write.srem(keys.prototypes(job.owner), job.id)
         if job.idempotency:
             self.write.delete(keys.idempotency(job.owner, job.idempotency.key_digest))
@@ -156,7 +156,7 @@ class Transaction:
                 self._end(job)
 
     def _end(self, job: ListedJob) -> None:
-        self.write.zadd(keys.OUTBOX, {job.id: self.now})
+        announce(self, Notice(type=NoticeType.JOB_ENDED, owner=job.owner, job=job.id))
         if isinstance(job, LearnJob) and job.status is Status.SUCCEEDED:
             self.write.sadd(keys.prototypes(job.owner), job.id)
         else:
