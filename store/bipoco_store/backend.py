@@ -30,3 +30,8 @@ class Backend:
         self.cameras = CameraStore(self.redis, settings.camera_offline_s)
         self.camera_scores = ScoreStore(self.redis, self.files, self.scratch)
         self.events = EventStore(self.redis)
+
+    def put_bytes(self, key: str, content: bytes) -> None:
+        with self.scratch.folder() as folder:
+            (folder / "content").write_bytes(content)
+            self.files.put(key, folder / "content")

@@ -1,6 +1,7 @@
 """Bring what an earlier release left in Redis up to today's layout. Safe to repeat and to interrupt."""
 
 import logging
+from contextlib import suppress
 from functools import partial
 from typing import cast
 
@@ -10,9 +11,11 @@ from redis.utils import str_if_bytes
 from bipoco.results.migrations import frames_from_format_1
 from bipoco.results.result import Result
 from bipoco_store import keys
+from bipoco_store.backend import Backend
 from bipoco_store.events.outbox import Notice, NoticeType, announce
 from bipoco_store.events.uploads import record_job_events
-from bipoco_store.jobs.job import ListedJob, ScoreJob
+from bipoco_store.jobs.job import Lane, ListedJob, ScoreJob, Status
+from bipoco_store.jobs.tickets import Tickets
 from bipoco_store.jobs.transaction import Transaction, transact
 from bipoco_store.profiles import ProfileStore
 
@@ -24,16 +27,53 @@ LAYOUT = 3
 _OLD_JOB_OUTBOX = "bipoco:outbox"
 
 
-def upgrade(redis: Redis) -> None:
-    if (layout := int(redis.get(keys.LAYOUT) or 1)) >= LAYOUT:
+def is_upgraded(redis: Redis) -> bool:
+    return _layout(redis) >= LAYOUT
+
+
+def upgrade(backend: Backend) -> None:
+    if (layout := _layout(redis := backend.redis)) >= LAYOUT:
         return
     job_ids = {str_if_bytes(key).removeprefix(keys.job("")) for key in redis.scan_iter(keys.job("*"), 1000)}
-    for job_id in job_ids if layout < 2 else ():
-        transact(redis, partial(_upgrade_job, ProfileStore(redis), job_id))
+    for job_id in job_ids:
+        if layout < 2:
+            transact(redis, partial(_upgrade_job, backend.profiles, job_id))
+        transact(redis, partial(_copy_model, backend, job_id))
+    Tickets(redis, Lane.SCORING).restore()
+    for job_id in Tickets(redis, Lane.SCORING).job_ids():
+        transact(redis, partial(_move_to_own_lane, redis, job_id))
     transact(redis, _move_job_webhooks)
     redis.set(keys.LAYOUT, LAYOUT)
     if job_ids:
         log.info("Stored jobs upgraded", extra={"jobs": len(job_ids)})
+
+
+def _layout(redis: Redis) -> int:
+    return int(redis.get(keys.LAYOUT) or 1)
+
+
+def _copy_model(backend: Backend, job_id: str, transaction: Transaction) -> None:
+    """Jobs that 0.1.0 queued have no copy of their profile or prototype."""
+    if (job := transaction.get_scoring(job_id)) is None or job.ended or not (job.profile or job.prototype):
+        return
+    with suppress(FileNotFoundError), backend.files.open(job.model_key):
+        return
+    if job.profile and (document := backend.profiles.document(job.profile)):
+        backend.put_bytes(job.model_key, document.encode())
+    elif job.prototype and (learned := transaction.get(job.prototype)):
+        with backend.files.open(learned.output_key) as file:
+            backend.put_bytes(job.model_key, file.read())
+    else:
+        job.status, job.error = Status.FAILED, "Its profile or prototype was deleted before it could run."
+        transaction.put(job)
+
+
+def _move_to_own_lane(redis: Redis, job_id: str, transaction: Transaction) -> None:
+    """0.1.0 queued prototype jobs with the other scores."""
+    if (job := transaction.get(job_id)) is None or job.lane is not Lane.SCORING:
+        Tickets(redis, Lane.SCORING).withdraw(job_id, transaction.write)
+        if job and job.status is Status.QUEUED:
+            transaction.send_to_back(job)
 
 
 def _move_job_webhooks(transaction: Transaction) -> None:
@@ -44,6 +84,7 @@ def _move_job_webhooks(transaction: Transaction) -> None:
 
 
 def _upgrade_job(profiles: ProfileStore, job_id: str, transaction: Transaction) -> None:
+    """Adds what 0.1.0 lacked: the catalogue, the indexes of scores and events, and baselines' names."""
     if not isinstance(job := transaction.get(job_id), ListedJob):
         return
     if isinstance(job, ScoreJob):

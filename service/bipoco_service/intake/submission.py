@@ -79,16 +79,13 @@ class Submission:
         gateway.jobs.announce_files(job)
         if not isinstance(job, ScoreJob):
             return
-        job.has_model_copy = bool(self._prototype_key or self._profile_document)
         if self._prototype_key:
             try:
                 gateway.files.copy(self._prototype_key, job.model_key)
             except FileNotFoundError:
                 raise not_found("prototype") from None
         if self._profile_document:
-            with gateway.scratch.folder() as folder:
-                (folder / "profile").write_text(self._profile_document, encoding="utf-8")
-                gateway.files.put(job.model_key, folder / "profile")
+            gateway.put_bytes(job.model_key, self._profile_document.encode())
 
     def queue(self) -> ListedJob:
         gateway, job = self.gateway, self.job

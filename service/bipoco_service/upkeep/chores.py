@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 @contextmanager
 def chores_running(gateway: Gateway) -> Iterator[None]:
     periods_s: dict[Callable[[], None], float] = {
-        partial(upgrade, gateway.redis): 2,
+        partial(upgrade, gateway): 2,
         gateway.attempts.recover: 1,
         gateway.scratch.sweep: 2,
         partial(apply_retention, gateway): 2,

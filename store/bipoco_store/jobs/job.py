@@ -159,8 +159,6 @@ class ScoreJob(UploadJob):
     prototype: str | None = None
     prototype_name: str | None = None
     time_scale: float = 1
-    has_model_copy: bool = False
-    """Jobs that release 0.1.0 queued have none, and use the original."""
 
     camera: str | None = None
     recorded_at: float | None = None

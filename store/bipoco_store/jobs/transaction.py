@@ -16,7 +16,6 @@ from bipoco_store.jobs.job import (
     ClipJob,
     Job,
     JoinJob,
-    Lane,
     LearnJob,
     ListedJob,
     PartJob,
@@ -131,9 +130,7 @@ class Transaction:
 
     def _leave_status(self, job: Job) -> None:
         if job.status is Status.QUEUED:
-            # Release 0.1.0 queued prototype jobs with the other scores.
-            for lane in {job.lane, Lane.SCORING}:
-                Tickets(self._redis, lane).withdraw(job.id, self.write)
+            Tickets(self._redis, job.lane).withdraw(job.id, self.write)
             if isinstance(job, PartJob):
                 self.write.srem(keys.queued_parts(job.owner), job.id)
         elif job.status is Status.RUNNING:
@@ -173,7 +170,7 @@ class Transaction:
             self.abandon_files(job.video_folder, delay_s=0)
         else:
             self.write.zadd(keys.VIDEOS, {job.id: job.video_since or self.now})
-        if job.has_model_copy:
+        if job.profile or job.prototype:
             self.abandon_files(job.model_key, delay_s=0)
         if job.parts:
             for child in self.children(job):

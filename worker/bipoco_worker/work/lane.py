@@ -16,6 +16,7 @@ from bipoco_store.jobs.job import Lane
 from bipoco_store.jobs.tickets import Tickets
 from bipoco_store.processes.pulse import start_pulse
 from bipoco_store.processes.supervisor import give_up_on_setup_errors
+from bipoco_store.upgrade import is_upgraded
 from bipoco_worker.work.runner import Runner
 from bipoco_worker.work.task import Perform
 
@@ -43,7 +44,8 @@ def run_lane(
         os.nice(19)  # After the threads have started: on Linux they keep their priority, and so the lease.
     while True:
         try:
-            Tickets(connect(backend.settings), lane).deliver(runner.run, stopping.set)
+            if is_upgraded(backend.redis):  # A gateway does that, as it starts.
+                Tickets(connect(backend.settings), lane).deliver(runner.run, stopping.set)
         except RedisError as error:
             log.warning("Waiting for Redis", extra={"cause": str(error)})
         time.sleep(1)

@@ -1,10 +1,7 @@
 """The jobs of the prototypes lane: learn a motion prototype, or score with one. Neither needs a GPU."""
 
-from pathlib import Path
-
-from bipoco.errors import InputError
 from bipoco.prototypes import PrototypeModel, Source, Stretch, cut, learn_prototype, score_recording
-from bipoco_store.jobs.job import LearnJob, ListedJob, ScoreJob
+from bipoco_store.jobs.job import LearnJob, ListedJob
 from bipoco_worker.work.task import Outcome, Task
 
 
@@ -23,18 +20,10 @@ def perform_prototype_job(task: Task) -> Outcome:
         return None
     return score_recording(
         sources[0],
-        PrototypeModel.load(_prototype_file(task, job)),
+        PrototypeModel.load(task.fetch(job.model_key)),
         fps=job.fps,
         time_scale=job.time_scale,
         limits=limits,
         tracks_path=task.output,
         on_progress=on_progress,
     )
-
-
-def _prototype_file(task: Task, job: ScoreJob) -> Path:
-    if job.has_model_copy:
-        return task.fetch(job.model_key)
-    if (learned := task.backend.jobs.get(job.prototype or "")) is None:
-        raise InputError("The prototype was deleted before this job could use it.")
-    return task.fetch(learned.output_key)

@@ -7,17 +7,13 @@ from bipoco.profiles import Profile
 from bipoco.scoring.rescoring import rescore
 from bipoco.track_pipeline import score_recording
 from bipoco.tracks.files.reader import read_track_file
-from bipoco_store.jobs.job import JoinJob, Lane, PartJob, ScoreJob
+from bipoco_store.jobs.job import JoinJob, PartJob, ScoreJob
 from bipoco_store.jobs.parts import part_id
 from bipoco_worker.work.task import Outcome, Plan, Task
 
 
 def perform_scoring(scorer: VideoScorer, task: Task) -> Outcome:
     job = task.job
-    if job.lane is Lane.PROTOTYPES:  # Queued by release 0.1.0, which had no lane for them.
-        from bipoco_worker.work.prototypes import perform_prototype_job
-
-        return perform_prototype_job(task)
     if isinstance(job, PartJob):
         return _track_part(scorer, task, job)
     if isinstance(job, JoinJob):
@@ -102,10 +98,4 @@ def _join(scorer: VideoScorer, task: Task, whole: ScoreJob) -> Outcome:
 
 
 def _profile(task: Task, job: ScoreJob) -> Profile | None:
-    if job.profile is None:
-        return None
-    if job.has_model_copy:
-        return Profile.from_json(task.fetch(job.model_key).read_text(encoding="utf-8"))
-    if (document := task.backend.profiles.document(job.profile)) is None:
-        raise InputError("The camera profile was deleted before this job could use it.")
-    return Profile.from_json(document)
+    return Profile.from_json(task.fetch(job.model_key).read_text(encoding="utf-8")) if job.profile else None
