@@ -10,6 +10,7 @@ from bipoco_store.events.changes import ChangeType, note_change
 from bipoco_store.events.edges import edges
 from bipoco_store.events.event import Announced, Clock, StoredEvent
 from bipoco_store.events.lessons import Lesson
+from bipoco_store.events.listing import indexes_of
 from bipoco_store.events.outbox import Notice, NoticeType, announce
 from bipoco_store.jobs.transaction import Transaction
 from bipoco_store.keys import UNERASED
@@ -88,12 +89,7 @@ class Edits:
 
 
 def _index(event: StoredEvent) -> _Index:
-    muted = event.muted is not None
-    index: _Index = {
-        (keys.listing(event.owner, camera, kind, event.verdict, muted), event.position): 0
-        for camera in (keys.ANY, event.camera_id or keys.ANY)
-        for kind in (keys.ANY, event.kind)
-    }
+    index: _Index = {(key, event.position): 0 for key in indexes_of(event)}
     if event.muted:
         index[keys.muted_by(event.muted.lesson), event.id] = 0
     if event.ended_at is None:

@@ -39,15 +39,15 @@ class Filter:
         )
         return {keys.listing(owner, *choice) for choice in choices}
 
-    def admits(self, event: StoredEvent, cursor: str | None) -> bool:
+    def admits(self, event: StoredEvent, cursor: str | None = None) -> bool:
         low, high = self.bounds(cursor)
-        return (
-            low <= event.position < high
-            and (not self.cameras or event.camera in self.cameras)
-            and (not self.kinds or event.kind in self.kinds)
-            and (not self.verdicts or event.verdict in self.verdicts)
-            and self.muted in (None, event.muted is not None)
-        )
+        is_listed = not self.indexes(event.owner).isdisjoint(indexes_of(event))
+        return is_listed and low <= event.position < high and (event.open or not self.only_open)
+
+
+def indexes_of(event: StoredEvent) -> set[str]:
+    choices = product((keys.ANY, event.camera_id or keys.ANY), (keys.ANY, event.kind))
+    return {keys.listing(event.owner, *choice, event.verdict, event.muted is not None) for choice in choices}
 
 
 def newest_positions(redis: Redis, owner: str, wanted: Filter, limit: int, cursor: str | None) -> list[str]:
