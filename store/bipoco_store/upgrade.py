@@ -34,18 +34,16 @@ def is_upgraded(redis: Redis) -> bool:
 def upgrade(backend: Backend) -> None:
     if (layout := _layout(redis := backend.redis)) >= LAYOUT:
         return
-    job_ids = {str_if_bytes(key).removeprefix(keys.job("")) for key in redis.scan_iter(keys.job("*"), 1000)}
-    for job_id in job_ids:
-        if layout < 2:
-            transact(redis, partial(_upgrade_job, backend.profiles, job_id))
-        transact(redis, partial(_copy_model, backend, job_id))
+    for key in redis.scan_iter(keys.job("*"), 1000) if layout < 2 else ():
+        transact(redis, partial(_upgrade_job, backend.profiles, str_if_bytes(key).removeprefix(keys.job(""))))
     Tickets(redis, Lane.SCORING).restore()
-    for job_id in Tickets(redis, Lane.SCORING).job_ids():
+    running = map(str_if_bytes, redis.smembers(keys.RUNNING))
+    for job_id in [*running, *(each for lane in Lane for each in Tickets(redis, lane).job_ids())]:
+        transact(redis, partial(_copy_model, backend, job_id))
         transact(redis, partial(_move_to_own_lane, redis, job_id))
     transact(redis, _move_job_webhooks)
     redis.set(keys.LAYOUT, LAYOUT)
-    if job_ids:
-        log.info("Stored jobs upgraded", extra={"jobs": len(job_ids)})
+    log.info("Stored records are up to date")
 
 
 def _layout(redis: Redis) -> int:
@@ -59,18 +57,17 @@ def _copy_model(backend: Backend, job_id: str, transaction: Transaction) -> None
     with suppress(FileNotFoundError), backend.files.open(job.model_key):
         return
     if job.profile and (document := backend.profiles.document(job.profile)):
-        backend.put_bytes(job.model_key, document.encode())
-    elif job.prototype and (learned := transaction.get(job.prototype)):
-        with backend.files.open(learned.output_key) as file:
-            backend.put_bytes(job.model_key, file.read())
-    else:
-        job.status, job.error = Status.FAILED, "Its profile or prototype was deleted before it could run."
-        transaction.put(job)
+        return backend.put_bytes(job.model_key, document.encode())
+    if job.prototype and (learned := transaction.get(job.prototype)):
+        with suppress(FileNotFoundError), backend.files.open(learned.output_key) as file:
+            return backend.put_bytes(job.model_key, file.read())
+    job.status, job.error = Status.FAILED, "Its profile or prototype was deleted before it could run."
+    transaction.put(job)
 
 
 def _move_to_own_lane(redis: Redis, job_id: str, transaction: Transaction) -> None:
     """0.1.0 queued prototype jobs with the other scores."""
-    if (job := transaction.get(job_id)) is None or job.lane is not Lane.SCORING:
+    if (job := transaction.get(job_id)) is None or job.lane is Lane.PROTOTYPES:
         Tickets(redis, Lane.SCORING).withdraw(job_id, transaction.write)
         if job and job.status is Status.QUEUED:
             transaction.send_to_back(job)

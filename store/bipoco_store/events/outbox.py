@@ -1,4 +1,4 @@
-"""What alerts and webhooks are sent from. A notice is added in the transaction that stores what it tells of."""
+"""What alerts and webhooks are sent from. A notice is stored in one transaction with what it tells of."""
 
 from collections.abc import Mapping
 from enum import StrEnum
