@@ -12,9 +12,9 @@ import typer
 
 from bipoco.errors import InputError
 from bipoco.exports import events_csv, frames_csv, timeline_png
-from bipoco.exports.annotate import frames_around, write_annotated
 from bipoco.progress import ProgressCallback
 from bipoco.results.result import Result
+from bipoco.video.annotate import frames_around, write_annotated
 from bipoco_cli.console import print_error, progress_bar
 from bipoco_cli.destinations import Destination, check_destinations
 from bipoco_cli.inputs import ANNOTATED_SUFFIX, printable

@@ -8,8 +8,8 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from bipoco.exports.chart import Columns
-from bipoco.exports.drawing import clock_text
+from bipoco.drawing import clock_text
+from bipoco.results.chart import Columns
 from bipoco.results.result import Result
 from bipoco_cli.console import console
 from bipoco_cli.inputs import printable

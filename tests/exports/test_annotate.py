@@ -6,10 +6,9 @@ import pytest
 
 from bipoco.errors import InputError
 from bipoco.exports import overlay
-from bipoco.exports.annotate import frames_around
 from bipoco.results.kinds import KINDS, Kind
 from bipoco.results.tracks_file import TracksWriter, read_tracks
-from bipoco.video.annotate import write_annotated
+from bipoco.video.annotate import frames_around, write_annotated
 from bipoco.video.reader import probe_video
 from tests.exports.results import LEFT_WRIST, STANDING, result_of, write_tracks
 from tests.video.clips import read_all, read_pictures, times_of, write_clip

@@ -5,9 +5,10 @@ import cv2
 import numpy as np
 import pytest
 
-from bipoco.exports import events_csv, frames_csv, timeline, timeline_png
-from bipoco.exports.chart import LIGHT
-from bipoco.exports.drawing import clock_text
+from bipoco.drawing import clock_text
+from bipoco.exports import events_csv, frames_csv, timeline_png
+from bipoco.results import timeline
+from bipoco.results.chart import LIGHT
 from bipoco.results.frames import FrameScores
 from bipoco.results.result import Gap
 from tests.exports.results import result_of

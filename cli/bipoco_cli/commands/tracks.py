@@ -24,9 +24,9 @@ def export(
     rotate: options.Rotate = 0,
 ) -> None:
     """Write each person's pose in every frame of a video."""
+    from bipoco.exports.alphapose import write_alphapose
     from bipoco.pipeline import VideoScorer
     from bipoco.results.tracks_file import read_tracks
-    from bipoco.tracks.files.alphapose import write_alphapose
 
     sources = find_videos(videos)
     destination = Destination(out, ".tracks.json", sources, names_one_file(videos))

@@ -1,6 +1,6 @@
 """Results as files for people and spreadsheets."""
 
 from bipoco.exports.tables import events_csv, frames_csv
-from bipoco.exports.timeline import timeline_png
+from bipoco.results.timeline import timeline_png
 
 __all__ = ["events_csv", "frames_csv", "timeline_png"]

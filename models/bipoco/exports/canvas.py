@@ -3,7 +3,7 @@
 import numpy as np
 
 from bipoco.arrays import Image
-from bipoco.exports.chart import DARK
+from bipoco.results.chart import DARK
 from bipoco.video.encoding import even_size
 from bipoco.video.frame import Frame
 

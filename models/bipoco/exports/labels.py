@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Floats, Image
-from bipoco.exports.chart import DARK
-from bipoco.exports.drawing import Colour, draw_text, text_width
+from bipoco.drawing import Colour, draw_text, text_width
+from bipoco.results.chart import DARK
 
 _STEPS_OFF = (1, 2, 3, 5, 8, 13, 21)
 """In heights of the label."""

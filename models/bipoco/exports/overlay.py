@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Image, Ints
-from bipoco.exports.drawing import Colour
+from bipoco.drawing import Colour
 from bipoco.exports.labels import Labels
 from bipoco.results.kinds import KINDS
 from bipoco.results.scored_tracks import ScoredTracks

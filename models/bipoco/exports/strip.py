@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from bipoco.arrays import Floats, Image
+from bipoco.drawing import clock_text, draw_text, text_width
 from bipoco.exports import overlay
-from bipoco.exports.chart import DARK, Columns, draw_chart
-from bipoco.exports.drawing import clock_text, draw_text, text_width
+from bipoco.results.chart import DARK, Columns, draw_chart
 from bipoco.results.kinds import KINDS
 from bipoco.results.result import Gap, Result
 

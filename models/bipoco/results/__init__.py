@@ -1,1 +1,1 @@
-"""What both methods produce: frame scores, events and scored tracks. Needs only numpy."""
+"""What both methods produce: frame scores, events and scored tracks. Only its charts need more than numpy."""

@@ -15,19 +15,11 @@ from bipoco.results.events import DEFAULT_THRESHOLD, Event, find_events
 from bipoco.results.frames import FrameScores
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import read_tracks
+from bipoco.video_info import Gap, VideoInfo
+
+__all__ = ["Gap", "ModelInfo", "Result", "VideoInfo"]
 
 RESULT_FORMAT = 3
-
-
-@dataclass(frozen=True)
-class VideoInfo:
-    """Measured while decoding, not read from the header. The size is the one a player shows."""
-
-    width: int
-    height: int
-    frames: int
-    fps: float
-    duration_s: float
 
 
 @dataclass(frozen=True)
@@ -41,14 +33,6 @@ class ModelInfo:
     tracker: str | None = None
     scorer: str | None = None
     profile: str | None = None
-
-
-@dataclass(frozen=True)
-class Gap:
-    """A stretch of the recording that could not be read."""
-
-    start_s: float
-    end_s: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +60,7 @@ class Result:
         return f"<Result of {self.video.duration_s:.1f} s, {len(self.frames)} frames: {found}{warned}>"
 
     def _repr_png_(self) -> bytes:
-        from bipoco.exports import timeline_png  # Exports are built on results.
+        from bipoco.results.timeline import timeline_png  # Only drawing needs OpenCV.
 
         return timeline_png(self)
 

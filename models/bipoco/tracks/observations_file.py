@@ -11,8 +11,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from bipoco.errors import InputError
-from bipoco.results.result import Gap, VideoInfo
 from bipoco.tracks.observations import Observations, Observed
+from bipoco.video_info import Gap, VideoInfo
 
 OBSERVATIONS_FORMAT = 2
 """Format 1 has no `lying` and `fighting`, which are then unknown."""

@@ -1,18 +1,35 @@
 """Scores over time, as bars: the body of the timeline picture, of the video's strip and of the terminal's."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import cv2
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Image, Ints
-from bipoco.exports.drawing import Colour
-from bipoco.results.result import Result
+from bipoco.drawing import Colour
+from bipoco.results.events import Event
+from bipoco.results.frames import FrameScores
 from bipoco.video.pauses import before_pauses
+from bipoco.video_info import Gap, VideoInfo
 
 ERROR_RANGE = (-2, 6)
 """Prediction errors at the foot and the top of a chart, in standard deviations."""
+
+
+class Charted(Protocol):
+    """What a chart needs of a `Result`, which draws itself with one."""
+
+    @property
+    def video(self) -> VideoInfo: ...
+    @property
+    def frames(self) -> FrameScores: ...
+    @property
+    def threshold(self) -> float: ...
+    @property
+    def events(self) -> list[Event]: ...
+    @property
+    def gaps(self) -> list[Gap]: ...
 
 
 @dataclass(frozen=True)
@@ -58,7 +75,7 @@ class Columns:
     count: int
 
     @classmethod
-    def spanning(cls, result: Result, count: int, first: int = 0, last: int = -1) -> Self:
+    def spanning(cls, result: Charted, count: int, first: int = 0, last: int = -1) -> Self:
         time_s = result.frames.time_s
         return cls(float(time_s[first]), float(time_s[last]) + 1 / result.video.fps, count)
 
@@ -73,7 +90,7 @@ class Columns:
                 covered[self.at(start_s) : self.at(end_s) + 1] = True
         return covered
 
-    def peaks(self, result: Result, score: Floats | None = None) -> Floats:
+    def peaks(self, result: Charted, score: Floats | None = None) -> Floats:
         """The highest score in each column, so that no brief alarm is averaged away. NaN without any."""
         time_s, score = result.frames.time_s, result.frames.score if score is None else score
         middles_s = self.start_s + (np.arange(self.count) + 0.5) * (self.end_s - self.start_s) / self.count
@@ -87,7 +104,7 @@ class Columns:
         return peaks
 
 
-def draw_chart(result: Result, columns: Columns, height: int, theme: Theme) -> Image:
+def draw_chart(result: Charted, columns: Columns, height: int, theme: Theme) -> Image:
     """One pixel for each column; 0 is at the bottom, 1 at the top, and the threshold is dashed."""
     peaks = columns.peaks(result)
     frame_s = 1 / result.video.fps

@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Image
-from bipoco.exports.chart import DARK, ERROR_RANGE, LIGHT, Columns, draw_chart
-from bipoco.exports.drawing import clock_text, draw_text, text_width
+from bipoco.drawing import clock_text, draw_text, text_width
+from bipoco.results.chart import DARK, ERROR_RANGE, LIGHT, Charted, Columns, draw_chart
 from bipoco.results.events import Event
 from bipoco.results.kinds import Kind
-from bipoco.results.result import Result
 
 WIDTH, HEIGHT = 1400, 380
 LEFT, RIGHT, TOP, BOTTOM = 64, 1360, 84, 334
@@ -19,7 +18,7 @@ _TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 180
 _MOST_TICKS = 12
 
 
-def timeline_png(result: Result) -> bytes:
+def timeline_png(result: Charted) -> bytes:
     image = np.full((HEIGHT, WIDTH, 3), LIGHT.background, np.uint8)
     columns = Columns.spanning(result, RIGHT - LEFT)
     image[TOP:BOTTOM, LEFT:RIGHT] = draw_chart(result, columns, BOTTOM - TOP, LIGHT)
@@ -34,11 +33,11 @@ def timeline_png(result: Result) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
-def _has_errors(result: Result) -> bool:
+def _has_errors(result: Charted) -> bool:
     return not np.isnan(result.frames.prediction_error).all()
 
 
-def _draw_heading(image: Image, result: Result) -> None:
+def _draw_heading(image: Image, result: Charted) -> None:
     count = len(result.events)
     title = f"{count or 'No'} event{'' if count == 1 else 's'} in {clock_text(result.video.duration_s)}"
     draw_text(image, title, LEFT, 40, 22, LIGHT.alarm if count else LIGHT.text)
