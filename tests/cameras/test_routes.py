@@ -78,7 +78,7 @@ def test_a_camera_can_be_set_read_sent_back_and_deleted(service, name):
         ({"url": [f"rtsp://admin:{PASSWORD}@127.0.0.1/"]}, "url"),
         ({"ur1": f"rtsp://admin:{PASSWORD}@127.0.0.1/"}, "ur1"),
         ({"url": "no-such-clip.mp4"}, "rtsp://"),
-        ({"ignore": [[[0, 0], [640, 0], [640, 480]]]}, "ignore"),
+        ({"ignore": [[[0, 0], [640, 0], [640, 480]]]}, "not pixels"),
         ({"ignore": [[[0, 0], [1, 1]]]}, "at least 3"),
         ({"kinds": ["falls"]}, "'fall'"),
         ({"rotate": 45}, "rotate"),
@@ -92,6 +92,26 @@ def test_wrong_settings_are_refused_by_name(service, settings, words):
     assert response.status_code in (404, 422) and words in response.json()["detail"]
     assert PASSWORD not in response.text
     assert service.client.get("/v1/cameras/wrong").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("a/b", "/"), ("a%2Fb", "/"), ("%E2%80%8B%E2%80%8D", "invisible"), ("%E3%85%A4", "invisible")],
+)
+def test_a_name_that_could_not_be_shown_or_reached_is_refused(service, name, words):
+    response = service.client.put(f"/v1/cameras/{name}", json={})
+    assert response.status_code == 422 and words in response.json()["detail"]
+
+
+def test_a_save_over_someone_elses_is_refused(service):
+    etag = f'"{put_camera(service, "shared")["revision"]}"'
+    assert service.client.get("/v1/cameras/shared").headers["ETag"] == etag
+    saves = [
+        service.client.put("/v1/cameras/shared", json={"rotate": rotate}, headers={"If-Match": etag})
+        for rotate in (90, 180)
+    ]
+    assert [each.status_code for each in saves] == [200, 412]
+    assert service.get("/v1/cameras/shared")["rotate"] == 90
 
 
 @pytest.mark.parametrize(

@@ -84,3 +84,11 @@ def test_a_later_releases_ledger_is_left_alone(tmp_path):
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(BipocoError, match="upgrade"):
         Ledger(tmp_path / "sent")
+
+
+def test_frigates_sped_up_previews_are_no_footage(tmp_path):
+    paths = [tmp_path / name for name in ("recordings/hall/05.09.mp4", "clips/previews/hall/1-2.mp4")]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.touch()
+    assert [each.path for each in folder.recordings_in(tmp_path)] == paths[:1]

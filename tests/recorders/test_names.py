@@ -73,6 +73,8 @@ def test_day_and_month_are_not_guessed(order, months):
         ("/nas", "hall/2026/03/14/a.mp4", "hall"),
         ("/nas", "hall/20260314PM/a.mp4", "hall"),
         ("/nas", "2026-03-14/14/hall/05.09.mp4", "hall"),
+        ("/events", "3/2026-03-14/1234/1234-video.mp4", "3"),
+        ("/events/3", "2026-03-14/1235/1235-video.mp4", "3"),
         ("/nas", "4K03/2026-03-14/002/dav/14/a.dav", "4K03-002"),
     ],
 )

@@ -62,7 +62,6 @@ def watch(
     ] = False,
 ) -> None:
     """Print a camera's events as JSON lines, or send a recorder's finished files to the service."""
-    from bipoco.video.address import masked
     from bipoco.video.shape import check_rotate, parse_aspect
 
     check_rotate(rotate or 0)
@@ -74,7 +73,9 @@ def watch(
         _watch_camera(source, profile, threshold, aspect, rotate or 0)
         return
     if not (folder := Path(source).resolve()).is_dir():
-        raise InputError(f"{printable(Path(masked(source)))} is neither a folder nor an rtsp:// address.")
+        may_hold_secrets = source.lower().startswith("rtsp") or any(sign in source for sign in "@?=:")
+        shown = "That" if may_hold_secrets else printable(Path(source))
+        raise InputError(f"{shown} is neither a folder nor an rtsp:// address.")
     if threshold is not None:
         raise InputError("--threshold is for a camera's stream. The service finds a folder's events.")
 

@@ -20,18 +20,25 @@ SILENCE_S = 90.0
 _NOT_RECORDINGS = (".", "@", "#", "$")
 """How the names of hidden files, and of a NAS's thumbnail and waste folders, begin."""
 
+_PREVIEW_FOLDERS = (("clips", "previews"), ("clips", "review"))
+"""Frigate's sped-up copies, in which every walker runs."""
+
 
 @dataclass(frozen=True)
-class Recording:
+class RecordedFile:
     path: Path
     size: int
     mtime_ns: int
     inode: int
 
 
-def recordings_in(folder: Path) -> Iterator[Recording]:
+def recordings_in(folder: Path) -> Iterator[RecordedFile]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(_NOT_RECORDINGS)]
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith(_NOT_RECORDINGS) and (Path(parent).name, name) not in _PREVIEW_FOLDERS
+        ]
         for name in names:
             path = Path(parent, name)
             if path.suffix.lower() in VIDEO_SUFFIXES and not (
@@ -42,24 +49,24 @@ def recordings_in(folder: Path) -> Iterator[Recording]:
                         yield look_at(path)
 
 
-def look_at(path: Path) -> Recording:
+def look_at(path: Path) -> RecordedFile:
     status = path.stat()
-    return Recording(path, status.st_size, status.st_mtime_ns, status.st_ino)
+    return RecordedFile(path, status.st_size, status.st_mtime_ns, status.st_ino)
 
 
 class Settling:
     """Goes by what it sees change, since a copy in progress may already have an old modification time."""
 
     def __init__(self) -> None:
-        self._same_since: dict[Recording, float] = {}
+        self._same_since: dict[RecordedFile, float] = {}
         self._first_seen: dict[Path, float] = {}
 
-    def observe(self, waiting: list[Recording]) -> None:
+    def observe(self, waiting: list[RecordedFile]) -> None:
         now = time.monotonic()
         self._same_since = {each: self._same_since.get(each, now) for each in waiting}
         self._first_seen = {each.path: self._first_seen.get(each.path, now) for each in waiting}
 
-    def is_finished(self, recording: Recording, *, later: Recording | None) -> bool:
+    def is_finished(self, recording: RecordedFile, *, later: RecordedFile | None) -> bool:
         """`later` is the same camera's newest file, if that is another."""
         still_s = time.monotonic() - self._same_since[recording]
         if not SETTLE_S <= still_s < SILENCE_S:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bipoco.errors import BipocoError
-from bipoco_cli.recorders.folder import Recording
+from bipoco_cli.recorders.folder import RecordedFile
 
 LEDGER_FORMAT = 1
 
@@ -25,7 +25,7 @@ _SCHEMA = f"""
 """
 
 
-def fingerprint(recording: Recording) -> str:
+def fingerprint(recording: RecordedFile) -> str:
     """Of the size and both ends, which tells recordings apart without reading them whole."""
     with recording.path.open("rb") as file:
         start = file.read(_SAMPLE_BYTES)
@@ -46,13 +46,13 @@ class Ledger:
         except sqlite3.DatabaseError as error:
             raise BipocoError(f"The list of sent files, {path}, can't be opened: {error}.") from error
 
-    def has(self, recording: Recording) -> bool:
+    def has(self, recording: RecordedFile) -> bool:
         """Quick, for files that are just as they were."""
         query = "SELECT 1 FROM sent WHERE path = ? AND size = ? AND mtime_ns = ?"
         values = (os.fsencode(recording.path), recording.size, recording.mtime_ns)
         return self._database.execute(query, values).fetchone() is not None
 
-    def has_content(self, recording: Recording, content: str) -> bool:
+    def has_content(self, recording: RecordedFile, content: str) -> bool:
         """Whether it is a file that was sent, and has since been touched or renamed."""
         rows = self._database.execute("SELECT path, inode FROM sent WHERE fingerprint = ?", (content,))
         earlier = [(Path(os.fsdecode(path)), inode) for path, inode in rows]
@@ -61,12 +61,12 @@ class Ledger:
             for path, inode in earlier
         )
 
-    def add(self, recording: Recording, content: str) -> None:
+    def add(self, recording: RecordedFile, content: str) -> None:
         path, inode = os.fsencode(recording.path), str(recording.inode)
         values = (path, recording.size, recording.mtime_ns, content, inode, time.time())
         self._database.execute("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?)", values)
 
-    def forget_removed(self, present: Iterable[Recording]) -> None:
+    def forget_removed(self, present: Iterable[RecordedFile]) -> None:
         now = time.time()
         with self._database:
             self._database.execute("BEGIN")

@@ -68,11 +68,16 @@ def camera_of(path: PurePath, watched: PurePath) -> str:
         is_year = re.fullmatch(r"20\d\d/(0?[1-9]|1[0-2])", f"{folder}/{following}")  # And not room 2012.
         if is_year or any(re.fullmatch(pattern, folder) for pattern in _CALENDAR_FOLDERS):
             in_calendar = True
-        elif folder not in _FORMAT_FOLDERS and not (in_calendar and re.fullmatch(r"\d\d?", folder)):
+        elif folder not in _FORMAT_FOLDERS and not (in_calendar and _is_hour_or_event(folder, following)):
             names[depth] = folder.strip("/")
             in_calendar = in_calendar and (folder.isdecimal() or depth >= len(watched.parts))
     below = [name for depth, name in names.items() if depth >= len(watched.parts)]
     return "-".join(below or [*names.values()][-1:]) or "recorder"
+
+
+def _is_hour_or_event(folder: str, following: str) -> bool:
+    """ZoneMinder gives each event a folder, as in `1234/1234-video.mp4`."""
+    return folder.isdecimal() and (len(folder) <= 2 or following.startswith(f"{folder}-video."))
 
 
 def read_stamp(path: PurePath, order: DateOrder | None = None) -> Stamp | None:

@@ -14,7 +14,7 @@ from bipoco.errors import InputError
 from bipoco_cli.console import console, print_error
 from bipoco_cli.inputs import printable
 from bipoco_cli.recorders.clock import RecorderClock
-from bipoco_cli.recorders.folder import Recording, Settling, look_at, recordings_in
+from bipoco_cli.recorders.folder import RecordedFile, Settling, look_at, recordings_in
 from bipoco_cli.recorders.ledger import Ledger, fingerprint
 from bipoco_cli.recorders.names import camera_of
 from bipoco_service.client import Client, ServiceAwayError, ServiceError
@@ -43,7 +43,7 @@ class Choices:
 
 def send_folder(
     folder: Path, url: str, api_key: str | None, clock: RecorderClock, choices: Choices, *, once: bool
-) -> set[Recording]:
+) -> set[RecordedFile]:
     """Returns the files that were refused, and only if `once`."""
     name = hashlib.sha256(os.fsencode(f"{url.rstrip('/')} {folder}")).hexdigest()[:32]
     ledger_path = ServiceSettings().data_dir / "watch" / f"{name}.sqlite"
@@ -63,7 +63,7 @@ class FolderSender:
         self._settling = Settling()
         self._forget_at = 0.0
         self._is_away = False
-        self.refused: dict[Recording, float] = {}
+        self.refused: dict[RecordedFile, float] = {}
         """Until when. Bad input waits for a change, or a restart with the option that it needs."""
 
     def run(self) -> None:
@@ -87,7 +87,7 @@ class FolderSender:
         while self._send_finished([each for each in self._waiting() if each.path in paths]):
             time.sleep(POLL_S)
 
-    def _waiting(self) -> list[Recording]:
+    def _waiting(self) -> list[RecordedFile]:
         present = list(recordings_in(self._folder))
         if present and time.time() > self._forget_at:
             self._ledger.forget_removed(present)
@@ -104,7 +104,7 @@ class FolderSender:
             and not self._ledger.has(recording)
         ]
 
-    def _send_finished(self, waiting: list[Recording]) -> int:
+    def _send_finished(self, waiting: list[RecordedFile]) -> int:
         """Oldest first, so that a fall can be joined over two files. Returns how many still wait."""
         waiting.sort(key=lambda recording: (recording.mtime_ns, recording.path))
         self._settling.observe(waiting)
@@ -130,7 +130,7 @@ class FolderSender:
                     print_error(f"{printable(recording.path)} was not sent: {error}")
         return unfinished
 
-    def _send(self, recording: Recording) -> None:
+    def _send(self, recording: RecordedFile) -> None:
         content = fingerprint(recording)
         if not self._ledger.has_content(recording, content):
             name = recording.path.relative_to(self._folder.parent).as_posix()
@@ -152,11 +152,11 @@ class FolderSender:
         self._ledger.add(recording, content)
         self.refused.pop(recording, None)
 
-    def _series(self, recording: Recording) -> tuple[str, str]:
+    def _series(self, recording: RecordedFile) -> tuple[str, str]:
         """Files that one writer makes one after another."""
         return self._camera(recording), recording.path.suffix
 
-    def _camera(self, recording: Recording) -> str:
+    def _camera(self, recording: RecordedFile) -> str:
         if self._choices.camera:
             return self._choices.camera
         return printable(Path(camera_of(recording.path, self._folder)))[-_MAX_CAMERA_LENGTH:]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from bipoco.progress import ProgressCallback, ignore_progress
+from bipoco.results.carryover import NOTHING_CARRIED
 from bipoco.results.events import DEFAULT_THRESHOLD
 from bipoco.results.frames import FrameScores
 from bipoco.results.result import Result
@@ -61,10 +62,11 @@ def result_of(
     threshold: float = DEFAULT_THRESHOLD,
     tracks_path: Path | None = None,
 ) -> Result:
-    frames, tracks = [], []
+    frames, tracks, carryover = [], [], NOTHING_CARRIED
     with TracksWriter(tracks_path) if tracks_path else nullcontext() as writer:
         for settled in scorer.stream(pieces, size, profile=profile, rules=rules, threshold=threshold):
             frames.append(settled.frames)
+            carryover = settled.carryover
             if writer:
                 writer.write(settled.tracks)
             else:
@@ -84,4 +86,5 @@ def result_of(
         header.warnings + (profile.doubts(model, header.view) if profile else []),
         header.gaps,
         tracks_source=tracks_path or ScoredTracks.concatenate(tracks),
+        carryover=carryover,
     )

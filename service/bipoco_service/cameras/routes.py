@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Header, HTTPException, Query, Response
 from pydantic import AwareDatetime
 
 from bipoco.errors import InputError
-from bipoco.video.address import check_address, masked
+from bipoco.video.address import check_address, has_mask, masked
 from bipoco_service.cameras.schemas import (
     CameraList,
     CameraRequest,
@@ -17,6 +17,7 @@ from bipoco_service.cameras.schemas import (
     CameraView,
     LessonList,
     LessonView,
+    revision_of,
 )
 from bipoco_service.cameras.stills import still_jpeg
 from bipoco_service.cameras.upkeep import erase_camera, erase_pictures
@@ -24,7 +25,7 @@ from bipoco_service.context import Caller, TheCaller, pick
 from bipoco_service.downloads import answers_with
 from bipoco_service.events.routes import Width
 from bipoco_service.problems import not_found
-from bipoco_store.cameras.camera import Camera, CameraName, CameraSettings
+from bipoco_store.cameras.camera import Camera, CameraName, CameraSettings, normal_name
 from bipoco_store.connection import redis_time
 
 log = logging.getLogger(__name__)
@@ -36,8 +37,8 @@ _ROUNDING_S = 1e-6
 """Times are answered to the microsecond, and a page's `next` must still find its frame."""
 
 
-def _own_camera(caller: TheCaller, name: CameraName) -> Camera:
-    if (camera := caller.gateway.cameras.get(caller.owner, name)) is None:
+def _own_camera(caller: TheCaller, name: str) -> Camera:
+    if (camera := caller.gateway.cameras.get(caller.owner, normal_name(name))) is None:
         raise not_found("camera")
     return camera
 
@@ -47,21 +48,27 @@ TheCamera = Annotated[Camera, Depends(_own_camera)]
 
 @router.get("")
 def list_cameras(caller: TheCaller) -> CameraList:
-    return CameraList(
-        cameras=[get_camera(caller, each) for each in caller.gateway.cameras.of_owner(caller.owner)]
-    )
+    return CameraList(cameras=[_view(caller, each) for each in caller.gateway.cameras.of_owner(caller.owner)])
 
 
 @router.get("/{name}")
-def get_camera(caller: TheCaller, camera: TheCamera) -> CameraView:
+def get_camera(caller: TheCaller, camera: TheCamera, response: Response) -> CameraView:
+    view = _view(caller, camera)
+    response.headers["ETag"] = f'"{view.revision}"'
+    return view
+
+
+def _view(caller: Caller, camera: Camera) -> CameraView:
     return CameraView.of(camera, caller.gateway.cameras.status(camera))
 
 
-@router.put("/{name}", max_body_size=2**18)
+@router.put("/{name:path}", max_body_size=2**18)
 def set_camera(
     caller: TheCaller,
     name: CameraName,
     wanted: CameraRequest,
+    response: Response,
+    if_match: Annotated[str | None, Header(description="Refuse if the camera has another ETag.")] = None,
     if_none_match: Annotated[Literal["*"] | None, Header(description="Refuse a name that is in use.")] = None,
 ) -> CameraView:
     """Replaces all settings. With a `url`, it is watched. `privacy` erases earlier pictures too."""
@@ -72,6 +79,8 @@ def set_camera(
     def settle(before: CameraSettings | None) -> CameraSettings:
         if before and if_none_match:
             raise HTTPException(412, "There is already a camera of that name.")
+        if if_match and not (before and (if_match == "*" or revision_of(before) in if_match)):
+            raise HTTPException(412, "Someone else has changed or deleted this camera since you read it.")
         url = _address(caller, wanted.url, before.url if before else None)
         return CameraSettings.model_validate(vars(wanted) | {"url": url})
 
@@ -81,7 +90,7 @@ def set_camera(
     if not camera.settings.url:
         gateway.events.interrupt(camera)
     log.info("Camera set", extra={"camera_id": camera.id})
-    return get_camera(caller, camera)
+    return get_camera(caller, camera, response)
 
 
 def _address(caller: Caller, wanted: str | None, stored: str | None) -> str | None:
@@ -95,8 +104,8 @@ def _address(caller: Caller, wanted: str | None, stored: str | None) -> str | No
             403, "Only the owner `default` and those in BIPOCO_CAMERA_OWNERS may set an address."
         )
     check_address(wanted)
-    if "***" in wanted and masked(wanted) == wanted:
-        raise InputError("The address has changed, so write the password in place of ***.")
+    if has_mask(wanted):
+        raise InputError("The address has changed, so write it whole, with the password in place of ***.")
     return wanted
 
 

@@ -1,5 +1,6 @@
 """The JSON of cameras."""
 
+import hashlib
 from datetime import datetime
 from typing import Any, Self
 from urllib.parse import quote, urlencode
@@ -19,7 +20,9 @@ class CameraRequest(CameraSettings):
     def _without_what_answers_add(cls, body: Any) -> Any:
         if not isinstance(body, dict):
             return body
-        return {name: value for name, value in body.items() if name not in ("name", "status", "links")}
+        return {
+            name: value for name, value in body.items() if name not in ("name", "status", "revision", "links")
+        }
 
 
 class StatusView(Condition):
@@ -28,10 +31,11 @@ class StatusView(Condition):
 
 
 class CameraView(CameraSettings):
-    """The password in `url` is shown as `***`."""
+    """Whatever may be secret in `url` is shown as `***`."""
 
     name: str
     status: StatusView
+    revision: str = Field(description="The ETag. Send it as `If-Match`, so as not to undo another's save.")
     links: dict[str, str]
 
     @classmethod
@@ -41,10 +45,17 @@ class CameraView(CameraSettings):
         derived = {
             "url": url and masked(url),
             "name": camera.name,
+            "revision": revision_of(camera.settings),
             "status": vars(status) | {"online": status.online},
             "links": links | {name: f"{address}/{name}" for name in ("still", "scores", "lessons")},
         }
         return cls.model_validate(vars(camera.settings) | derived)
+
+
+def revision_of(settings: CameraSettings) -> str:
+    """Of the settings as they are shown, or a reader could test guesses at the password against it."""
+    shown = settings.model_copy(update={"url": settings.url and masked(settings.url)})
+    return hashlib.sha256(shown.model_dump_json().encode()).hexdigest()[:20]
 
 
 class CameraList(BaseModel):
@@ -55,6 +66,7 @@ class CameraScore(BaseModel):
     time: datetime
     score: float | None = Field(description="From 0 to 1; null where nobody could be scored.")
     kind: Kind | None
+    prediction_error: float | None
     people: int
     track_id: int | None
 

@@ -12,12 +12,28 @@ from bipoco.rules import Rules
 from bipoco.video.shape import parse_aspect
 from bipoco_store.record import Record, new_id
 
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
+"""Unicode counts these fillers as letters or symbols, but they print as nothing."""
+
+
+def normal_name(name: str) -> str:
+    """macOS spells a folder's "ü" as two characters, and a keyboard as one."""
+    return unicodedata.normalize("NFC", name)
+
 
 def _plain_name(name: str) -> str:
-    if name.strip() in ("", ".", ".."):
-        raise InputError("A camera's name can't be blank, `.` or `..`.")
-    # macOS spells a folder's "ü" as two characters, and a keyboard as one.
-    return unicodedata.normalize("NFC", name)
+    if any(each == "/" or unicodedata.category(each) == "Cc" for each in name):
+        raise InputError("A camera's name can't hold a / or a control character.")
+    visible = (each for each in name if unicodedata.category(each)[0] not in "CMZ")
+    if "".join(visible).strip(_BLANK_LETTERS) in ("", ".", ".."):
+        raise InputError("A camera's name can't be blank, invisible, `.` or `..`.")
+    return normal_name(name)
+
+
+def _in_shares(polygon: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    if not all(0 <= value <= 1 for point in polygon for value in point):
+        raise ValueError("Points are shares of the picture's width and height, from 0 to 1, and not pixels")
+    return polygon
 
 
 def _valid_aspect(aspect: str) -> str:
@@ -25,14 +41,10 @@ def _valid_aspect(aspect: str) -> str:
     return aspect
 
 
-CameraName = Annotated[
-    str,
-    StringConstraints(min_length=1, max_length=100, pattern=r"^[^/\x00-\x1f\x7f-\x9f]+$"),
-    AfterValidator(_plain_name),
+CameraName = Annotated[str, StringConstraints(min_length=1, max_length=100), AfterValidator(_plain_name)]
+Polygon = Annotated[
+    list[tuple[float, float]], Field(min_length=3, max_length=100), AfterValidator(_in_shares)
 ]
-
-Share = Annotated[float, Field(ge=0, le=1)]
-Polygon = Annotated[list[tuple[Share, Share]], Field(min_length=3, max_length=100)]
 
 
 class CameraSettings(BaseModel):
@@ -45,6 +57,9 @@ class CameraSettings(BaseModel):
     aspect: Annotated[str, AfterValidator(_valid_aspect)] | None = None
     rotate: Literal[0, 90, 180, 270] | None = Field(default=None, description="Degrees, clockwise.")
     privacy: Literal["skeleton"] | None = None
+    notify: list[Annotated[str, Field(max_length=100)]] | None = Field(
+        default=None, max_length=50, description="The names of the receivers to alert. By default, all."
+    )
 
     @property
     def rules(self) -> Rules:
@@ -56,6 +71,9 @@ class CameraSettings(BaseModel):
 
 
 class Camera(Record):
+    format: int = 2
+    """Format 1 lacks settings, which take their defaults."""
+
     owner: str
     name: str
     settings: CameraSettings = CameraSettings()
