@@ -23,6 +23,20 @@ ProfileFile = Annotated[
     Path | None,
     typer.Option("--profile", exists=True, dir_okay=False, help="A profile from `bipoco calibrate`."),
 ]
+CameraFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--camera", exists=True, dir_okay=False, help="A camera's settings as JSON: zones, hours and so on."
+    ),
+]
+RecordedAt = Annotated[
+    str | None,
+    typer.Option(
+        "--recorded-at",
+        metavar="TIME",
+        help="When it starts, as 2026-03-14T03:12:00, for the camera's hours.",
+    ),
+]
 Threshold = Annotated[
     float | None, typer.Option("--threshold", help="Events are scores over this, 0 to 1. Default: 0.5.")
 ]

@@ -15,6 +15,7 @@ from bipoco.exports import events_csv, frames_csv, timeline_png
 from bipoco.progress import ProgressCallback
 from bipoco.results.result import Result
 from bipoco.video.annotate import frames_around, write_annotated
+from bipoco.zones.settings import Zone
 from bipoco_cli.console import print_error, progress_bar
 from bipoco_cli.destinations import Destination, check_destinations
 from bipoco_cli.inputs import ANNOTATED_SUFFIX, printable
@@ -72,6 +73,7 @@ class Outputs:
         fps: float | None = None,
         aspect: str | None = None,
         rotate: int = 0,
+        zones: Sequence[Zone] = (),
         has_picture: Callable[[Path], bool] = lambda _: True,
     ) -> None:
         """Run `score(input, tracks_path, on_progress)` in this process on each input."""
@@ -94,6 +96,7 @@ class Outputs:
                         fps=fps,
                         aspect=aspect,
                         rotate=rotate,
+                        zones=zones,
                         on_progress=on_progress,
                     )
 

@@ -33,7 +33,14 @@ class Report:
         if result.recording_score is not None:
             facts += f", recording score {result.recording_score:.2f}"
         heading = Text.assemble((printable(source), "bold"), f"  {facts}")
-        self._blocks.append([heading, self._timeline(result), *([_events_table(result)] if events else [])])
+        reasons = [
+            Text(f"{number:>5}: {event.reason}", "dim")
+            for number, event in enumerate(result.events, 1)
+            if event.reason
+        ]
+        self._blocks.append(
+            [heading, self._timeline(result), *([_events_table(result)] if events else []), *reasons]
+        )
         self._event_count += events
 
     def show(self, input_count: int) -> None:

@@ -18,6 +18,8 @@ app = typer.Typer()
 def score(
     videos: options.Videos,
     profile: options.ProfileFile = None,
+    camera: options.CameraFile = None,
+    recorded_at: options.RecordedAt = None,
     fps: options.Fps = None,
     aspect: options.Aspect = None,
     rotate: options.Rotate = 0,
@@ -33,10 +35,17 @@ def score(
     from bipoco.pipeline import VideoScorer
     from bipoco.profiles import Profile
     from bipoco.results.result import Result
+    from bipoco.rules import RuleSettings
     from bipoco.tracks.files.reader import is_track_file
     from bipoco.video.reader import probe_video
     from bipoco_cli.outputs import Outputs
 
+    settings = RuleSettings.load(camera or {})
+    rules, aspect, rotate = (
+        settings.rules_at(recorded_at),
+        aspect or settings.aspect,
+        rotate or settings.rotate or 0,
+    )
     check_shape(aspect, rotate)
     outputs = Outputs(
         find_videos(videos),
@@ -48,9 +57,11 @@ def score(
         annotate=annotate,
         event=event,
         threshold=threshold,
-        also_read=[profile],
+        also_read=[profile, camera],
     )
-    camera = Profile.load(profile) if profile else None
+    if recorded_at and len(outputs.inputs) > 1:
+        raise InputError("--recorded-at is the start of one video. Score them one at a time.")
+    habits = Profile.load(profile) if profile else None
     scorer = cache(VideoScorer)
 
     def run(video: Path, tracks_path: Path, on_progress: ProgressCallback) -> Result:
@@ -60,7 +71,8 @@ def score(
         probe_video(video, fps=fps, aspect=aspect, rotate=rotate)
         return scorer().score(
             video,
-            profile=camera,
+            profile=habits,
+            rules=rules,
             fps=fps,
             aspect=aspect,
             rotate=rotate,
@@ -68,4 +80,4 @@ def score(
             on_progress=on_progress,
         )
 
-    outputs.score_each(run, fps=fps, aspect=aspect, rotate=rotate)
+    outputs.score_each(run, fps=fps, aspect=aspect, rotate=rotate, zones=settings.zones)

@@ -64,6 +64,8 @@ def score(
     fps: Annotated[float | None, typer.Option(help="The video's frame rate. Default: 25.")] = None,
     size: options.TrackSize = None,
     profile: options.ProfileFile = None,
+    camera: options.CameraFile = None,
+    recorded_at: options.RecordedAt = None,
     threshold: options.Threshold = None,
     json_file: options.Json = None,
     scores_csv: options.ScoresCsv = None,
@@ -72,6 +74,7 @@ def score(
 ) -> None:
     """Score tracks without their video, and list the events."""
     from bipoco.profiles import Profile
+    from bipoco.rules import RuleSettings
     from bipoco.settings import ModelSettings
     from bipoco.track_pipeline import score_recording
     from bipoco.tracks.files.reader import read_track_file
@@ -86,16 +89,20 @@ def score(
         events_csv=events_csv,
         timeline=timeline,
         threshold=threshold,
-        also_read=[profile],
+        also_read=[profile, camera],
     )
+    if recorded_at and len(files) > 1:
+        raise InputError("--recorded-at is the start of one recording. Score them one at a time.")
+    rules = RuleSettings.load(camera or {}).rules_at(recorded_at)
     picture = None if size is None else parse_size(size)
-    camera = Profile.load(profile) if profile else None
+    habits = Profile.load(profile) if profile else None
     settings = ModelSettings()
     outputs.score_each(
         lambda file, tracks_path, on_progress: score_recording(
             read_track_file(file, fps, picture),
             settings,
-            profile=camera,
+            profile=habits,
+            rules=rules,
             tracks_path=tracks_path,
             on_progress=on_progress,
         )

@@ -12,6 +12,7 @@ from bipoco.arrays import Image
 from bipoco.errors import InputError
 from bipoco.exports.canvas import Canvas
 from bipoco.exports.overlay import draw_tracks
+from bipoco.exports.zones import draw_zones
 from bipoco.results.events import DEFAULT_THRESHOLD
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.video.encoding import encode_jpeg, write_mp4
@@ -19,6 +20,7 @@ from bipoco.video.file_view import VideoFile
 from bipoco.video.frame import Frame
 from bipoco.video.limits import NO_LIMITS
 from bipoco.video.reader import VideoReader
+from bipoco.zones.settings import Zone
 
 LONGEST_SIDE = 960
 """Small enough to make while someone waits."""
@@ -44,18 +46,25 @@ class Excerpt:
     fps: float | None = None
     aspect: str | None = None
     rotate: int = 0
+    zones: Sequence[Zone] = ()
 
 
-def still_jpeg(frame: Frame | None, tracks: ScoredTracks, size: tuple[int, int], width: int | None) -> bytes:
+def still_jpeg(
+    frame: Frame | None,
+    tracks: ScoredTracks,
+    size: tuple[int, int],
+    width: int | None,
+    zones: Sequence[Zone] = (),
+) -> bytes:
     """`tracks` are those of this one frame."""
-    return encode_jpeg(_draw(frame, tracks, _canvas(size, width)))
+    return encode_jpeg(_draw(frame, tracks, _canvas(size, width), zones))
 
 
 def excerpt_jpeg(excerpt: Excerpt, width: int | None) -> bytes:
     """Its first moment."""
     with closing(_frames(replace(excerpt, end_s=np.inf))) as frames:
         for time_s, frame in frames:
-            return still_jpeg(frame, _tracks_at(excerpt.tracks, time_s), excerpt.size, width)
+            return still_jpeg(frame, _tracks_at(excerpt.tracks, time_s), excerpt.size, width, excerpt.zones)
     raise InputError(f"No frame could be read at {excerpt.start_s:.2f} s.")
 
 
@@ -78,7 +87,7 @@ def write_excerpts(excerpts: Sequence[Excerpt], out: Path) -> None:
                 for time_s, frame in frames:
                     if (clip_s := elapsed_s + max(0, time_s - excerpt.start_s)) - latest_s >= 0.75 / FPS:
                         latest_s = clip_s
-                        yield clip_s, _draw(frame, _tracks_at(excerpt.tracks, time_s), canvas)
+                        yield clip_s, _draw(frame, _tracks_at(excerpt.tracks, time_s), canvas, excerpt.zones)
             elapsed_s += excerpt.end_s - excerpt.start_s
 
     write_mp4(out, images(), canvas.size, FPS, _CLIP_CRF)
@@ -119,7 +128,8 @@ def _canvas(size: tuple[int, int], width: int | None) -> Canvas:
     return Canvas(size, round(width * max(size) / size[0]) if width else LONGEST_SIDE)
 
 
-def _draw(frame: Frame | None, tracks: ScoredTracks, canvas: Canvas) -> Image:
+def _draw(frame: Frame | None, tracks: ScoredTracks, canvas: Canvas, zones: Sequence[Zone]) -> Image:
     image = canvas.of(frame)
+    draw_zones(image, zones)
     draw_tracks(image, tracks, canvas.scale, DEFAULT_THRESHOLD, explain=False)
     return image

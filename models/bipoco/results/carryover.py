@@ -1,6 +1,7 @@
 """The state that crosses a seam: from a recorder's file to the next, or over a stream's reconnect."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict
@@ -28,6 +29,44 @@ class OpenFall(BaseModel):
     lowest_top: float
 
 
+Point = tuple[float, float]
+
+
+@dataclass
+class Visitor:
+    """Someone whom the zones follow. Lengths are in heights of the picture, and times are the footage's.
+
+    rest: when and where they last stood still
+    stays: for each zone, when their stay began and when they were last in it
+    beds: for each bed that they occupy, since when
+    exits: for each bed, when they last left it
+    down_s: when they went down, and since when that has been outside any bed
+    """
+
+    first_s: float
+    seen_s: float
+    place: Point
+    height: float
+    velocity: Point = (0, 0)
+    rest: tuple[float, Point] | None = None
+    stays: dict[str, tuple[float, float]] = field(default_factory=dict)
+    beds: dict[str, float] = field(default_factory=dict)
+    exits: dict[str, float] = field(default_factory=dict)
+    down_s: tuple[float, float] | None = None
+
+    def shifted(self, by_s: float) -> Self:
+        return replace(
+            self,
+            first_s=self.first_s + by_s,
+            seen_s=self.seen_s + by_s,
+            rest=self.rest and (self.rest[0] + by_s, self.rest[1]),
+            stays={zone: (since + by_s, last + by_s) for zone, (since, last) in self.stays.items()},
+            beds={bed: since + by_s for bed, since in self.beds.items()},
+            exits={bed: at + by_s for bed, at in self.exits.items()},
+            down_s=self.down_s and (self.down_s[0] + by_s, self.down_s[1] + by_s),
+        )
+
+
 class Carryover(BaseModel):
     """It holds no picture. New fields need a default, so that stored ones still open."""
 
@@ -35,6 +74,8 @@ class Carryover(BaseModel):
 
     format: int = 1
     falls: list[OpenFall] = []
+    visitors: list[Visitor] = []
+    """Only for a camera with zones. Their times count from the seam."""
 
     def of_events(self, event_ids: Mapping[int, str]) -> Self:
         """Only the falls that are events, each with the event id that is given for its track."""

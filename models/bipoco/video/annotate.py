@@ -1,6 +1,6 @@
 """The video with its tracks and scores drawn in, to hand to a colleague."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from bipoco.errors import InputError
 from bipoco.exports.canvas import Canvas
 from bipoco.exports.overlay import draw_tracks
 from bipoco.exports.strip import ScoreStrip
+from bipoco.exports.zones import draw_zones
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.events import Event
 from bipoco.results.result import Result
@@ -24,6 +25,7 @@ from bipoco.video.frame import Frame
 from bipoco.video.limits import NO_LIMITS
 from bipoco.video.pauses import without_pauses
 from bipoco.video.reader import VideoReader
+from bipoco.zones.settings import Zone
 
 EVENT_MARGIN_S = 2.0
 _CANVAS_FPS = 50
@@ -49,6 +51,7 @@ def write_annotated(
     fps: float | None = None,
     aspect: str | None = None,
     rotate: int = 0,
+    zones: Sequence[Zone] = (),
     on_progress: ProgressCallback = ignore_progress,
 ) -> None:
     """Write frames `start_frame` to `end_frame`, inclusive, as H.264 MP4. Pauses are cut short.
@@ -70,6 +73,7 @@ def write_annotated(
         for index, frame in frames:
             on_progress((index - first) / (last - first + 1))
             picture = canvas.of(frame)
+            draw_zones(picture, zones)
             draw_tracks(picture, tracks.at(index), canvas.scale, result.threshold)
             if width > canvas.size[0]:
                 picture = np.pad(picture, ((0, 0), (0, width - canvas.size[0]), (0, 0)))

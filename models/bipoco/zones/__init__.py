@@ -1,0 +1,1 @@
+"""Zones and hours: may this person be there, now, for this long? See docs/zones.md."""
