@@ -32,3 +32,12 @@ def restore_footage(files, fall):
     for key in (*_MP4S, _AVI):
         (files / key).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(fall.with_suffix(".avi") if key == _AVI else fall, files / key)
+
+
+def shared_part(now, then):
+    """`now` without the fields that were added since."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {name: shared_part(now.get(name), value) for name, value in then.items()}
+    if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
+        return list(map(shared_part, now, then))
+    return now

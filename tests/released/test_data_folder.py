@@ -8,7 +8,7 @@ import pytest
 from redis import Redis
 
 from bipoco_store import keys
-from tests.released.files import FALL_SHA256, RELEASE, restore_footage
+from tests.released.files import FALL_SHA256, RELEASE, restore_footage, shared_part
 from tests.service.harness import eventually, run_bipoco, running_service
 
 ANSWERS = json.loads((RELEASE / "answers.json").read_text())
@@ -33,15 +33,6 @@ def served(tmp_path_factory, released_fall):
         redis = Redis(unix_socket_path=str((service.data_dir / "redis" / "redis.sock").resolve()))
         eventually(lambda: redis.exists(keys.LAYOUT) and not redis.exists(keys.frames(JOBS["fall"]["id"])))
         yield service
-
-
-def shared_part(now, then):
-    """`now` without the fields that were added since."""
-    if isinstance(then, dict) and isinstance(now, dict):
-        return {name: shared_part(now.get(name), value) for name, value in then.items()}
-    if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
-        return list(map(shared_part, now, then))
-    return now
 
 
 @pytest.mark.parametrize("role", [role for role in JOBS if role not in UNFINISHED])
