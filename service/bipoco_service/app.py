@@ -11,13 +11,15 @@ from bipoco_service import page
 from bipoco_service.access.guard import Guard
 from bipoco_service.alerts import routes as alerts
 from bipoco_service.alerts.dispatch import alerts_running, configured_receivers
+from bipoco_service.base_path import BasePath
 from bipoco_service.cameras import routes as cameras
 from bipoco_service.context import Gateway
 from bipoco_service.events import routes as events
 from bipoco_service.known_options import refuse_unknown_options
 from bipoco_service.pacing import CountReads
 from bipoco_service.problems import PROBLEM_RESPONSES, answer_errors_as_problems
-from bipoco_service.routes import health, jobs, media, profiles, prototypes, results, session
+from bipoco_service.report import routes as report
+from bipoco_service.routes import audit, health, jobs, media, profiles, prototypes, results, session
 from bipoco_service.settings import GatewaySettings
 from bipoco_service.upkeep.chores import chores_running
 
@@ -48,7 +50,7 @@ def create_app(settings: GatewaySettings) -> FastAPI:
     key = (
         [Security(HTTPBearer(auto_error=False, scheme_name="ApiKey"))] if gateway.keyring.key_required else []
     )
-    for routes in (jobs, results, media, cameras, events, alerts, profiles, prototypes):
+    for routes in (jobs, results, media, cameras, events, alerts, report, audit, profiles, prototypes):
         app.include_router(routes.router, dependencies=key)
     app.include_router(health.metrics_router, dependencies=key)
     for router in (session.router, health.router, alerts.keyless_router, page.router):
@@ -56,4 +58,5 @@ def create_app(settings: GatewaySettings) -> FastAPI:
     answer_errors_as_problems(app)
     app.add_middleware(CountReads, pacer=gateway.pacer)
     app.add_middleware(Guard, keyring=gateway.keyring, sign_outs=gateway.sign_outs)
+    app.add_middleware(BasePath, public_path=(settings.public_url and settings.public_url.path) or "")
     return app

@@ -8,11 +8,14 @@ from fastapi import Depends, HTTPException, Query, Request
 
 from bipoco.results.result import Result
 from bipoco_service.access.keyring import Identity, Keyring
+from bipoco_service.events.change_watch import ChangeWatch
 from bipoco_service.events.drawing import Drawings
 from bipoco_service.isolation import Isolation
 from bipoco_service.pacing import Pacer
 from bipoco_service.problems import not_found
 from bipoco_service.settings import GatewaySettings
+from bipoco_store import audit
+from bipoco_store.audit import Action, AuditEntry
 from bipoco_store.backend import Backend
 from bipoco_store.jobs.job import ClipJob, Job, ListedJob, ScoreJob, Status
 
@@ -28,6 +31,7 @@ class Gateway(Backend):
         self.isolation = Isolation()
         self.drawings = Drawings()
         self.pacer = Pacer()
+        self.changes = ChangeWatch(self.redis)
 
 
 class Named(Protocol):
@@ -52,6 +56,13 @@ class Caller:
         self.gateway = gateway
         self.owner, self.person, self.is_viewer = identity.owner, identity.person, identity.is_viewer
 
+    def record(self, action: Action, **about: str | None) -> None:
+        """In the audit log. `about` may hold `camera`, `event`, `job` and `detail`."""
+        audit.record(self.gateway.redis, self.owner, self._entry(action, about))
+
+    def record_view(self, action: Action, **about: str | None) -> None:
+        audit.record_view(self.gateway.redis, self.owner, self._entry(action, about))
+
     def job(self, job_id: str) -> ListedJob | ClipJob:
         job = self.gateway.jobs.get(job_id)
         if not isinstance(job, ListedJob | ClipJob) or job.owner != self.owner:
@@ -71,6 +82,9 @@ class Caller:
         if (result := self.gateway.scores.result(job)) is None:
             raise not_found("job")
         return result if threshold is None else replace(result, threshold=threshold)
+
+    def _entry(self, action: Action, about: dict[str, str | None]) -> AuditEntry:
+        return AuditEntry.model_validate({"by": self.person, "action": action, **about})
 
 
 def require_success(job: Job) -> None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from bipoco.results.events import Event
 from bipoco.results.kinds import Kind
 from bipoco.results.result import Gap, ModelInfo, VideoInfo
+from bipoco_service.base_path import link
 from bipoco_store.jobs.job import Job, JobKind, Playback, Status
 
 _LINKS = {
@@ -72,7 +73,7 @@ class JobView(BaseModel):
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        address = f"/v1/jobs/{job.id}"
+        address = link(f"/v1/jobs/{job.id}")
         links = {"self": address} | {name: f"{address}/{name}" for name in _LINKS.get(job.kind, ["progress"])}
         eta_s = None
         if job.status is Status.RUNNING and job.started_at and job.progress >= _MIN_PROGRESS_FOR_ETA:
@@ -96,6 +97,9 @@ class FrameScore(BaseModel):
     people: int
     track_id: int | None
     kind: Kind | None = Field(description="What the score is for.")
+    prediction_error: float | None = Field(
+        description="For the worst-predicted person, in standard deviations; null if there is none."
+    )
 
 
 class ScorePage(BaseModel):

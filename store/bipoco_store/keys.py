@@ -87,3 +87,16 @@ def profile_document(profile_id: str) -> str:
 
 def worker(worker_id: str) -> str:
     return f"bipoco:worker:{worker_id}"
+
+
+def audit(owner: str) -> str:
+    return f"bipoco:audit:{owner}"
+
+
+def recent_view(owner: str, person: str, subject_id: str | None) -> str:
+    return f"bipoco:viewed:{owner}:{person}:{subject_id}"
+
+
+def outages(owner: str) -> str:
+    """The stretches in which a camera was not watched, by their end."""
+    return f"bipoco:outages:{owner}"

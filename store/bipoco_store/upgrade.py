@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import cast
 
 from redis import Redis
@@ -12,12 +13,16 @@ from bipoco.results.migrations import frames_from_format_1
 from bipoco.results.result import Result
 from bipoco_store import keys
 from bipoco_store.backend import Backend
+from bipoco_store.events import keys as event_keys
+from bipoco_store.events.edits import Edits
+from bipoco_store.events.event import Announced
 from bipoco_store.events.outbox import Notice, NoticeType, announce
 from bipoco_store.events.uploads import record_job_events
 from bipoco_store.jobs.job import Lane, ListedJob, ScoreJob, Status
 from bipoco_store.jobs.tickets import Tickets
 from bipoco_store.jobs.transaction import Transaction, transact
 from bipoco_store.profiles import ProfileStore
+from bipoco_store.report.rows import report_row
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +47,10 @@ def upgrade(backend: Backend) -> None:
         transact(redis, partial(_copy_model, backend, job_id))
         transact(redis, partial(_move_to_own_lane, redis, job_id))
     transact(redis, _move_job_webhooks)
+    prefix = event_keys.event("")
+    event_ids = (str_if_bytes(key).removeprefix(prefix) for key in redis.scan_iter(f"{prefix}*", 1000))
+    while batch := list(islice(event_ids, 200)):
+        transact(redis, partial(_upgrade_events, batch))
     redis.set(keys.LAYOUT, LAYOUT)
     log.info("Stored records are up to date")
 
@@ -71,6 +80,16 @@ def _move_to_own_lane(redis: Redis, job_id: str, transaction: Transaction) -> No
         Tickets(redis, Lane.SCORING).withdraw(job_id, transaction.write)
         if job and job.status is Status.QUEUED:
             transaction.send_to_back(job)
+
+
+def _upgrade_events(event_ids: list[str], transaction: Transaction) -> None:
+    """Adds them to the report. Of the falls, only those that are still open wait for an answer."""
+    edits = Edits(transaction)
+    for event in edits.get_many(event_ids):
+        transaction.write.zadd(event_keys.report_rows(event.owner), {report_row(event): event.started_at})
+        if event.open and event.announced is Announced.START and event.announced_at is None:
+            event.announced_at = event.started_at
+            edits.put(event)
 
 
 def _move_job_webhooks(transaction: Transaction) -> None:

@@ -120,6 +120,7 @@ def test_delete_leaves_no_mention_but_the_files_to_remove(backend):
         keys.UNERASED,
         keys.COUNTERS,
         OUTBOX,
+        f"bipoco:events:changes:{job.owner}",
         "rq:queues",
     }
 

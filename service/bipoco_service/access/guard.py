@@ -13,6 +13,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bipoco_service.access.keyring import Identity, Keyring
+from bipoco_service.base_path import route_path
 from bipoco_service.problems import explain, problem
 from bipoco_service.settings import is_loopback
 from bipoco_store.sign_outs import SignOuts
@@ -81,7 +82,7 @@ class Guard:
         if not self._keyring.key_required and not _names_loopback(request.headers.get("host", "")):
             # Otherwise a site could point its own name at 127.0.0.1 and count as the same origin.
             return problem(403, "Without an API key, the service answers only as localhost or 127.0.0.1.")
-        path = request.scope["path"]
+        path = route_path(request.scope)
         if not path.startswith(("/v1/", "/metrics")):
             return None
         if _is_from_another_site(request.headers):

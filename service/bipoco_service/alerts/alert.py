@@ -73,7 +73,7 @@ def _was_recent(event: StoredEvent, time: float, max_age_s: float) -> bool:
 
 
 def _event_data(gateway: Gateway, event: StoredEvent) -> dict[str, Any]:
-    data, base = EventView.of(event).model_dump(mode="json"), public_url(gateway.settings)
+    data, base = EventView.of(event, gateway.settings).model_dump(mode="json"), public_url(gateway.settings)
     links = {name: base + path for name, path in data["links"].items()}
     links |= {"page": f"{base}/#/events/{event.id}", "snapshot": snapshot_link(gateway, event.id)}
     return data | {"links": links}

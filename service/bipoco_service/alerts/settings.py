@@ -7,6 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, Json, SecretStr, field_validator, model_validator
 from pydantic_settings import NoDecode
 
+from bipoco_store.events.answers import ReminderTimes
 from bipoco_store.settings import refusal
 
 
@@ -22,7 +23,10 @@ class Addresses(BaseModel):
     """`mqtt://user:password@host:port/prefix`, or `mqtts://`."""
 
     notify_urls: SecretStr | None = None
-    """Apprise's addresses, with spaces or commas between them."""
+    """Apprise's addresses, with spaces or commas between them. `name=address` gives one a name."""
+
+    escalate_urls: SecretStr | None = None
+    """The same, for those who hear only of falls that nobody has answered."""
 
     @property
     def webhook_key(self) -> bytes:
@@ -67,7 +71,17 @@ class AlertSettings(Addresses):
     notify_pause_s: float = Field(default=300, ge=0, le=24 * 3600)
     """Between two messages of one kind from one camera. A game of tag is one message."""
 
+    remind_after_s: float = Field(default=120, ge=0.1)
+    """Until an unanswered fall is first sent again. Long enough to walk to a room."""
+
+    escalate_after_s: float = Field(default=300, ge=0)
+    """Until it also goes to the second list, by when the first has had one reminder."""
+
     mqtt_discovery_prefix: str = Field(default="homeassistant", pattern=r"^[\w-]+(/[\w-]+)*$")
+
+    @property
+    def reminder_times(self) -> ReminderTimes:
+        return ReminderTimes(self.remind_after_s, self.escalate_after_s, self.alert_max_age_s)
 
 
 def broker_address(url: SecretStr) -> SplitResult:

@@ -1,10 +1,11 @@
 """A list of events as CSV, and their verdicts as the labels that `bipoco evaluate` reads."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import tzinfo
 from itertools import islice
 
+from bipoco.exports.tables import csv_line
+from bipoco_service.alerts.settings import AlertSettings
 from bipoco_service.events.schemas import EventView
 from bipoco_store.events.event import StoredEvent, Verdict
 from bipoco_store.events.store import EventStore
@@ -12,6 +13,15 @@ from bipoco_store.events.store import EventStore
 EVENT_COLUMNS = (
     *("id", "camera", "kind", "started_at", "ended_at", "clock", "peak_score", "verdict", "muted"),
     *("interrupted", "job", "job_name", "start_s", "end_s"),
+    *(
+        "witnessed",
+        "reason",
+        "zone",
+        "acknowledged_by",
+        "acknowledged_at",
+        "started_at_local",
+        "ended_at_local",
+    ),
 )
 LABEL_COLUMNS = ("file", "camera", "kind", "start_s", "end_s", "labelled_by")
 
@@ -21,16 +31,21 @@ _ROWS_PER_PIECE = 500
 _Row = Sequence[object]
 
 
-def events_csv(events: Iterable[StoredEvent]) -> Iterator[str]:
+def events_csv(events: Iterable[StoredEvent], settings: AlertSettings, zone: tzinfo) -> Iterator[str]:
     def row(event: StoredEvent) -> _Row:
-        cells = EventView.of(event).model_dump(mode="json") | {"muted": event.muted and event.muted.reason}
+        view = EventView.of(event, settings)
+        cells = view.model_dump(mode="json")
+        cells |= {f"acknowledged_{name}": (cells["acknowledged"] or {}).get(name) for name in ("by", "at")}
+        cells["muted"] = event.muted and event.muted.reason
+        for name, time in (("started_at_local", view.started_at), ("ended_at_local", view.ended_at)):
+            cells[name] = time and f"{time.astimezone(zone):%Y-%m-%d %H:%M:%S}"
         return [cells[column] for column in EVENT_COLUMNS]
 
-    return _csv(EVENT_COLUMNS, map(row, events))
+    return csv_pieces(EVENT_COLUMNS, map(row, events))
 
 
 def labels_csv(judged: Iterable[StoredEvent], store: EventStore) -> Iterator[str]:
-    return _csv(LABEL_COLUMNS, _labels(judged, store))
+    return csv_pieces(LABEL_COLUMNS, _labels(judged, store))
 
 
 def _labels(judged: Iterable[StoredEvent], store: EventStore) -> Iterator[_Row]:
@@ -71,15 +86,8 @@ def _file_rows(
         yield name, camera, None, None, None, "verdict"
 
 
-def _csv(header: _Row, rows: Iterator[_Row]) -> Iterator[str]:
+def csv_pieces(header: _Row, rows: Iterator[_Row]) -> Iterator[str]:
     piece = [header]
     while piece:
-        text = io.StringIO()
-        csv.writer(text).writerows([_as_text(cell) for cell in row] for row in piece)
-        yield text.getvalue()
+        yield "".join(map(csv_line, piece))
         piece = list(islice(rows, _ROWS_PER_PIECE))
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a name that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell

@@ -3,26 +3,24 @@
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from pydantic import AwareDatetime
 
-from bipoco.results.kinds import Kind
 from bipoco_service.context import TheCaller
 from bipoco_service.downloads import answers_with, attachment, bytes_in_range
 from bipoco_service.events.exports import events_csv, labels_csv
 from bipoco_service.events.media import clip_mp4, snapshot_jpeg
+from bipoco_service.events.queries import TheFilter, TheTimeZone
 from bipoco_service.events.schemas import EventPage, EventView, Judgement
 from bipoco_service.events.stream import follow
 from bipoco_service.events.upkeep import erase_events
 from bipoco_service.problems import not_found
-from bipoco_store.cameras.camera import CameraName
+from bipoco_store.audit import Action
 from bipoco_store.events.changes import latest_change
 from bipoco_store.events.event import StoredEvent, Verdict
-from bipoco_store.events.listing import Filter
 
 router = APIRouter(prefix="/v1/events", tags=["Events"])
 
@@ -36,26 +34,6 @@ class EventExport(StrEnum):
     LABELS_CSV = "labels.csv"
 
 
-async def _filter(
-    camera: Annotated[list[CameraName], Query(default_factory=list, max_length=50)],
-    kind: Annotated[list[Kind], Query(default_factory=list)],
-    verdict: Annotated[list[Literal["real", "false", "none"]], Query(default_factory=list)],
-    since: Annotated[AwareDatetime | None, Query(description="Events that started then or later.")] = None,
-    until: Annotated[AwareDatetime | None, Query(description="Events that started before then.")] = None,
-    muted: bool | None = None,
-    only_open: Annotated[bool, Query(alias="open", description="Only events that still last.")] = False,
-) -> Filter:
-    return Filter(
-        cameras=set(camera),
-        kinds=set(kind),
-        verdicts={None if each == "none" else Verdict(each) for each in verdict},
-        muted=muted,
-        since=since.timestamp() if since else None,
-        until=until.timestamp() if until else None,
-        only_open=only_open,
-    )
-
-
 def _own_event(caller: TheCaller, event_id: str) -> StoredEvent:
     event = caller.gateway.events.get(event_id)
     if event is None or event.owner != caller.owner:
@@ -63,7 +41,6 @@ def _own_event(caller: TheCaller, event_id: str) -> StoredEvent:
     return event
 
 
-TheFilter = Annotated[Filter, Depends(_filter)]
 TheEvent = Annotated[StoredEvent, Depends(_own_event)]
 
 
@@ -76,27 +53,30 @@ def list_events(
 ) -> EventPage:
     """Newest first. `camera`, `kind` and `verdict` may be given more than once."""
     events, following = caller.gateway.events.page(caller.owner, wanted, limit, cursor)
-    return EventPage(events=[EventView.of(event) for event in events], next=following)
+    return EventPage(
+        events=[EventView.of(event, caller.gateway.settings) for event in events], next=following
+    )
 
 
 @router.get("/stream", **answers_with("text/event-stream"))
 def follow_events(
     caller: TheCaller,
+    wanted: TheFilter,
     resume: Annotated[str | None, Header(alias="Last-Event-ID", pattern=_CHANGE_ID)] = None,
     last_event_id: Annotated[str | None, Query(pattern=_CHANGE_ID, description="For the header.")] = None,
 ) -> StreamingResponse:
-    """Server-sent `event.started`, `event.updated`, `event.ended` and `event.deleted`, from now on."""
+    """Server-sent changes to all events, from now on. `matches` tells which the filters let through."""
     after = resume or last_event_id or latest_change(caller.gateway.redis, caller.owner)
-    messages = follow(caller, after)
+    messages = follow(caller, wanted, after)
     return StreamingResponse(messages, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
 @router.get("/exports/{export}", **answers_with("text/csv"))
-def export_events(caller: TheCaller, export: EventExport, wanted: TheFilter) -> Response:
+def export_events(caller: TheCaller, export: EventExport, wanted: TheFilter, zone: TheTimeZone) -> Response:
     """All that the filters let through, or the verdicts among them as labels for `bipoco evaluate`."""
     events = caller.gateway.events
     if export is EventExport.EVENTS_CSV:
-        lines = events_csv(events.walk(caller.owner, wanted))
+        lines = events_csv(events.walk(caller.owner, wanted), caller.gateway.settings, zone)
     else:
         candidates = events.walk(caller.owner, replace(wanted, verdicts=wanted.verdicts or set(Verdict)))
         lines = labels_csv((event for event in candidates if event.verdict), events)
@@ -104,8 +84,8 @@ def export_events(caller: TheCaller, export: EventExport, wanted: TheFilter) -> 
 
 
 @router.get("/{event_id}")
-def get_event(event: TheEvent) -> EventView:
-    return EventView.of(event)
+def get_event(caller: TheCaller, event: TheEvent) -> EventView:
+    return EventView.of(event, caller.gateway.settings)
 
 
 @router.patch("/{event_id}", max_body_size=2**10)
@@ -113,7 +93,11 @@ def judge_event(caller: TheCaller, event: TheEvent, judgement: Judgement) -> Eve
     """`false` also teaches the camera to mute the like, unless it is a fall. Another verdict undoes that."""
     if (judged := caller.gateway.events.judge(event.id, judgement.verdict)) is None:
         raise not_found("event")
-    return EventView.of(judged)
+    if judged.verdict is not event.verdict:
+        caller.record(
+            Action.EVENT_JUDGED, camera=event.camera, event=event.id, detail=judged.verdict or "none"
+        )
+    return EventView.of(judged, caller.gateway.settings)
 
 
 @router.post("/{event_id}/acknowledge", max_body_size=2**10)
@@ -121,7 +105,7 @@ def acknowledge_event(caller: TheCaller, event: TheEvent) -> EventView:
     """Say that you are dealing with it. That stops its reminders. The first acknowledgement counts."""
     if (acknowledged := caller.gateway.events.acknowledge(event.id, caller.person)) is None:
         raise not_found("event")
-    return EventView.of(acknowledged)
+    return EventView.of(acknowledged, caller.gateway.settings)
 
 
 @router.delete("/{event_id}", status_code=204)
@@ -130,6 +114,7 @@ def delete_event(caller: TheCaller, event: TheEvent) -> None:
     if event.open:
         raise HTTPException(409, "The event still lasts.")
     erase_events(caller.gateway, [event.id])
+    caller.record(Action.EVENT_DELETED, camera=event.camera, event=event.id, detail=event.kind)
 
 
 @router.get("/{event_id}/snapshot", **answers_with("image/jpeg"))
@@ -145,5 +130,8 @@ async def get_clip(request: Request, caller: TheCaller, event: TheEvent, skeleto
     """From 5 s before the event to 2 s after it, and 30 s at most."""
     draw = partial(clip_mp4, caller.gateway, event, skeletons=skeletons)
     mp4 = await to_thread.run_sync(draw, limiter=caller.gateway.drawings.threads)
+    await to_thread.run_sync(
+        partial(caller.record_view, Action.CLIP_VIEWED, camera=event.camera, event=event.id)
+    )
     headers = {"Content-Disposition": f'inline; filename="{event.id}.mp4"'}
     return bytes_in_range(mp4, "video/mp4", request.headers.get("range"), headers)

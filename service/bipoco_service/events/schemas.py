@@ -7,6 +7,9 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from bipoco.results.kinds import Kind
+from bipoco_service.alerts.settings import AlertSettings
+from bipoco_service.base_path import link
+from bipoco_store.events.answers import unanswered_lateness_s
 from bipoco_store.events.event import Clock, Muting, StoredEvent, Verdict
 
 
@@ -43,20 +46,25 @@ class EventView(BaseModel):
     job_name: str | None
     verdict: Verdict | None
     muted: Muting | None
-    witnessed: bool | None = Field(None, description="For a fall, whether the fall itself was seen.")
-    reason: str | None = Field(None, description="What decided it, in one sentence.")
-    zone: str | None = None
+    witnessed: bool | None = Field(description="For a fall, whether the fall itself was seen.")
+    reason: str | None = Field(description="What decided it, in one sentence.")
+    zone: str | None
     acknowledged: AcknowledgementView | None
+    unanswered: bool = Field(
+        description="A fall that was alerted, and neither acknowledged nor called false."
+    )
     links: dict[str, str]
 
     @classmethod
-    def of(cls, event: StoredEvent) -> Self:
-        part, address = event.strongest, f"/v1/events/{event.id}"
+    def of(cls, event: StoredEvent, settings: AlertSettings) -> Self:
+        part, address = event.strongest, link(f"/v1/events/{event.id}")
         links = {"self": address} | {
             name: f"{address}/{name}" for name in ("snapshot", "clip", "acknowledge")
         }
         if part.recording:
-            links["job"] = f"/v1/jobs/{part.recording.job}"
+            links["job"] = link(f"/v1/jobs/{part.recording.job}")
+        # A later part of a fall shows only someone on the floor.
+        first = (event.parts[0] if event.kind is Kind.FALL else part).event
         derived = {
             "started_at": event.started_at,
             "ended_at": event.ended_at,
@@ -65,6 +73,9 @@ class EventView(BaseModel):
             "height": part.size[1],
             "job": part.recording and part.recording.job,
             "job_name": part.recording and part.recording.name,
+            "witnessed": first.witnessed,
+            "reason": first.reason_after(max(each.ended_at for each in event.parts) - event.started_at),
+            "unanswered": unanswered_lateness_s(event) <= settings.alert_max_age_s,
             "links": links,
         }
         return cls.model_validate(vars(event) | asdict(part.event) | derived)

@@ -1,16 +1,39 @@
-"""Erase events on request or by age."""
+"""Erase events and their pictures, on request or by age."""
 
 from collections.abc import Iterable
 
 from bipoco_service.context import Gateway
 from bipoco_service.upkeep.removal import DAY_S
+from bipoco_store.cameras.camera import Camera, pictures_folder
 from bipoco_store.erasure import erase_if_quick
+from bipoco_store.events.changes import note_erased_pictures
+from bipoco_store.events.erasing import begin_erasure, erase_batches, unfinished_erasures
 
 
 def erase_events(gateway: Gateway, event_ids: Iterable[str]) -> None:
     for event_id in event_ids:
         _remove(gateway, gateway.events.delete(event_id))
     erase_if_quick(gateway.redis)
+
+
+def erase_camera_events(gateway: Gateway, camera: Camera) -> None:
+    """Hides them all, and removes the first batch. `finish_erasures` does the rest."""
+    _remove(gateway, next(erase_batches(gateway.redis, begin_erasure(gateway.redis, camera))))
+    note_erased_pictures(gateway.redis, camera.owner, "camera", camera.name)
+
+
+def finish_erasures(gateway: Gateway) -> None:
+    for erasure in unfinished_erasures(gateway.redis):
+        for folders in erase_batches(gateway.redis, erasure):
+            _remove(gateway, folders)
+        erase_if_quick(gateway.redis)
+
+
+def erase_camera_pictures(gateway: Gateway, camera: Camera) -> None:
+    _remove(gateway, [pictures_folder(camera.id)])
+    for job_id in gateway.jobs.ids_of_camera(camera.owner, camera.name):
+        gateway.litter.remove_early(gateway.jobs.make_private(job_id))
+    note_erased_pictures(gateway.redis, camera.owner, "camera", camera.name)
 
 
 def apply_event_retention(gateway: Gateway) -> None:

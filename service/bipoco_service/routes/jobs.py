@@ -21,9 +21,10 @@ from bipoco_service.intake.uploads import accept_upload
 from bipoco_service.problems import not_found
 from bipoco_service.schemas import JobPage, JobView
 from bipoco_service.upkeep.removal import erase_job
+from bipoco_store.audit import Action
 from bipoco_store.cameras.camera import CameraName
 from bipoco_store.errors import StorageError
-from bipoco_store.jobs.job import Job, JobKind, Status
+from bipoco_store.jobs.job import Job, JobKind, ScoreJob, Status
 from bipoco_store.jobs.listing import Order, Search
 
 log = logging.getLogger(__name__)
@@ -133,4 +134,6 @@ def cancel_job(caller: TheCaller, job_id: str) -> JobView:
 @router.delete("/{job_id}", status_code=204)
 def delete_job(caller: TheCaller, job_id: str) -> None:
     """Stop the job, and erase its video, previews, clips, tracks and scores."""
-    erase_job(caller.gateway, caller.job(job_id).id)
+    job = caller.job(job_id)
+    erase_job(caller.gateway, job.id)
+    caller.record(Action.JOB_DELETED, job=job.id, camera=job.camera if isinstance(job, ScoreJob) else None)

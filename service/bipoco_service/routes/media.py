@@ -19,6 +19,7 @@ from bipoco_service.context import (
 from bipoco_service.downloads import answers_with, attachment, stored_file, with_threshold
 from bipoco_service.routes.jobs import accepted
 from bipoco_service.schemas import JobView, ResultSummary
+from bipoco_store.audit import Action
 from bipoco_store.jobs.job import ClipJob, Playback, ScoreJob
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Video"])
@@ -39,15 +40,20 @@ def get_video(request: Request, caller: TheCaller, job_id: str) -> Response:
     job, files, byte_range = caller.job(job_id), caller.gateway.files, request.headers.get("range")
     if isinstance(job, ClipJob):
         require_success(job)
+        caller.record_view(Action.CLIP_VIEWED, job=job.parent)
         ending = with_threshold(f"annotated-{job.start_frame}-{job.end_frame}.mp4", job.threshold)
         return stored_file(files, job.output_key, "video/mp4", byte_range, attachment(job.name, ending))
     if job.playable is None:
         raise HTTPException(*_WHY_NOT[job.playback])
+    caller.record_view(
+        Action.VIDEO_VIEWED, job=job.id, camera=job.camera if isinstance(job, ScoreJob) else None
+    )
     return stored_file(files, job.playable.key, job.playable.media_type, byte_range, {})
 
 
 @router.get("/thumbnail", **answers_with("image/jpeg"))
 async def get_thumbnail(
+    request: Request,
     caller: TheCaller,
     job_id: str,
     frame: OptionalFrameIndex = None,
@@ -55,10 +61,13 @@ async def get_thumbnail(
 ) -> Response:
     """One frame; by default the one with the highest score."""
     job, time_s = await run_in_threadpool(_find_frame, caller, job_id, frame)
+    # The browser asks each time, so that an erased picture is not shown from its cache.
+    headers = {"Cache-Control": "private, no-cache", "ETag": f'"{job.attempt_id}-{time_s}-{width}"'}
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
     image = await caller.gateway.isolation.run(
         isolated_calls.thumbnail, job.input_key(), time_s, job.reading, width
     )
-    headers = {"Cache-Control": "private, max-age=3600", "Vary": "Authorization, Cookie"}
     return Response(image, media_type="image/jpeg", headers=headers)
 
 

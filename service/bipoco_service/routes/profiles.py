@@ -7,12 +7,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from bipoco.errors import InputError
 from bipoco.results.result import Result
 from bipoco_service import isolated_calls
+from bipoco_service.base_path import link
 from bipoco_service.context import Caller, TheCaller, pick
 from bipoco_service.disconnects import while_connected
 from bipoco_service.downloads import answers_with, attachment
 from bipoco_service.intake.forms import MAX_NAME_LENGTH
 from bipoco_service.problems import not_found
 from bipoco_service.schemas import ProfileView
+from bipoco_store.audit import Action
 from bipoco_store.erasure import erase_if_quick
 from bipoco_store.jobs.job import ScoreJob
 from bipoco_store.profiles import StoredProfile
@@ -48,7 +50,8 @@ async def create_profile(
         document, summary = await while_connected(request, fitting)
     profile = StoredProfile(name=wanted.name, jobs=job_ids, summary=summary)
     await run_in_threadpool(gateway.profiles.add, caller.owner, profile, document)
-    response.headers["Location"] = f"{router.prefix}/{profile.id}"
+    await run_in_threadpool(caller.record, Action.PROFILE_CREATED, detail=profile.id)
+    response.headers["Location"] = link(f"{router.prefix}/{profile.id}")
     return _view(profile)
 
 
@@ -88,6 +91,7 @@ def delete_profile(caller: TheCaller, profile_id: str) -> None:
         if camera.settings.profile in lost_names:
             raise HTTPException(409, f"The camera {camera.name} uses this profile. Change that first.")
     caller.gateway.profiles.delete(caller.owner, profile)
+    caller.record(Action.PROFILE_DELETED, detail=profile.id)
     erase_if_quick(caller.gateway.redis)
 
 

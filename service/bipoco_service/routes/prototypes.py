@@ -15,6 +15,7 @@ from bipoco_service.intake.uploads import Name, accept_upload
 from bipoco_service.routes.jobs import accepted
 from bipoco_service.schemas import JobView, PrototypeView
 from bipoco_service.upkeep.removal import erase_job
+from bipoco_store.audit import Action
 from bipoco_store.jobs.job import LearnJob, LearnOptions
 
 router = APIRouter(prefix="/v1/prototypes", tags=["Motion prototypes"])
@@ -97,7 +98,9 @@ def download_prototype(request: Request, caller: TheCaller, prototype_id: str) -
 @router.delete("/{prototype_id}", status_code=204)
 def delete_prototype(caller: TheCaller, prototype_id: str) -> None:
     """Erase the prototype, with its learning job and the examples."""
-    erase_job(caller.gateway, _find(caller, prototype_id).id)
+    job = _find(caller, prototype_id)
+    erase_job(caller.gateway, job.id)
+    caller.record(Action.PROTOTYPE_DELETED, job=job.id)
 
 
 def _find(caller: Caller, prototype_id: str) -> LearnJob:

@@ -10,7 +10,7 @@ from redis import RedisError
 
 from bipoco_service.cameras.upkeep import tend_cameras
 from bipoco_service.context import Gateway
-from bipoco_service.events.upkeep import apply_event_retention
+from bipoco_service.events.upkeep import apply_event_retention, finish_erasures
 from bipoco_service.upkeep.removal import apply_retention
 from bipoco_store.erasure import erase_deleted
 from bipoco_store.errors import StorageError
@@ -30,6 +30,8 @@ def chores_running(gateway: Gateway) -> Iterator[None]:
         partial(gateway.scores.archive, gateway.settings.recent_scores_bytes): 5,
         partial(tend_cameras, gateway): 2,
         partial(apply_event_retention, gateway): 2,
+        partial(finish_erasures, gateway): 0.5,
+        partial(gateway.events.remind, gateway.settings.reminder_times): 0.5,
         gateway.camera_scores.archive: 30,
         # Rarely: each rewrite copies all of Redis, and retention may delete jobs all day.
         partial(erase_deleted, gateway.redis): 60,

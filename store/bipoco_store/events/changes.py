@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import cast
+from typing import Literal, cast
 
 from redis import Redis
 
@@ -21,18 +21,25 @@ class ChangeType(StrEnum):
     UPDATED = "event.updated"
     ENDED = "event.ended"
     DELETED = "event.deleted"
+    PICTURES_ERASED = "pictures.erased"
 
 
 @dataclass(frozen=True)
 class Change:
     id: str
     type: ChangeType
-    event_id: str
+    event: str | None = None
+    job: str | None = None
+    camera: str | None = None
 
 
 def note_change(transaction: Transaction, event: StoredEvent, change: ChangeType) -> None:
     """Holds only the id, so that nothing of a deleted event stays here."""
     transaction.write.xadd(keys.changes(event.owner), {"type": change, "event": event.id}, maxlen=KEPT)
+
+
+def note_erased_pictures(write: Redis, owner: str, of: Literal["camera", "job", "event"], name: str) -> None:
+    write.xadd(keys.changes(owner), {"type": ChangeType.PICTURES_ERASED, of: name}, maxlen=KEPT)
 
 
 def latest_change(redis: Redis, owner: str) -> str:
@@ -49,7 +56,9 @@ def changes_after(redis: Redis, owner: str, change_id: str, limit: int = 200) ->
             return None
     elif not entries or entries.pop(0)[0].decode() != change_id:
         return None
-    return [
-        Change(entry_id.decode(), ChangeType(fields[b"type"].decode()), fields[b"event"].decode())
-        for entry_id, fields in entries
-    ]
+    return [_change(entry_id.decode(), fields) for entry_id, fields in entries]
+
+
+def _change(entry_id: str, stored: dict[bytes, bytes]) -> Change:
+    fields = {name.decode(): value.decode() for name, value in stored.items()}
+    return Change(entry_id, ChangeType(fields.pop("type")), **fields)

@@ -1,11 +1,13 @@
 """Change events within a transaction, together with their indexes and the messages that tell of it."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Collection, Iterable
 from typing import cast
 
 from redis.utils import str_if_bytes
 
 from bipoco_store.events import keys
+from bipoco_store.events.answers import last_seen_down, unanswered_lateness_s
 from bipoco_store.events.changes import ChangeType, note_change
 from bipoco_store.events.edges import edges
 from bipoco_store.events.event import Announced, Clock, StoredEvent
@@ -15,30 +17,32 @@ from bipoco_store.events.outbox import Notice, NoticeType, announce
 from bipoco_store.jobs.transaction import Transaction
 from bipoco_store.keys import UNERASED
 from bipoco_store.record import new_id
+from bipoco_store.report.rows import report_row
 
 _Index = dict[tuple[str, str], float]
 """The score of each member of a sorted set, by key and member."""
 
 
 class Edits:
-    """An event that exists must be read before it is put or dropped."""
+    """An event that exists must be read before it is put or dropped. Reads show the earlier edits."""
 
     def __init__(self, transaction: Transaction) -> None:
         self.transaction = transaction
-        self._before: dict[str, StoredEvent] = {}
+        self._stored: dict[str, bytes | str | None] = {}
 
     def get(self, event_id: str) -> StoredEvent | None:
-        key = keys.event(event_id)
-        if (stored := self.transaction.watch(key).get(key)) is None:
-            return None
-        self._before[event_id] = StoredEvent.load(stored)
-        return StoredEvent.load(stored)
+        return next(iter(self.get_many([event_id])), None)
+
+    def get_many(self, event_ids: Collection[str]) -> list[StoredEvent]:
+        if unread := {each: keys.event(each) for each in event_ids if each not in self._stored}:
+            found = self.transaction.watch(*unread.values()).mget(unread.values())
+            self._stored.update(zip(unread, found, strict=True))
+        return [event for each in event_ids if (event := self._known(each))]
 
     def members(self, key: str, low: float | str = "-inf", high: float | str = "+inf") -> list[StoredEvent]:
         """The events in an index."""
         found = cast(list[bytes], self.transaction.watch(key).zrangebyscore(key, low, high))
-        event_ids = dict.fromkeys(str_if_bytes(member).partition("/")[0] for member in found)
-        return [event for event_id in event_ids if (event := self.get(event_id))]
+        return self.get_many(dict.fromkeys(str_if_bytes(member).partition("/")[0] for member in found))
 
     def lessons(self, camera_id: str | None) -> list[Lesson]:
         if camera_id is None:
@@ -47,38 +51,50 @@ class Edits:
         return [Lesson.load(stored) for stored in self.transaction.watch(key).hvals(key)]
 
     def put(self, event: StoredEvent) -> None:
-        before = self._before.get(event.id)
+        before = self._known(event.id)
         if event == before:
             return
         self._announce(event)
         self._reindex(before, event)
-        self.transaction.write.set(keys.event(event.id), event.model_dump_json())
+        self._stored[event.id] = stored = event.model_dump_json()
+        self.transaction.write.set(keys.event(event.id), stored)
         for change in _changes(before, event):
             note_change(self.transaction, event, change)
 
     def drop(self, event: StoredEvent) -> None:
-        self._reindex(self._before[event.id], None)
+        self._reindex(self._known(event.id), None)
+        self._stored[event.id] = None
         self.transaction.write.delete(keys.event(event.id))
         self.transaction.write.sadd(UNERASED, new_id())
         note_change(self.transaction, event, ChangeType.DELETED)
         for folder in event.folders:
             self.transaction.abandon_files(folder)
 
+    def notify(self, event: StoredEvent, news: NoticeType) -> None:
+        notice = Notice(
+            type=news,
+            owner=event.owner,
+            camera=event.camera,
+            event=event.id,
+            priority=0 if news is NoticeType.EVENT_ENDED else event.kind.info.priority,
+            reminder=event.reminders,
+            escalated=event.escalated,
+        )
+        announce(self.transaction, notice)
+
+    def _known(self, event_id: str) -> StoredEvent | None:
+        return StoredEvent.load(stored) if (stored := self._stored.get(event_id)) else None
+
     def _announce(self, event: StoredEvent) -> None:
         if event.camera is None:
             return
-        due = []
         if event.announced is Announced.NOTHING and not event.muted:
             event.announced, event.announced_at = Announced.START, self.transaction.now
-            due.append(NoticeType.EVENT_STARTED)
+            self.notify(event, NoticeType.EVENT_STARTED)
         if not event.open:
             if event.announced is Announced.START:
-                due.append(NoticeType.EVENT_ENDED)
+                self.notify(event, NoticeType.EVENT_ENDED)
             event.announced = Announced.ALL  # One that ended muted stays silent if it is unmuted later.
-        for notice in due:
-            announce(
-                self.transaction, Notice(type=notice, owner=event.owner, camera=event.camera, event=event.id)
-            )
 
     def _reindex(self, before: StoredEvent | None, after: StoredEvent | None) -> None:
         old, new = (_index(event) if event else {} for event in (before, after))
@@ -90,6 +106,11 @@ class Edits:
 
 def _index(event: StoredEvent) -> _Index:
     index: _Index = {(key, event.position): 0 for key in indexes_of(event)}
+    index[keys.report_rows(event.owner), report_row(event)] = event.started_at
+    if math.isfinite(late_s := unanswered_lateness_s(event)):
+        index[keys.unanswered(event.owner), event.position] = late_s
+    if down_at := last_seen_down(event):
+        index[keys.STILL_DOWN, event.id] = down_at
     if event.muted:
         index[keys.muted_by(event.muted.lesson), event.id] = 0
     if event.ended_at is None:
@@ -118,4 +139,12 @@ def _changes(before: StoredEvent | None, after: StoredEvent) -> Iterable[ChangeT
 
 def _gist(event: StoredEvent) -> object:
     """Leaves out that an open event lasts a second longer every second."""
-    return event.strongest.event.peak_frame, len(event.parts), event.verdict, event.muted, event.acknowledged
+    peak = event.strongest
+    return (
+        peak.event.peak_frame,
+        peak.recording,
+        len(event.parts),
+        event.verdict,
+        event.muted,
+        event.acknowledged,
+    )

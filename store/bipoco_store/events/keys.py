@@ -9,6 +9,12 @@ WITH_MEDIA = "bipoco:events:with-media"
 SEAMS = "bipoco:events:seams"
 """Pairs of job ids, by the time from which a worker may look for falls across them."""
 
+STILL_DOWN = "bipoco:events:still-down"
+"""Ids of unanswered falls, by when the person was last seen on the floor."""
+
+ERASING = "bipoco:events:erasing"
+"""Hash from camera id to the erasure of its events that is under way."""
+
 ANY = "*"
 
 
@@ -23,6 +29,16 @@ def listing(owner: str, camera_id: str, kind: str, verdict: str | None, muted: b
 
 def still_open(owner: str) -> str:
     return f"bipoco:events:open:{owner}"
+
+
+def unanswered(owner: str) -> str:
+    """Positions of the falls that nobody has answered, by how late they were announced."""
+    return f"bipoco:events:unanswered:{owner}"
+
+
+def report_rows(owner: str) -> str:
+    """A short row for each event, by its start."""
+    return f"bipoco:events:report:{owner}"
 
 
 def of_job(job_id: str) -> str:

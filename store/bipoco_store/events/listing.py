@@ -10,6 +10,7 @@ from redis import Redis
 from bipoco.results.kinds import Kind
 from bipoco_store.cameras.camera import camera_id
 from bipoco_store.events import keys
+from bipoco_store.events.answers import unanswered_lateness_s
 from bipoco_store.events.event import StoredEvent, Verdict, time_position
 
 
@@ -24,6 +25,9 @@ class Filter:
     since: float | None = None
     until: float | None = None
     only_open: bool = False
+
+    unanswered_within_s: float | None = None
+    """Only unanswered falls, which were announced at most this late."""
 
     def bounds(self, cursor: str | None) -> tuple[str, str]:
         """Positions from the first, and below the second."""
@@ -42,7 +46,12 @@ class Filter:
     def admits(self, event: StoredEvent, cursor: str | None = None) -> bool:
         low, high = self.bounds(cursor)
         is_listed = not self.indexes(event.owner).isdisjoint(indexes_of(event))
-        return is_listed and low <= event.position < high and (event.open or not self.only_open)
+        return (
+            is_listed
+            and low <= event.position < high
+            and (event.open or not self.only_open)
+            and (self.unanswered_within_s is None or unanswered_lateness_s(event) <= self.unanswered_within_s)
+        )
 
 
 def indexes_of(event: StoredEvent) -> set[str]:
@@ -57,3 +66,7 @@ def newest_positions(redis: Redis, owner: str, wanted: Filter, limit: int, curso
             pipeline.zrevrangebylex(index, f"({high}", f"[{low}", start=0, num=limit)
         merged = heapq.merge(*pipeline.execute(), reverse=True)
     return [position.decode() for position in islice(merged, limit)]
+
+
+def id_at(position: str) -> str:
+    return position.partition("-")[2]

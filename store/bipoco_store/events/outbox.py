@@ -18,19 +18,35 @@ KEPT_S = 3 * 24 * 3600
 class NoticeType(StrEnum):
     EVENT_STARTED = "event.started"
     EVENT_ENDED = "event.ended"
+    EVENT_ACKNOWLEDGED = "event.acknowledged"
+    EVENT_REMINDER = "event.reminder"
+    EVENT_ESCALATED = "event.escalated"
     CAMERA_OFFLINE = "camera.offline"
     CAMERA_ONLINE = "camera.online"
+    DISK_LOW = "disk.low"
+    DISK_OK = "disk.ok"
     JOB_ENDED = "job.ended"
 
 
 class Notice(Record):
     format: int = 2
     type: NoticeType
-    owner: str
+
+    owner: str | None
+    """None for what concerns every owner."""
+
     camera: str | None = None
     event: str | None = None
     job: str | None = None
     reason: str | None = None
+
+    priority: int = 0
+    """That of the event's kind. Higher ones are sent first."""
+
+    reminder: int = 0
+    """How many reminders had been due by then."""
+
+    escalated: bool = False
 
     first: bool = False
     """The camera is online for the first time, and not back from an outage."""

@@ -8,6 +8,7 @@ from redis.utils import str_if_bytes
 from bipoco_store import keys
 from bipoco_store.connection import due, redis_time
 from bipoco_store.errors import QueueFullError, StorageError
+from bipoco_store.events.changes import note_erased_pictures
 from bipoco_store.events.uploads import drop_job_events
 from bipoco_store.jobs import listing
 from bipoco_store.jobs.job import (
@@ -145,6 +146,8 @@ class JobStore:
                 return None
             transaction.drop(job)
             drop_job_events(transaction, job)
+            if isinstance(job, ScoreJob):
+                note_erased_pictures(transaction.write, job.owner, "job", job.id)
             files = job.output_key if isinstance(job, ChildJob) else job.id
             transaction.abandon_files(files)
             return files
@@ -191,6 +194,7 @@ def _forget_video(transaction: Transaction, job: ListedJob, why: Playback) -> st
         transaction.drop(child)
     job.playback, job.playable = why, None
     transaction.put(job)
+    note_erased_pictures(transaction.write, job.owner, "job", job.id)
     transaction.write.zrem(keys.VIDEOS, job.id)
     transaction.abandon_files(job.video_folder)
     return job.video_folder

@@ -60,9 +60,9 @@ class Transaction:
         self.write.multi()  # RQ would try to, after other commands.
         self.now = redis_time(redis)
 
-    def watch(self, key: str) -> Redis:
-        """A client to read `key` with; the transaction starts again if the key then changes."""
-        self._pipeline.watch(key)  # type: ignore[no-untyped-call]
+    def watch(self, *names: str) -> Redis:
+        """A client to read these keys with; the transaction starts again if one then changes."""
+        self._pipeline.watch(*names)  # type: ignore[no-untyped-call]
         return self._redis
 
     def get(self, job_id: str) -> Job | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bipoco.errors import InputError
-from bipoco.exports.annotate import write_annotated
+from bipoco.video.annotate import write_annotated
 from bipoco.video.preview import write_preview
 from bipoco_store.jobs.job import ClipJob, PreviewJob
 from bipoco_worker.work.task import Outcome, Task

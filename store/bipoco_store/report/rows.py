@@ -1,0 +1,43 @@
+"""A short row for each event, so that a report needn't read the events themselves."""
+
+import json
+import math
+from typing import Any
+
+from redis import Redis
+
+from bipoco.results.kinds import Kind
+from bipoco_store.events import keys
+from bipoco_store.events.answers import unanswered_lateness_s
+from bipoco_store.events.event import StoredEvent
+
+Row = tuple[str, str | None, str, str | None, float, float | None, float | None, float | None]
+"""The id, camera, kind, verdict and start; a fall's end; the seconds until it was acknowledged; and for an
+unanswered fall, how late it was announced."""
+
+# One long answer is read several times faster than 100,000 short ones.
+_JOINED = "return table.concat(redis.call('ZRANGEBYSCORE', KEYS[1], ARGV[1], ARGV[2]), ',')"
+
+
+def report_row(event: StoredEvent) -> str:
+    waited_s, late_s = None, unanswered_lateness_s(event)
+    if event.acknowledged:
+        waited_s = round(max(0, event.acknowledged.at - (event.announced_at or event.started_at)), 1)
+    row: Row = (
+        event.id[:12],
+        event.camera,
+        event.kind,
+        event.verdict,
+        event.started_at,
+        event.ended_at if event.kind is Kind.FALL else None,
+        waited_s,
+        math.ceil(late_s) if math.isfinite(late_s) else None,
+    )
+    return json.dumps(row, separators=(",", ":"))
+
+
+def rows_between(redis: Redis, owner: str, since: float, until: float) -> list[Row]:
+    """Of the events that started from `since` and before `until`, oldest first."""
+    joined: Any = redis.eval(_JOINED, 1, keys.report_rows(owner), repr(since), f"({until!r}")
+    rows: list[Row] = json.loads(b"[%b]" % joined)
+    return rows
