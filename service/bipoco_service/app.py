@@ -9,9 +9,11 @@ from fastapi.security import HTTPBearer
 
 from bipoco_service import page
 from bipoco_service.access.guard import Guard
+from bipoco_service.alerts import link_routes
 from bipoco_service.alerts import routes as alerts
 from bipoco_service.alerts.dispatch import alerts_running, configured_receivers
 from bipoco_service.base_path import BasePath
+from bipoco_service.body_limit import TooLargeAsProblem
 from bipoco_service.cameras import routes as cameras
 from bipoco_service.context import Gateway
 from bipoco_service.events import routes as events
@@ -53,9 +55,10 @@ def create_app(settings: GatewaySettings) -> FastAPI:
     for routes in (jobs, results, media, cameras, events, alerts, report, audit, profiles, prototypes):
         app.include_router(routes.router, dependencies=key)
     app.include_router(health.metrics_router, dependencies=key)
-    for router in (session.router, health.router, alerts.keyless_router, page.router):
+    for router in (session.router, health.router, link_routes.router, page.router):
         app.include_router(router)
-    answer_errors_as_problems(app)
+    answer_errors_as_problems(app, settings.data_dir)
+    app.add_middleware(TooLargeAsProblem)
     app.add_middleware(CountReads, pacer=gateway.pacer)
     app.add_middleware(Guard, keyring=gateway.keyring, sign_outs=gateway.sign_outs)
     app.add_middleware(BasePath, public_path=(settings.public_url and settings.public_url.path) or "")

@@ -1,5 +1,6 @@
 """Prometheus metrics, read from Redis, so that any gateway reports for all workers."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
@@ -7,6 +8,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from bipoco_store.backend import Backend
+from bipoco_store.cameras.status import State
 from bipoco_store.jobs import statistics
 from bipoco_store.jobs.job import JobKind, Lane, Status
 from bipoco_store.presence import warm_workers
@@ -30,8 +32,9 @@ _ZEROS = {
 
 
 class ServiceMetrics(Collector):
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, owner: str) -> None:
+        """Only this owner's cameras are named."""
+        self._backend, self._owner = backend, owner
 
     def collect(self) -> Iterator[Metric]:
         redis = self._backend.redis
@@ -47,6 +50,13 @@ class ServiceMetrics(Collector):
             "bipoco_jobs_running", "Jobs that a worker holds.", statistics.running_count(redis)
         )
 
+        yield GaugeMetricFamily(
+            "bipoco_disk_free_bytes",
+            "In this gateway's data folder.",
+            shutil.disk_usage(self._backend.settings.data_dir).free,
+        )
+        yield from self._cameras()
+
         stored = _ZEROS | statistics.counters(redis)
         for prefix, (family, name, meaning, labels) in _STORED.items():
             metric = family(f"bipoco_{name}", meaning, labels=labels)
@@ -54,6 +64,25 @@ class ServiceMetrics(Collector):
                 if field.startswith(f"{prefix}:"):
                     metric.add_metric(field.split(":")[1:], value)
             yield metric
+
+    def _cameras(self) -> list[Metric]:
+        owner, labels = self._owner, ["owner", "camera"]
+        states = GaugeMetricFamily(
+            "bipoco_camera_state", "1 for the camera's state.", labels=[*labels, "state"]
+        )
+        rates = GaugeMetricFamily("bipoco_camera_fps", "Frames scored a second.", labels=labels)
+        lags = GaugeMetricFamily(
+            "bipoco_camera_lag_seconds", "From a frame's arrival to its score.", labels=labels
+        )
+        for camera in self._backend.cameras.of_owner(owner):
+            status = self._backend.cameras.status(camera)
+            for state in State:
+                states.add_metric([owner, camera.name, state], int(state is status.state))
+            if camera.settings.url:
+                rates.add_metric([owner, camera.name], status.fps or 0)
+            if status.lag_s is not None:
+                lags.add_metric([owner, camera.name], status.lag_s)
+        return [states, rates, lags]
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

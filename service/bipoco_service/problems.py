@@ -2,14 +2,15 @@
 
 import errno
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from redis import OutOfMemoryError, RedisError
 from starlette.exceptions import HTTPException as AnyHttpException
 from starlette.requests import ClientDisconnect
@@ -22,12 +23,18 @@ log = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 RETRY_AFTER_S = 5
 
+_SHOWN_ERRORS = 5
+_LONGEST_TEXT = 300
+
 
 class Problem(BaseModel):
     type: str = "about:blank"
     title: str
     status: int
     detail: str
+    errors: list[dict[str, str]] | None = Field(
+        None, description="The first wrong ones: `field` and `message`."
+    )
 
 
 _CONTENT = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
@@ -37,14 +44,19 @@ PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def problem(
+    status: int,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    errors: list[dict[str, str]] | None = None,
+) -> JSONResponse:
     all_headers = dict(headers or {})
     if status in (429, 503, 507):
         all_headers["Retry-After"] = str(RETRY_AFTER_S)
     if status == 401:
         all_headers["WWW-Authenticate"] = "Bearer"
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    return JSONResponse(body.model_dump(), status, all_headers, MEDIA_TYPE)
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, errors=errors)
+    return JSONResponse(body.model_dump(exclude_none=True), status, all_headers, MEDIA_TYPE)
 
 
 def not_found(thing: str) -> HTTPException:
@@ -56,8 +68,7 @@ def explain(error: Exception) -> JSONResponse:
         case AnyHttpException():
             return problem(error.status_code, error.detail, error.headers)
         case RequestValidationError():
-            causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-            return problem(422, "; ".join(causes))
+            return _invalid(error.errors())
         case ClientDisconnect():
             return problem(400, "The upload was broken off.")
         case LimitError():
@@ -66,8 +77,8 @@ def explain(error: Exception) -> JSONResponse:
             return problem(422, str(error))
         case QueueFullError():
             return problem(429, str(error))
-        case DiskFullError() | OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            return problem(507, str(DiskFullError()))
+        case DiskFullError():
+            return problem(507, str(error))
         case FileNotFoundError():
             return problem(410, "The file is no longer in the store.")
         case OutOfMemoryError():
@@ -79,9 +90,25 @@ def explain(error: Exception) -> JSONResponse:
     return problem(500, "The server met an internal error; its log has the details.")
 
 
-def answer_errors_as_problems(app: FastAPI) -> None:
+def _invalid(errors: Sequence[Mapping[str, Any]]) -> JSONResponse:
+    shown = [
+        (
+            ".".join(map(str, each["loc"]))[:_LONGEST_TEXT],
+            each["msg"].removeprefix("Value error, ")[:_LONGEST_TEXT],
+        )
+        for each in errors[:_SHOWN_ERRORS]
+    ]
+    causes = [f"{place}: {message}" for place, message in shown]
+    if more := len(errors) - len(shown):
+        causes.append(f"and {more:,} more")
+    fields = [{"field": place.partition(".")[2], "message": message} for place, message in shown]
+    return problem(422, "; ".join(causes), errors=fields)
+
+
+def answer_errors_as_problems(app: FastAPI, data_dir: Path) -> None:
     async def handle(request: Request, error: Exception) -> JSONResponse:
-        response = explain(error)
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        response = explain(DiskFullError(data_dir) if is_full else error)
         if response.status_code == 405 and (
             methods := app.openapi()["paths"].get(request.scope["route"].path)
         ):

@@ -2,11 +2,13 @@
 
 import ipaddress
 import re
+from collections.abc import Collection
 from typing import NamedTuple, Self
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
-from bipoco_service.alerts.settings import AlertSettings
+from bipoco.errors import InputError
+from bipoco_service.alerts.settings import Addresses, AlertSettings
 from bipoco_store.settings import ServiceSettings, refusal
 
 DEFAULT_OWNER = "default"
@@ -60,6 +62,11 @@ class GatewaySettings(AlertSettings, ServiceSettings):
     event_media_retention_days: float = Field(default=30, gt=0)
     """Cameras make snapshots and clips without anyone asking, so these don't stay for ever."""
 
+    heartbeat_url: HttpUrl | None = None
+
+    heartbeat_s: float = Field(default=60, ge=1)
+    """The shortest period that most monitors offer."""
+
     recent_scores_bytes: int = Field(default=16 * 2**20, ge=0)
     """The newest jobs' scores stay in Redis up to this size, about five hours of footage."""
 
@@ -79,6 +86,17 @@ class GatewaySettings(AlertSettings, ServiceSettings):
     @property
     def owners(self) -> set[str]:
         return {each.owner for each in self.owner_keys} or {DEFAULT_OWNER}
+
+    @property
+    def addresses(self) -> dict[str, Addresses]:
+        """By owner."""
+        return {DEFAULT_OWNER: self, **(self.owner_alerts or {})}
+
+    def check_receiver_names(self, owner: str, names: Collection[str]) -> None:
+        known = self.addresses.get(owner, Addresses()).receiver_names
+        if unknown := set(names) - known:
+            choice = f"Their names are {', '.join(sorted(known))}." if known else "None has a name."
+            raise InputError(f"`notify` names {min(unknown)!r}, which is no receiver of alerts. {choice}")
 
     def may_set_address(self, owner: str) -> bool:
         return owner in (DEFAULT_OWNER, *map(str.strip, self.camera_owners.split(",")))

@@ -31,6 +31,8 @@ def erase_deleted(redis: Redis, patience_s: float = PATIENCE_S) -> None:
 def _rewrite(redis: Redis, deadline: float) -> bool:
     if not redis.info("persistence").get("aof_enabled"):
         return True
+    if redis.exists(keys.REDIS_DISK_FULL):
+        return False
     # A rewrite under way may have begun before the deletion, so it doesn't count.
     if not _wait_for_rewrite(redis, deadline):
         return False

@@ -21,6 +21,12 @@ RECENT_SCORES = "bipoco:recent-scores"
 LAYOUT = "bipoco:layout"
 """The version of these keys. Release 0.1.0, which wrote none, has version 1."""
 
+LOW_DISKS = "bipoco:low-disks"
+"""Set of the disks whose lack of space has been announced."""
+
+REDIS_DISK_FULL = "bipoco:redis-disk-full"
+"""Exists while the Redis of `bipoco serve` has no room to rewrite its log."""
+
 COUNTERS = "bipoco:counters"
 WORKERS = "bipoco:workers"
 

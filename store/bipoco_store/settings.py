@@ -37,7 +37,7 @@ class ServiceSettings(BaseSettings):
     max_duration_s: float = Field(default=VideoLimits.max_duration_s, gt=0)
 
     min_free_bytes: int = Field(default=256 * 2**20, ge=0)
-    """Uploads stop short of a full disk, because Redis exits when it can't write its log."""
+    """Uploads stop short of a full disk, to leave room for events and their pictures."""
 
     lease_s: float = Field(default=10, ge=1)
     """How long a silent worker keeps its job. Well under the 30 s in which a killed job must run again."""

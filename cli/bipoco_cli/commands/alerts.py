@@ -28,5 +28,6 @@ def alerts(
         )
     for receiver in receivers:
         waiting = f" Alerts waiting: {receiver.waiting}." if receiver.waiting else ""
-        print(f"{receiver.name}: {receiver.problem or ('Sent.' if test else 'No failure.')}{waiting}")
+        names = f" [{', '.join(receiver.names)}]" if receiver.names else ""
+        print(f"{receiver.name}{names}: {receiver.problem or ('Sent.' if test else 'No failure.')}{waiting}")
     raise typer.Exit(1 if any(receiver.problem for receiver in receivers) else 0)

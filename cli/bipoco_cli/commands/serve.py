@@ -57,6 +57,7 @@ def doctor() -> None:
 def _supervise(*, gateway: bool = False, worker: bool = False, own_redis: bool = False) -> None:
     from bipoco.settings import ModelSettings
     from bipoco_service.settings import GatewaySettings
+    from bipoco_store.disk import warn_if_disk_is_low
     from bipoco_store.logs import configure_logs
     from bipoco_store.processes.local_redis import local_redis
     from bipoco_store.processes.socket_folder import socket_folder
@@ -69,6 +70,7 @@ def _supervise(*, gateway: bool = False, worker: bool = False, own_redis: bool =
     if worker:
         ModelSettings()
     configure_logs(settings)
+    warn_if_disk_is_low(settings)
     with ExitStack() as cleanup:
         redis = cleanup.enter_context(local_redis(settings)) if own_redis else None
         sockets = cleanup.enter_context(socket_folder()) if worker else None

@@ -1,55 +1,67 @@
 """A notice from the outbox with all that receivers are told of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from bipoco_service.alerts.links import camera_links, public_url, snapshot_link
 from bipoco_service.context import Gateway
 from bipoco_service.events.schemas import EventView
 from bipoco_service.schemas import JobView
 from bipoco_store.alerts.mailbox import Letter
+from bipoco_store.cameras.camera import Camera
 from bipoco_store.connection import redis_time
-from bipoco_store.events.event import Clock, StoredEvent, Verdict
+from bipoco_store.events.answers import lateness_s, needs_reminding
+from bipoco_store.events.event import StoredEvent, Verdict
 from bipoco_store.events.outbox import Notice, NoticeType
 
 
-@dataclass(frozen=True)
+@dataclass
 class Alert:
     """`document` is the JSON for programs. `is_old`: the footage was old when scored, or has no time."""
 
     id: str
     notice: Notice
-    event: StoredEvent | None
     stored_at: float
     now: float
-    is_old: bool
-    document: dict[str, Any]
+    document: dict[str, Any] = field(default_factory=dict)
+    camera: Camera | None = None
+    event: StoredEvent | None = None
+    is_old: bool = False
 
     @classmethod
-    def of(cls, gateway: Gateway, letter: Letter) -> Self | None:
-        """None if the job, the event or the camera has been deleted since."""
+    def of(cls, gateway: Gateway, owner: str, letter: Letter) -> Self | None:
+        """None if what it tells of has been deleted since, or if a reminder is no longer needed."""
         notice, settings = letter.notice, gateway.settings
-        event, time, is_old, message_type = None, letter.stored_at, False, str(notice.type)
+        alert = cls(letter.id, notice, letter.stored_at, redis_time(gateway.redis))
+        alert.camera = gateway.cameras.get(owner, notice.camera) if notice.camera else None
+        message_type, time = str(notice.type), letter.stored_at
+        data: dict[str, Any]
         if notice.job:
             if (job := gateway.jobs.get(notice.job)) is None:
                 return None
-            message_type, time = f"job.{job.status}", job.finished_at or time
-            data: dict[str, Any] = JobView.of(job).model_dump(mode="json")
-        elif notice.event is None:
-            assert notice.camera
-            if gateway.cameras.get(notice.owner, notice.camera) is None:
+            message_type, time, owner = f"job.{job.status}", job.finished_at or time, job.owner
+            data = JobView.of(job).model_dump(mode="json")
+            data["links"] = _behind(urlsplit(public_url(settings)).path, data["links"])
+        elif notice.event:
+            event = alert.event = gateway.events.get(notice.event)
+            if event is None or alert._is_stale_reminder(gateway, event):
                 return None
-            links = camera_links(settings, notice.camera)
-            data = {"camera": notice.camera, "reason": notice.reason, "links": links}
+            alert.is_old = is_old(gateway, event, time)
+            time, data = _time_of(notice.type, event) or time, event_data(gateway, event, time)
+        elif notice.camera:
+            if alert.camera is None:
+                return None
+            data = {
+                "camera": notice.camera,
+                "reason": notice.reason,
+                "links": camera_links(settings, notice.camera),
+            }
         else:
-            if (event := gateway.events.get(notice.event)) is None:
-                return None
-            is_old = event.clock is not Clock.LIVE and not _was_recent(event, time, settings.alert_max_age_s)
-            time = event.started_at if notice.type is NoticeType.EVENT_STARTED else (event.ended_at or time)
-            data = _event_data(gateway, event) | {"old": is_old}
-        document = envelope(message_type, time, data | {"owner": notice.owner})
-        return cls(letter.id, notice, event, letter.stored_at, redis_time(gateway.redis), is_old, document)
+            data = {"reason": notice.reason, "links": {"page": f"{public_url(settings)}/"}}
+        alert.document = envelope(message_type, time, data | {"owner": owner})
+        return alert
 
     @property
     def calls_for_attention(self) -> bool:
@@ -57,9 +69,23 @@ class Alert:
         is_start = self.notice.type is NoticeType.EVENT_STARTED
         return is_start and self.event is not None and not self.is_old and not is_dismissed(self.event)
 
+    def _is_stale_reminder(self, gateway: Gateway, event: StoredEvent) -> bool:
+        if self.notice.type not in (NoticeType.EVENT_REMINDER, NoticeType.EVENT_ESCALATED):
+            return False
+        is_overtaken = (
+            self.notice.type is NoticeType.EVENT_REMINDER and self.notice.reminder < event.reminders
+        )
+        return is_overtaken or not needs_reminding(event, self.now, gateway.settings.reminder_times)
+
 
 def is_dismissed(event: StoredEvent) -> bool:
     return event.muted is not None or event.verdict is Verdict.FALSE
+
+
+def is_old(gateway: Gateway, event: StoredEvent, stored_at: float) -> bool:
+    return (
+        lateness_s(event, min(stored_at, event.announced_at or stored_at)) > gateway.settings.alert_max_age_s
+    )
 
 
 def envelope(message_type: str, time: float, data: dict[str, Any]) -> dict[str, Any]:
@@ -67,13 +93,16 @@ def envelope(message_type: str, time: float, data: dict[str, Any]) -> dict[str, 
     return {"type": message_type, "timestamp": timestamp, "data": data}
 
 
-def _was_recent(event: StoredEvent, time: float, max_age_s: float) -> bool:
-    ended_at = event.ended_at or time
-    return event.clock is Clock.RECORDED and event.started_at - max_age_s <= time <= ended_at + max_age_s
-
-
-def _event_data(gateway: Gateway, event: StoredEvent) -> dict[str, Any]:
+def event_data(gateway: Gateway, event: StoredEvent, stored_at: float) -> dict[str, Any]:
     data, base = EventView.of(event, gateway.settings).model_dump(mode="json"), public_url(gateway.settings)
-    links = {name: base + path for name, path in data["links"].items()}
+    links = _behind(base, data["links"])
     links |= {"page": f"{base}/#/events/{event.id}", "snapshot": snapshot_link(gateway, event.id)}
-    return data | {"links": links}
+    return data | {"links": links, "old": is_old(gateway, event, stored_at), "owner": event.owner}
+
+
+def _behind(base: str, links: dict[str, str]) -> dict[str, str]:
+    return {name: base + path for name, path in links.items()}
+
+
+def _time_of(news: NoticeType, event: StoredEvent) -> float | None:
+    return {NoticeType.EVENT_STARTED: event.started_at, NoticeType.EVENT_ENDED: event.ended_at}.get(news)

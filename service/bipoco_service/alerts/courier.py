@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from redis import RedisError
 
 from bipoco_service.alerts.alert import Alert
-from bipoco_service.alerts.receiver import DeliveryError, NotYet, Receiver
+from bipoco_service.alerts.receiver import DeliveryError, NotYet, PartlyDelivered, Receiver
 from bipoco_store.alerts.mailbox import Letter, Outcome
 from bipoco_store.connection import redis_time
 
@@ -22,6 +22,9 @@ RETRY_PAUSES_S = (1, 2, 5, 10, 30)
 GIVE_UP_S = 2 * 24 * 3600
 """Outlasts a weekend, and is shorter than the outbox keeps a notice."""
 
+LONGEST_PARTIAL_PAUSE_S = 600
+"""The target that fails beside working ones is most likely wrong for good."""
+
 PROBLEM = "problem"
 
 
@@ -31,6 +34,9 @@ class _Waiting:
     tries: int = 0
     tried_at: float = 0
     not_before: float = 0
+
+    is_partly_delivered: bool = False
+    """It then holds up nothing, and is retried at its own pace."""
 
 
 class Courier:
@@ -89,10 +95,22 @@ class Courier:
         firsts: dict[tuple[str | None, ...], _Waiting] = {}
         for each in self._waiting.values():
             notice = each.letter.notice
-            firsts.setdefault((notice.camera, notice.event, notice.job), each)
+            line = (
+                (each.letter.id,) if each.is_partly_delivered else (notice.camera, notice.event, notice.job)
+            )
+            firsts.setdefault(line, each)
         now = time.monotonic()
-        due = (each for each in firsts.values() if now >= (self._retry_at if each.tries else each.not_before))
-        return min(due, key=lambda each: each.tried_at, default=None)
+        return min(
+            (each for each in firsts.values() if now >= self._due_at(each)), key=self._rank, default=None
+        )
+
+    def _due_at(self, waiting: _Waiting) -> float:
+        return self._retry_at if waiting.tries and not waiting.is_partly_delivered else waiting.not_before
+
+    def _rank(self, waiting: _Waiting) -> tuple[bool, int, float]:
+        """Falls go first. While the receiver fails, retries take turns, in case one alert is the cause."""
+        priority = 0 if waiting.tries and self._failures else waiting.letter.notice.priority
+        return waiting.is_partly_delivered, -priority, waiting.tried_at
 
     def _try(self, waiting: _Waiting) -> None:
         letter, gateway = waiting.letter, self._receiver.gateway
@@ -100,7 +118,9 @@ class Courier:
             if redis_time(gateway.redis) - letter.stored_at > GIVE_UP_S:
                 outcome = Outcome.DROPPED
                 log.warning("An alert was given up", extra=self._names | {"type": letter.notice.type})
-            elif (alert := Alert.of(gateway, letter)) and self._receiver.deliver(alert, waiting.tries):
+            elif (alert := Alert.of(gateway, self._receiver.owner, letter)) and self._receiver.deliver(
+                alert, waiting.tries
+            ):
                 outcome = Outcome.DELIVERED
                 self._failures = self._retry_at = 0
                 self._report(None)
@@ -120,8 +140,14 @@ class Courier:
 
     def _fail(self, waiting: _Waiting, error: Exception) -> None:
         waiting.tries, waiting.tried_at = waiting.tries + 1, time.monotonic()
-        self._retry_at = waiting.tried_at + RETRY_PAUSES_S[min(self._failures, len(RETRY_PAUSES_S) - 1)]
-        self._failures += 1
+        if isinstance(error, PartlyDelivered) and not waiting.is_partly_delivered:
+            waiting.is_partly_delivered, waiting.tries = True, 1
+            self._failures = self._retry_at = 0
+        if waiting.is_partly_delivered:
+            waiting.not_before = waiting.tried_at + min(2**waiting.tries, LONGEST_PARTIAL_PAUSE_S)
+        else:
+            self._retry_at = waiting.tried_at + RETRY_PAUSES_S[min(self._failures, len(RETRY_PAUSES_S) - 1)]
+            self._failures += 1
         self._report(str(error) if isinstance(error, DeliveryError) else f"{type(error).__name__} in BiPOCO.")
 
     def _tend(self) -> None:
@@ -138,7 +164,7 @@ class Courier:
             return
         if problem:
             log.warning("A receiver of alerts fails", extra=self._names | {"cause": problem})
-            self._mailbox.remember(PROBLEM, problem)
+            self._mailbox.remember({PROBLEM: problem})
         else:
             log.info("A receiver of alerts works again", extra=self._names)
             self._mailbox.forget(PROBLEM)

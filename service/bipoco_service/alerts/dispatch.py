@@ -13,7 +13,7 @@ from bipoco_service.alerts.courier import Courier
 from bipoco_service.alerts.links import public_url
 from bipoco_service.alerts.mqtt import Mqtt
 from bipoco_service.alerts.receiver import Receiver
-from bipoco_service.alerts.settings import Addresses, broker_address
+from bipoco_service.alerts.settings import Addresses, broker_address, named_addresses
 from bipoco_service.alerts.webhook import Webhook
 from bipoco_service.context import Gateway
 from bipoco_service.settings import DEFAULT_OWNER
@@ -29,13 +29,16 @@ def configured_receivers(gateway: Gateway) -> list[Receiver]:
     # Either slip would leave someone waiting for alerts that never come.
     if unknown := others.keys() - (owners - {DEFAULT_OWNER}):
         raise BipocoError(f"BIPOCO_OWNER_ALERTS is for the names in BIPOCO_API_KEYS, not {min(unknown)!r}.")
-    if DEFAULT_OWNER not in owners and (settings.mqtt_url or settings.notify_urls):
+    if DEFAULT_OWNER not in owners and (settings.mqtt_url or settings.notify_urls or settings.escalate_urls):
         raise BipocoError(
-            "BIPOCO_MQTT_URL and BIPOCO_NOTIFY_URLS are for the cameras of BIPOCO_API_KEY, which is not set. "
-            "For the owners in BIPOCO_API_KEYS, use BIPOCO_OWNER_ALERTS."
+            "BIPOCO_MQTT_URL, BIPOCO_NOTIFY_URLS and BIPOCO_ESCALATE_URLS are for the cameras of "
+            "BIPOCO_API_KEY, which is not set. For the owners in BIPOCO_API_KEYS, use BIPOCO_OWNER_ALERTS."
         )
-    everyone = {DEFAULT_OWNER: settings, **others}
-    return [each for owner, addresses in everyone.items() for each in _receivers(gateway, owner, addresses)]
+    return [
+        each
+        for owner, addresses in settings.addresses.items()
+        for each in _receivers(gateway, owner, addresses)
+    ]
 
 
 def _receivers(gateway: Gateway, owner: str, addresses: Addresses) -> Iterator[Receiver]:
@@ -43,10 +46,11 @@ def _receivers(gateway: Gateway, owner: str, addresses: Addresses) -> Iterator[R
         yield Webhook(gateway, owner, str(addresses.webhook_url), addresses.webhook_key)
     if addresses.mqtt_url:
         yield Mqtt(gateway, owner, broker_address(addresses.mqtt_url))
-    if addresses.notify_urls:
+    if addresses.notify_urls or addresses.escalate_urls:
         from bipoco_service.alerts.phones import phones  # Apprise is slow to import.
 
-        yield from phones(gateway, owner, addresses.notify_urls.get_secret_value())
+        yield from phones(gateway, owner, named_addresses(addresses.notify_urls), is_escalation=False)
+        yield from phones(gateway, owner, named_addresses(addresses.escalate_urls), is_escalation=True)
 
 
 @contextmanager

@@ -1,11 +1,14 @@
-"""Absolute links, and the signed one that shows a snapshot without a key."""
+"""Absolute links, and the signed ones that show a snapshot or acknowledge an event without a key."""
 
+import base64
 import hmac
 import ipaddress
 import math
 import socket
 from contextlib import suppress
 from urllib.parse import quote
+
+from fastapi import HTTPException
 
 from bipoco_service.context import Gateway
 from bipoco_service.settings import GatewaySettings
@@ -28,10 +31,30 @@ def camera_links(settings: GatewaySettings, camera: str) -> dict[str, str]:
 
 
 def snapshot_link(gateway: Gateway, event_id: str) -> str:
+    return f"{public_url(gateway.settings)}/snapshots/{_signed(gateway, event_id)}.jpg"
+
+
+def acknowledge_link(gateway: Gateway, event_id: str, by: str) -> str:
+    """`by` is signed too, so that the link can't be passed off as another receiver's."""
+    name = base64.urlsafe_b64encode(by.encode()).decode().rstrip("=")
+    return f"{public_url(gateway.settings)}/acknowledge/{_signed(gateway, event_id, name)}"
+
+
+def name_in_link(name: str) -> str:
+    return base64.urlsafe_b64decode(f"{name}==").decode()
+
+
+def check_link(gateway: Gateway, *terms: str, expires: str, signature: str) -> None:
+    if not hmac.compare_digest(_signature(gateway, *terms, expires).encode(), signature.encode()):
+        raise HTTPException(403, "This link is incomplete or was changed.")
+    if int(expires) < redis_time(gateway.redis):
+        raise HTTPException(410, "This link has expired. The review page still has the event.")
+
+
+def _signed(gateway: Gateway, *terms: str) -> str:
     expires = str(math.ceil(redis_time(gateway.redis) + gateway.settings.snapshot_link_s))
-    signature = snapshot_signature(gateway, event_id, expires)
-    return f"{public_url(gateway.settings)}/snapshots/{event_id}/{expires}/{signature}.jpg"
+    return "/".join([*terms, expires, _signature(gateway, *terms, expires)])
 
 
-def snapshot_signature(gateway: Gateway, event_id: str, expires: str) -> str:
-    return hmac.digest(link_key(gateway.redis), f"{event_id}/{expires}".encode(), "sha256")[:16].hex()
+def _signature(gateway: Gateway, *terms: str) -> str:
+    return hmac.digest(link_key(gateway.redis), "/".join(terms).encode(), "sha256")[:16].hex()

@@ -17,6 +17,10 @@ class DeliveryError(BipocoError):
     """Its message is logged and shown, so it never quotes an address."""
 
 
+class PartlyDelivered(DeliveryError):
+    """Some of an address's targets have the alert. Only the others are tried again."""
+
+
 class NotYet(Exception):
     def __init__(self, wait_s: float) -> None:
         self.wait_s = wait_s
@@ -27,13 +31,18 @@ class Receiver(ABC):
 
     channel: ClassVar[str]
 
+    names: frozenset[str] = frozenset()
+    """By which a camera's `notify` picks it."""
+
+    is_escalation = False
+
     def __init__(self, gateway: Gateway, owner: str, address: str, name: str | None = None) -> None:
         self.gateway, self.owner, self.name = gateway, owner, name or self.channel
         receiver_id = hashlib.sha256(f"{owner} {address}".encode()).hexdigest()[:32]
         self.mailbox = Mailbox(gateway.redis, receiver_id, self.channel, gateway.settings.lease_s)
 
     def wants(self, notice: Notice) -> bool:
-        return notice.owner == self.owner and notice.job is None
+        return notice.owner in (self.owner, None) and notice.job is None
 
     @abstractmethod
     def deliver(self, alert: Alert, tries: int) -> bool:
@@ -44,7 +53,7 @@ class Receiver(ABC):
         """From any gateway and thread. Raises DeliveryError."""
 
     def tend(self) -> bool:
-        """Keep a connection up, between deliveries. Returns whether there is one."""
+        """Keep a connection up, between deliveries. Returns whether there is one. Raises DeliveryError."""
         return False
 
     def close(self) -> None:  # noqa: B027

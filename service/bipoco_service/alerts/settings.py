@@ -1,7 +1,8 @@
 """Who is told, and when: the settings of alerts, each default with its reason."""
 
 import base64
-from typing import Annotated, Self
+import re
+from typing import Annotated, NamedTuple, Self
 from urllib.parse import SplitResult, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, Json, SecretStr, field_validator, model_validator
@@ -9,6 +10,13 @@ from pydantic_settings import NoDecode
 
 from bipoco_store.events.answers import ReminderTimes
 from bipoco_store.settings import refusal
+
+_ADDRESS_START = re.compile(r"(?:^|[\s,;]+)(?:([\w.-]+)=)?(?=[A-Za-z0-9]+://)")
+
+
+class NamedAddress(NamedTuple):
+    url: str
+    names: frozenset[str]
 
 
 class Addresses(BaseModel):
@@ -31,6 +39,17 @@ class Addresses(BaseModel):
     @property
     def webhook_key(self) -> bytes:
         return _webhook_key(self.webhook_secret) if self.webhook_secret else b""
+
+    @property
+    def receiver_names(self) -> set[str]:
+        lists = (self.notify_urls, self.escalate_urls)
+        return {name for urls in lists for address in named_addresses(urls) for name in address.names}
+
+    @field_validator("notify_urls", "escalate_urls")
+    @classmethod
+    def _check_list(cls, urls: SecretStr | None) -> SecretStr | None:
+        named_addresses(urls)
+        return urls
 
     @field_validator("webhook_secret")
     @classmethod
@@ -82,6 +101,20 @@ class AlertSettings(Addresses):
     @property
     def reminder_times(self) -> ReminderTimes:
         return ReminderTimes(self.remind_after_s, self.escalate_after_s, self.alert_max_age_s)
+
+
+def named_addresses(urls: SecretStr | None) -> list[NamedAddress]:
+    """An address that stands under several names is one receiver."""
+    before, *pieces = _ADDRESS_START.split(urls.get_secret_value().strip(" \t\r\n,;") if urls else "")
+    if before:
+        raise refusal("write service://... or name=service://..., with letters, digits, - and _ in a name")
+    names: dict[str, set[str | None]] = {}
+    for name, url in zip(pieces[::2], pieces[1::2], strict=True):
+        names.setdefault(url, set()).add(name)
+    # Without a name it hears of everything, whatever other names it has.
+    return [
+        NamedAddress(url, frozenset(() if None in own else filter(None, own))) for url, own in names.items()
+    ]
 
 
 def broker_address(url: SecretStr) -> SplitResult:

@@ -36,6 +36,7 @@ def events_csv(events: Iterable[StoredEvent], settings: AlertSettings, zone: tzi
         view = EventView.of(event, settings)
         cells = view.model_dump(mode="json")
         cells |= {f"acknowledged_{name}": (cells["acknowledged"] or {}).get(name) for name in ("by", "at")}
+        cells |= {name: str(cell) for name, cell in cells.items() if isinstance(cell, bool)}
         cells["muted"] = event.muted and event.muted.reason
         for name, time in (("started_at_local", view.started_at), ("ended_at_local", view.ended_at)):
             cells[name] = time and f"{time.astimezone(zone):%Y-%m-%d %H:%M:%S}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from bipoco_service.context import Gateway
 from bipoco_service.upkeep.removal import DAY_S
-from bipoco_store.cameras.camera import Camera, pictures_folder
+from bipoco_store.cameras.camera import Camera
 from bipoco_store.erasure import erase_if_quick
 from bipoco_store.events.changes import note_erased_pictures
 from bipoco_store.events.erasing import begin_erasure, erase_batches, unfinished_erasures
@@ -27,13 +27,6 @@ def finish_erasures(gateway: Gateway) -> None:
         for folders in erase_batches(gateway.redis, erasure):
             _remove(gateway, folders)
         erase_if_quick(gateway.redis)
-
-
-def erase_camera_pictures(gateway: Gateway, camera: Camera) -> None:
-    _remove(gateway, [pictures_folder(camera.id)])
-    for job_id in gateway.jobs.ids_of_camera(camera.owner, camera.name):
-        gateway.litter.remove_early(gateway.jobs.make_private(job_id))
-    note_erased_pictures(gateway.redis, camera.owner, "camera", camera.name)
 
 
 def apply_event_retention(gateway: Gateway) -> None:

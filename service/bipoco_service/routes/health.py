@@ -4,7 +4,7 @@ from fastapi import APIRouter, HTTPException, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 
-from bipoco_service.context import TheGateway
+from bipoco_service.context import TheCaller, TheGateway
 from bipoco_service.downloads import answers_with
 from bipoco_service.metrics import ServiceMetrics
 from bipoco_store.presence import warm_workers
@@ -36,5 +36,8 @@ def check_ready(gateway: TheGateway) -> Readiness:
 
 
 @metrics_router.get("/metrics", **answers_with("text/plain"))
-def get_metrics(gateway: TheGateway) -> Response:
-    return Response(generate_latest(ServiceMetrics(gateway)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+def get_metrics(caller: TheCaller) -> Response:
+    """For the whole installation, but of cameras only the caller's own."""
+    return Response(
+        generate_latest(ServiceMetrics(caller.gateway, caller.owner)), media_type=CONTENT_TYPE_PLAIN_0_0_4
+    )

@@ -11,7 +11,9 @@ from redis import RedisError
 from bipoco_service.cameras.upkeep import tend_cameras
 from bipoco_service.context import Gateway
 from bipoco_service.events.upkeep import apply_event_retention, finish_erasures
+from bipoco_service.upkeep.heartbeat import Heartbeat
 from bipoco_service.upkeep.removal import apply_retention
+from bipoco_store.disk import announce_disk_space
 from bipoco_store.erasure import erase_deleted
 from bipoco_store.errors import StorageError
 from bipoco_store.upgrade import upgrade
@@ -25,6 +27,7 @@ def chores_running(gateway: Gateway) -> Iterator[None]:
         partial(upgrade, gateway): 2,
         gateway.attempts.recover: 1,
         gateway.scratch.sweep: 2,
+        partial(announce_disk_space, gateway.redis, gateway.settings): 1,
         partial(apply_retention, gateway): 2,
         gateway.litter.sweep: 1,
         partial(gateway.scores.archive, gateway.settings.recent_scores_bytes): 5,
@@ -36,6 +39,8 @@ def chores_running(gateway: Gateway) -> Iterator[None]:
         # Rarely: each rewrite copies all of Redis, and retention may delete jobs all day.
         partial(erase_deleted, gateway.redis): 60,
     }
+    if gateway.settings.heartbeat_url:
+        periods_s[Heartbeat(gateway, str(gateway.settings.heartbeat_url)).beat] = 0.5
     stopping = threading.Event()
     for chore, period_s in periods_s.items():
         threading.Thread(target=_repeat, args=(chore, period_s, stopping), daemon=True).start()

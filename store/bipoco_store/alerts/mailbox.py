@@ -1,5 +1,6 @@
 """One receiver's own place in the outbox, so that it waits for no other."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
@@ -97,8 +98,11 @@ class Mailbox:
         value = self._redis.get(f"{self._prefix}:{name}")
         return None if value is None else str_if_bytes(value)
 
-    def remember(self, name: str, value: str, for_s: float | None = None) -> None:
-        self._redis.set(f"{self._prefix}:{name}", value, px=None if for_s is None else round(for_s * 1000))
+    def remember(self, values: Mapping[str, str], for_s: int | None = None) -> None:
+        with self._redis.pipeline() as pipeline:
+            for name, value in values.items():
+                pipeline.set(f"{self._prefix}:{name}", value, ex=for_s)
+            pipeline.execute()
 
     def forget(self, name: str) -> None:
         self._redis.delete(f"{self._prefix}:{name}")

@@ -29,7 +29,10 @@ class EventStore(LiveEvents):
     def get_many(self, event_ids: Iterable[str]) -> list[StoredEvent]:
         if not (names := [keys.event(event_id) for event_id in event_ids]):
             return []
-        records, erasures = self._redis.pipeline(transaction=False).mget(names).hvals(keys.ERASING).execute()
+        with self._redis.pipeline(transaction=False) as pipeline:
+            pipeline.mget(names)
+            pipeline.hvals(keys.ERASING)
+            records, erasures = pipeline.execute()
         events = [StoredEvent.load(stored) for stored in records if stored]
         for erasure in map(Erasure.load, erasures):
             events = [event for event in events if not erasure.covers(event)]
@@ -93,8 +96,9 @@ class EventStore(LiveEvents):
         """The first one counts."""
 
         def change(edits: Edits) -> StoredEvent | None:
-            event = edits.get(event_id)
-            if event and not event.acknowledged:
+            if (event := edits.get(event_id)) is None:
+                return None
+            if not event.acknowledged:
                 event.acknowledged = Acknowledgement(by=by, at=edits.transaction.now)
                 if event.announced_at is not None:
                     edits.notify(event, NoticeType.EVENT_ACKNOWLEDGED)
@@ -102,8 +106,8 @@ class EventStore(LiveEvents):
                     by=by, action=Action.EVENT_ACKNOWLEDGED, camera=event.camera, event=event.id
                 )
                 record(edits.transaction.write, event.owner, entry)
-                self.on_acknowledged(edits, event)
-                edits.put(event)
+            self.on_acknowledged(edits, event)
+            edits.put(event)
             return event
 
         return self._edit(change)

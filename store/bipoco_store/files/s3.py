@@ -46,9 +46,7 @@ def _plain_errors() -> Iterator[None]:
             raise StorageError(f"The file store can't be reached ({type(error).__name__}).") from error
         code = cause.response["Error"]["Code"]
         if code in ("404", "NoSuchKey"):
-            if cause.operation_name != "HeadBucket":
-                raise FileNotFoundError from error
-            code = "NoSuchBucket"
+            raise FileNotFoundError from error
         why = f": {_REFUSALS[code]}" if code in _REFUSALS else ""
         raise StorageError(f"The file store refused ({code}){why}.") from error
 
@@ -112,14 +110,23 @@ class S3Store:
                 self._client.delete_object(Bucket=self._bucket, Key=stored["Key"])
             # A process that was killed while storing leaves parts that no listing of objects shows.
             # With a prefix that is not a whole key, MinIO lists none of them.
-            for upload in filter(is_within, self._list("list_multipart_uploads", "Uploads")):
+            for upload in filter(is_within, self._unfinished_uploads()):
                 self._client.abort_multipart_upload(
                     Bucket=self._bucket, Key=upload["Key"], UploadId=upload["UploadId"]
                 )
 
     def check(self) -> None:
         with _plain_errors():
-            self._client.head_bucket(Bucket=self._bucket)
+            # Not HeadBucket, which credentials that are limited to the prefix may not call.
+            self._client.list_objects_v2(Bucket=self._bucket, Prefix=self._prefix, MaxKeys=1)
+
+    def _unfinished_uploads(self) -> list[dict[str, str]]:
+        try:
+            return list(self._list("list_multipart_uploads", "Uploads"))
+        except ClientError as error:
+            if error.response["Error"]["Code"] != "AccessDenied":
+                raise
+            return []  # AWS grants this for a whole bucket or not at all.
 
     def _list(self, operation: str, entries: str, **options: str) -> Iterator[dict[str, str]]:
         for page in self._client.get_paginator(operation).paginate(Bucket=self._bucket, **options):

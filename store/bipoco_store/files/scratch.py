@@ -41,4 +41,4 @@ class Scratch:
 
     def require_free(self, size_bytes: int) -> None:
         if shutil.disk_usage(self._root).free < size_bytes:
-            raise DiskFullError
+            raise DiskFullError(self._root.parent)

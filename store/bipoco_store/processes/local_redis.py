@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,6 +17,9 @@ from urllib.parse import quote
 from redis import Redis, RedisError
 
 from bipoco.errors import BipocoError
+from bipoco_store.connection import TIMEOUT_S
+from bipoco_store.errors import DiskFullError
+from bipoco_store.processes import redis_reserve
 from bipoco_store.processes.socket_folder import socket_folder
 from bipoco_store.processes.supervisor import Program, Supervisor
 from bipoco_store.settings import ServiceSettings
@@ -65,7 +69,11 @@ class LocalRedis:
         logged_before = log_file.stat().st_size if log_file.exists() else 0
         supervisor.start(Program("Redis server", [find_redis_server(), *options], self._tidy_after_crash))
         if supervisor.wait_until(self._answers):
+            redis = Redis.from_url(self.url, socket_timeout=TIMEOUT_S)
+            threading.Thread(target=redis_reserve.guard, args=(redis, self._folder), daemon=True).start()
             return
+        if shutil.disk_usage(self._folder).free < redis_reserve.LAST_BYTES:
+            raise DiskFullError(self._folder)
         if log_file.exists() and _DAMAGE.search(log_file.read_bytes()[logged_before:]):
             manifest = self._folder / "appendonlydir" / "appendonly.aof.manifest"
             raise BipocoError(
@@ -83,6 +91,7 @@ class LocalRedis:
         # Redis leaves these behind when it is killed, with copies of what may be deleted later.
         for leftover in self._folder.glob("temp-*"):
             leftover.unlink()
+        redis_reserve.top_up(self._folder)
 
     def _answers(self) -> bool:
         try:

@@ -12,6 +12,7 @@ from redis import RedisError
 from bipoco_store import presence
 from bipoco_store.backend import Backend
 from bipoco_store.connection import connect, refuse_cluster
+from bipoco_store.disk import announce_disk_space
 from bipoco_store.jobs.job import Lane
 from bipoco_store.jobs.tickets import Tickets
 from bipoco_store.processes.pulse import start_pulse
@@ -72,6 +73,8 @@ def _attend(
                     presence.announce(backend.redis, warm, backend.settings.lease_s)
                 backend.attempts.recover()
                 backend.scratch.sweep()
+                if warm:
+                    announce_disk_space(backend.redis, backend.settings)
         except RedisError:
             pass  # The main thread reports it.
         except Exception:

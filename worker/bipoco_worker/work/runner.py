@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from redis import RedisError
@@ -163,7 +164,7 @@ class Runner:
             while not self._stores_are_up():
                 time.sleep(2 * PAUSE_S)
         else:
-            self._insist(lambda: attempts.retry(job, _describe(error)))
+            self._insist(lambda: attempts.retry(job, _describe(error, self._backend.settings.data_dir)))
 
     def _require_disk(self) -> None:
         # Half of what uploads must leave, so that accepted jobs can still finish.
@@ -192,9 +193,13 @@ class Runner:
         time.sleep(PAUSE_S)
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: Exception, data_dir: Path) -> str:
     if isinstance(error, FileNotFoundError):
         return "The worker can't find the job's files. The gateway and the workers must share one file store."
     if isinstance(error, OSError):
-        return str(DiskFullError()) if error.errno == errno.ENOSPC else f"A file failed: {error.strerror}."
+        return (
+            str(DiskFullError(data_dir))
+            if error.errno == errno.ENOSPC
+            else f"A file failed: {error.strerror}."
+        )
     return str(error)

@@ -1,3 +1,0 @@
-from bipoco.video.annotate import write_annotated
-
-__all__ = ["write_annotated"]
