@@ -57,6 +57,11 @@ def children(job_id: str) -> str:
     return f"bipoco:children:{job_id}"
 
 
+def scorings(upload_id: str) -> str:
+    """Ids of the jobs of an upload that was scored again. The last one's events are in the list."""
+    return f"bipoco:scorings:{upload_id}"
+
+
 def lease(attempt_id: str) -> str:
     """Holds the attempt's progress, and expires when its worker falls silent."""
     return f"bipoco:lease:{attempt_id}"

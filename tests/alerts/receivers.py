@@ -11,6 +11,7 @@ import socket
 import socketserver
 import subprocess
 import threading
+import time
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -27,7 +28,7 @@ from tests.service.receiver import SECRET
 PASSWORD = "s3cret/#@word"
 
 
-class _Serving:
+class Serving:
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
         return self
@@ -47,12 +48,12 @@ class Post(NamedTuple):
         return json.loads(self.body)
 
 
-class HttpReceiver(_Serving, ThreadingHTTPServer):
+class HttpReceiver(Serving, ThreadingHTTPServer):
     """A webhook, or a phone by way of Apprise's `json://`. `answer(document)` gives the status."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Post)
-        self.posts, self.answer = [], lambda document: 200
+        self.posts, self.gets, self.answer = [], [], lambda document: 200
         self.url = f"http://127.0.0.1:{self.server_port}/hook"
         self.apprise_url = f"json://user:{quote(PASSWORD, safe='')}@127.0.0.1:{self.server_port}/phone"
 
@@ -70,6 +71,11 @@ class HttpReceiver(_Serving, ThreadingHTTPServer):
 
 
 class _Post(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.gets.append(time.monotonic())
+        self.send_response(200)
+        self.end_headers()
+
     def do_POST(self):
         length = int(self.headers["content-length"])
         if len(body := self.rfile.read(length)) == length:  # Else the sender was killed.
@@ -86,7 +92,7 @@ def picture_in(ring):
     return b"".join(base64.b64decode(attachment["base64"]) for attachment in ring["attachments"])
 
 
-class MailServer(_Serving, socketserver.ThreadingTCPServer):
+class MailServer(Serving, socketserver.ThreadingTCPServer):
     daemon_threads = True
 
     def __init__(self):
@@ -110,7 +116,7 @@ class _Smtp(socketserver.StreamRequestHandler):
 class Mosquitto(Program):
     """Asks for a password, and forgets everything when it is stopped."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, acl=None):
         search_path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin", "/opt/homebrew/sbin"])
         if not (program := shutil.which("mosquitto", path=search_path)):
             (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Mosquitto")
@@ -121,6 +127,10 @@ class Mosquitto(Program):
         settings.write_text(
             f"listener {self.port} 127.0.0.1\npassword_file {passwords}\nuser {getpass.getuser()}\n"
         )
+        if acl is not None:
+            self.acl = Path(folder) / "acl"
+            self.acl.write_text(acl)
+            settings.write_text(f"{settings.read_text()}acl_file {self.acl}\n")
         super().__init__([program, "-c", settings], Path(folder) / "mosquitto.log")
         eventually(self._listens)
 
@@ -152,16 +162,19 @@ class Subscriber:
         self._client.disconnect()
         self._client.loop_stop()
 
+    def publish(self, topic, text, retain=False):
+        self._client.publish(topic, text, qos=1, retain=retain).wait_for_publish()
+
     def history(self, topic):
         return [text for name, text in list(self.messages) if name == topic]
 
     def state(self, topic):
         return dict(list(self.messages)).get(topic)
 
-    def sensors(self, camera):
+    def sensors(self, camera, platform="binary_sensor"):
         """Home Assistant's, by name."""
         latest = dict(list(self.messages))
-        configs = [json.loads(text) for topic, text in latest.items() if topic.endswith("/config") and text]
+        configs = [json.loads(text) for topic, text in latest.items() if f"/{platform}/" in topic and text]
         return {each["name"]: each for each in configs if each["device"]["name"] == camera}
 
 

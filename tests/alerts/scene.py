@@ -37,10 +37,12 @@ class Scene:
         self.store.events.save_live(event.model_copy(update={"parts": [part], "open": False}), is_new=False)
         return event
 
+    def set_camera(self, name, **settings):
+        return self.store.cameras.put("default", name, lambda _: CameraSettings(**settings))
+
     def report(self, camera, state):
         """No worker runs, so nothing connects to the address."""
-        settings = CameraSettings(url="rtsp://127.0.0.1:1/unused")
-        stored = self.store.cameras.put("default", camera, lambda _: settings)
+        stored = self.set_camera(camera, url="rtsp://127.0.0.1:1/unused")
         condition = Condition(state=state, reason=None if state is State.ONLINE else "It doesn't answer.")
         for _ in range(2):  # Trouble counts once it has lasted.
             self.store.cameras.report(stored, condition)

@@ -2,15 +2,21 @@
 
 import json
 import re
+import signal
+import socketserver
+import threading
+import time
 from urllib.parse import urlsplit
 
 import pytest
 
 from bipoco_service.alerts.broker import Broker
+from bipoco_service.alerts.mqtt import DISCOVERY_S
 from bipoco_service.alerts.receiver import DeliveryError
-from bipoco_store.events.event import Verdict
-from tests.alerts.receivers import Subscriber
-from tests.service.harness import eventually
+from bipoco_store.events.event import Clock, Verdict
+from tests.alerts.receivers import Mosquitto, Subscriber
+from tests.alerts.scene import Scene
+from tests.service.harness import Cluster, eventually
 
 
 @pytest.mark.parametrize("name", ["door", "Büro #1 + $SYS"])
@@ -59,3 +65,56 @@ def test_a_broker_that_lost_everything_is_told_again(site):
     eventually(lambda: site.mqtt.sensors("attic") and site.mqtt.state("bipoco/cameras/attic/fall") == "ON")
     site.settle()
     assert any(missed.id in each for each in site.mqtt.history("bipoco/alerts"))
+
+
+def test_attributes_are_there_after_home_assistant_restarts_and_go_with_their_event(site):
+    event, topic = site.scene.end(site.scene.start("larder")), "bipoco/cameras/larder/fall/event"
+    site.settle()
+    with Subscriber(site.broker) as restarted:
+        assert json.loads(eventually(lambda: restarted.state(topic)))["id"] == event.id
+    site.gateway.client.delete(f"/v1/events/{event.id}").raise_for_status()
+    eventually(lambda: site.mqtt.state(topic) == "")
+
+
+def test_a_new_recorder_cameras_first_event_waits_until_its_sensor_can_be_heard(site):
+    stored_at = time.monotonic()
+    site.scene.start("recorder", clock=Clock.RECORDED)
+    eventually(lambda: "ON" in site.mqtt.history("bipoco/cameras/recorder/fall"))
+    assert time.monotonic() - stored_at >= DISCOVERY_S
+
+
+def test_a_broker_that_denies_our_topics_is_a_failure_until_it_allows_them(tmp_path):
+    with (
+        Mosquitto(tmp_path, acl="user user\ntopic read #\n") as broker,
+        Subscriber(broker) as mqtt,
+        Cluster(tmp_path, MQTT_URL=broker.url) as cluster,
+    ):
+
+        def problem():
+            return cluster.gateway.get("/v1/alerts")["receivers"][0]["problem"] or ""
+
+        event = Scene(cluster).start("hall")
+        eventually(lambda: "refuses topics under bipoco/" in problem(), 60)
+        assert "Not authorized" in cluster.gateway.client.post("/v1/alerts/test").text
+
+        broker.acl.write_text("user user\ntopic read #\ntopic readwrite bipoco/#\n")
+        broker.process.send_signal(signal.SIGHUP)
+        eventually(lambda: event.id in (mqtt.state("bipoco/alerts") or ""), 60)
+        eventually(lambda: "under homeassistant/:" in problem(), 60)
+        assert mqtt.state("bipoco/cameras/hall/fall") == "ON"
+
+
+def test_a_broker_from_before_mqtt_5_still_works():
+    class OldBroker(socketserver.StreamRequestHandler):
+        def handle(self):
+            _, length = self.rfile.read(2)
+            is_311 = self.rfile.read(length)[6] == 4
+            self.wfile.write(bytes([0x20, 2, 0, 0 if is_311 else 1]))
+            self.rfile.read(2 * is_311)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), OldBroker) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        broker = Broker(urlsplit(f"mqtt://127.0.0.1:{server.server_address[1]}"), client_id="old")
+        assert broker.is_connected
+        broker.close()
+        server.shutdown()

@@ -16,6 +16,8 @@ from bipoco_service.settings import GatewaySettings
         ({"MQTT_URL": "mqtt://user:s3cret@127.0.0.1/site/#"}, "write mqtt://"),
         ({"NOTIFY_URLS": "json://127.0.0.1 nosuch://s3cret"}, "address 2"),
         ({"NOTIFY_URLS": "json://127.0.0.1", "API_KEYS": "north=key"}, "BIPOCO_OWNER_ALERTS"),
+        ({"NOTIFY_URLS": "ward 3=json://s3cret@127.0.0.1"}, "name=service://"),
+        ({"ESCALATE_URLS": "night=nosuch://s3cret"}, "address 1 in the ESCALATE_URLS"),
         ({"OWNER_ALERTS": "north=s3cret"}, "JSON"),
         ({"OWNER_ALERTS": '{"north": {"notify": "s3cret"}}', "API_KEYS": "north=key"}, "north.notify"),
         ({"OWNER_ALERTS": '{"nord": {}}', "API_KEYS": "north=key"}, "not 'nord'"),

@@ -27,7 +27,12 @@ class FussyStore(BaseHTTPRequestHandler):
         else:
             self.answer(403 if bucket == "AccessDenied" else 404, f"<Error><Code>{bucket}</Code></Error>")
 
+    def do_HEAD(self):
+        self.answer(403)
+
     def do_GET(self):
+        if self.path.startswith("/limited") and ("uploads" in self.path or "prefix=bipoco" not in self.path):
+            return self.answer(403, "<Error><Code>AccessDenied</Code></Error>")
         listed = UNFINISHED if "uploads" in self.path and "prefix=" not in self.path else []
         entries = "".join(f"<Upload><Key>{key}</Key><UploadId>1</UploadId></Upload>" for key in listed)
         self.answer(200, f"<Result>{entries}</Result>")
@@ -82,6 +87,16 @@ def test_checksums_are_sent_only_when_asked_for(server, upload, monkeypatch):
 def test_only_the_jobs_unfinished_uploads_are_aborted(server):
     S3Store("s3://footage/bipoco", server.url).remove("job")
     assert server.deleted == ["/footage/bipoco/job/video/upload-1?uploadId=1"]
+
+
+def test_credentials_that_are_limited_to_the_prefix_are_enough(server):
+    store = S3Store("s3://limited/bipoco", server.url)
+    store.check()
+    store.remove("job")
+    with pytest.raises(FileNotFoundError):
+        store.open("job/video/upload-1")
+    with pytest.raises(StorageError, match="don't allow"):
+        S3Store("s3://limited/theirs", server.url).check()
 
 
 def test_an_endpoint_without_a_scheme_in_awss_own_setting_gets_a_message(server, monkeypatch):

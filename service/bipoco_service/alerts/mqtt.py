@@ -151,7 +151,8 @@ class Mqtt(Receiver):
             topics.of(each.camera or "", each.kind): each.id for each in lasting if not is_dismissed(each)
         }
         self._show(active)
-        attributes, wanted = self._current_attributes(), {}
+        attributes = self._current_attributes()
+        wanted: dict[str, str] = {}
         for camera in gateway.cameras.of_owner(self.owner):
             status = gateway.cameras.status(camera)
             # A slow or blind camera may still see a fall, which an unavailable sensor would hide.

@@ -11,7 +11,7 @@ from bipoco_service.report.schemas import Report
 
 
 class NamedReceiver(Receiver):
-    names: list[str] = []
+    names: tuple[str, ...] = ()
     escalation: bool = False
 
 

@@ -39,6 +39,7 @@ def submit_rescoring(
     job = ScoreJob(
         **source.model_dump(include=_KEPT),
         rescored_from=source.id,
+        first_job=source.upload_id,
         video_since=source.video_since or source.finished_at,
     )
     submission = Submission(caller, job, idempotency_key)

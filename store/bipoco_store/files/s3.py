@@ -75,12 +75,12 @@ class S3Store:
             )
 
     def copy(self, key: str, target_key: str) -> None:
-        with _plain_errors():
+        with self._reading(key):
             self._client.copy(self._locate(key), **self._locate(target_key), Config=_TRANSFER)
 
     def fetch(self, key: str, scratch: Path, on_progress: ProgressCallback = ignore_progress) -> Path:
         copy = scratch / Path(key).name
-        with _plain_errors():
+        with self._reading(key):
             self._client.download_file(
                 **self._locate(key), Filename=str(copy), Callback=lambda _: on_progress(0), Config=_TRANSFER
             )
@@ -90,7 +90,7 @@ class S3Store:
         return io.BufferedReader(_RangeReader(self, key), READ_AHEAD_BYTES)
 
     def size(self, key: str) -> int:
-        with _plain_errors():
+        with self._reading(key):
             return int(self._client.head_object(**self._locate(key))["ContentLength"])
 
     def stream(self, key: str, first: int, last: int) -> Iterator[bytes]:
@@ -119,6 +119,19 @@ class S3Store:
         with _plain_errors():
             # Not HeadBucket, which credentials that are limited to the prefix may not call.
             self._client.list_objects_v2(Bucket=self._bucket, Prefix=self._prefix, MaxKeys=1)
+
+    @contextmanager
+    def _reading(self, key: str) -> Iterator[None]:
+        """To credentials that may list only a prefix, AWS answers 403 for a file that isn't there."""
+        with _plain_errors():
+            try:
+                yield
+            except ClientError as error:
+                if error.response["Error"]["Code"] == "403":
+                    listed = self._list("list_objects_v2", "Contents", Prefix=self._prefix + key)
+                    if all(stored["Key"] != self._prefix + key for stored in listed):
+                        raise FileNotFoundError from error
+                raise
 
     def _unfinished_uploads(self) -> list[dict[str, str]]:
         try:

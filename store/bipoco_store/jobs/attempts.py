@@ -10,6 +10,7 @@ from redis.utils import str_if_bytes
 from bipoco.results.frames import FrameScores
 from bipoco.results.result import Result
 from bipoco_store import keys
+from bipoco_store.events.rescoring import relist_events
 from bipoco_store.events.uploads import record_job_events
 from bipoco_store.jobs import parts
 from bipoco_store.jobs.job import (
@@ -186,8 +187,10 @@ def _is_held(job: Job, claimed: Job) -> bool:
 
 def _conclude(transaction: Transaction, job: ScoreJob, result: Result) -> None:
     store_result(transaction, job, result)
-    record_job_events(transaction, job, result)
-    if not job.rescored_from:
+    if job.rescored_from:
+        relist_events(transaction, job, result)
+    else:
+        record_job_events(transaction, job, result)
         seconds = max(job.parts.worked_s if job.parts else transaction.now - (job.started_at or 0), 1e-3)
         transaction.count("frames", result.model.device, amount=len(result.frames))
         transaction.count("seconds", result.model.device, amount=seconds)

@@ -168,6 +168,10 @@ class ScoreJob(UploadJob):
     """No picture is served, and the upload goes when the job ends."""
 
     rescored_from: str | None = None
+
+    first_job: str | None = None
+    """The upload that began the chain of `rescored_from`."""
+
     video_since: float | None = None
     """When the first job on this video ended, so that scoring it again doesn't prolong its retention."""
 
@@ -178,6 +182,11 @@ class ScoreJob(UploadJob):
     summary: dict[str, Any] | None = None
     frame_count: int | None = None
     """None for a result of format 1."""
+
+    @property
+    def upload_id(self) -> str:
+        """The same for every scoring of one upload."""
+        return self.first_job or self.rescored_from or self.id
 
     def make_private(self) -> None:
         self.private, self.playback, self.playable = True, Playback.PRIVATE, None

@@ -113,6 +113,8 @@ class Transaction:
         for index in (keys.ENDED, keys.VIDEOS, keys.RECENT_SCORES):
             self.write.zrem(index, job.id)
         self.write.srem(keys.prototypes(job.owner), job.id)
+        if isinstance(job, ScoreJob):
+            self.write.zrem(keys.scorings(job.upload_id), job.id)
         if job.idempotency:
             self.write.delete(keys.idempotency(job.owner, job.idempotency.key_digest))
 

@@ -31,15 +31,14 @@ _KEEP_SIZE = 1
 
 def top_up(folder: Path) -> int:
     """Set aside what the disk allows, and return how many bytes the log can still grow by."""
-    free = shutil.disk_usage(folder).free
+    total, _, free = shutil.disk_usage(folder)
     logs = [*folder.glob("appendonlydir/*.incr.aof"), *folder.glob("appendonly.aof")]
     if not logs or sys.platform != "linux":
         return free
     with max(logs, key=lambda path: path.stat().st_mtime_ns).open("r+b") as file:
         status = os.fstat(file.fileno())
         reserved = max(0, status.st_blocks * 512 - status.st_size)
-        # Never more than half of what is free.
-        if (extra := min(RESERVE_BYTES - reserved, free // 2)) >= LAST_BYTES:
+        if (extra := min(min(RESERVE_BYTES, total // 8) - reserved, free // 2)) >= LAST_BYTES:
             span = ctypes.c_int64(status.st_size), ctypes.c_int64(reserved + extra)
             ctypes.CDLL(None).fallocate(file.fileno(), _KEEP_SIZE, *span)  # Python's own would pad the file.
     return free + reserved
@@ -53,13 +52,13 @@ def guard(redis: Redis, folder: Path) -> NoReturn:
 
 
 def _check(redis: Redis, folder: Path) -> None:
-    room, state = top_up(folder), redis.info("persistence")
+    is_on_disk = redis.info("persistence")["aof_enabled"]
     # A rewrite starts a new log, which needs a copy of the data and a reserve of its own.
     may_rewrite = shutil.disk_usage(folder).free > redis.info("memory")["used_memory"] + 2 * LAST_BYTES
-    if state["aof_enabled"] and room < LAST_BYTES:
+    if is_on_disk and top_up(folder) < LAST_BYTES:
         redis.config_set("appendonly", "no")
         log.error("%s Until it has room, a restart loses what happens from now on.", describe_disk(folder))
-    elif not state["aof_enabled"] and may_rewrite:
+    elif not is_on_disk and may_rewrite:
         redis.config_set("appendonly", "yes")
         log.warning("Redis writes to its disk again")
     redis.config_set("auto-aof-rewrite-percentage", 100 if may_rewrite else 0)
