@@ -17,6 +17,7 @@ from bipoco_service.settings import GatewaySettings
 from bipoco_store import audit
 from bipoco_store.audit import Action, AuditEntry
 from bipoco_store.backend import Backend
+from bipoco_store.cameras.camera import Camera, CameraSettings
 from bipoco_store.jobs.job import ClipJob, Job, ListedJob, ScoreJob, Status
 
 MAX_FRAME = 2**31 - 1
@@ -59,6 +60,14 @@ class Caller:
     def record(self, action: Action, **about: str | None) -> None:
         """In the audit log. `about` may hold `camera`, `event`, `job` and `detail`."""
         audit.record(self.gateway.redis, self.owner, self._entry(action, about))
+
+    def record_settings(self, before: Camera | None, after: Camera) -> None:
+        """Only the names of what changed, since an address holds a password."""
+        old = before.settings if before else CameraSettings()
+        changed = ", ".join(sorted(name for name, value in after.settings if value != getattr(old, name)))
+        if changed or before is None:
+            action = Action.CAMERA_CHANGED if before else Action.CAMERA_ADDED
+            self.record(action, camera=after.name, detail=changed or None)
 
     def record_view(self, action: Action, **about: str | None) -> None:
         audit.record_view(self.gateway.redis, self.owner, self._entry(action, about))

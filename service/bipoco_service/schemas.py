@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from bipoco.results.events import Event
 from bipoco.results.kinds import Kind
 from bipoco.results.result import Gap, ModelInfo, VideoInfo
+from bipoco.zones.settings import Zone
 from bipoco_service.base_path import link
 from bipoco_store.jobs.job import Job, JobKind, Playback, Status
 
@@ -65,6 +66,7 @@ class JobView(BaseModel):
     profile_name: str | None = None
     prototype: str | None = None
     prototype_name: str | None = None
+    zones: list[Zone] = Field([], description="Its camera's, when it was queued.")
     rescored_from: str | None = Field(None, description="The job that this one scored again.")
     fps: float | None = Field(None, description="The frame rate that the upload asked for.")
     playback: Playback = Field(Playback.NONE, description="Whether `links.video` can be played.")
@@ -81,7 +83,7 @@ class JobView(BaseModel):
         progress = 1 if job.status is Status.SUCCEEDED else job.progress
         fields = job.model_dump()
         derived = {"progress": progress, "eta_s": eta_s, "result": fields.get("summary"), "links": links}
-        return cls.model_validate(fields | derived)
+        return cls.model_validate(fields | fields.get("zoning", {}) | derived)
 
 
 class JobPage(BaseModel):

@@ -54,6 +54,9 @@ class ServiceSettings(BaseSettings):
     camera_offline_s: float = Field(default=10, gt=0)
     """How long a camera is in trouble before that is an alert. A reconnection takes less."""
 
+    camera_blind_s: float = Field(default=45, gt=0)
+    """How long a picture is frozen, covered or turned before its camera is blind."""
+
     camera_max_lag_s: float = Field(default=2, gt=0)
     """How far a live camera may fall behind before frames are left out."""
 

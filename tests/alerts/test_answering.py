@@ -160,6 +160,7 @@ def test_a_falls_sensor_stays_on_and_available_while_its_camera_is_away(home):
     event = home.scene.start("dark")
     home.scene.report("dark", State.OFFLINE)
     soon(lambda: home.mqtt.state("bipoco/cameras/dark/status") == "offline")
+    home.settle()
     sensor = home.mqtt.sensors("dark")["Fall"]
     assert home.mqtt.state(sensor["state_topic"]) == "ON"
     assert {home.mqtt.state(each["topic"]) for each in sensor["availability"]} == {"online"}

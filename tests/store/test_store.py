@@ -126,7 +126,7 @@ def test_delete_leaves_no_mention_but_the_files_to_remove(backend):
 
 
 def test_a_record_from_a_later_version_gets_a_clear_message(backend):
-    job = submit(backend, format=3)
+    job = submit(backend, format=99)
     with pytest.raises(NewerFormatError, match="upgrade"):
         backend.jobs.get(job.id)
 

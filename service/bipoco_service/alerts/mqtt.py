@@ -100,7 +100,6 @@ class Mqtt(Receiver):
         if wait_s > 0 and not event.open:
             raise NotYet(wait_s)
         self._publish({sensor: ON}, retain=True)
-        self._retained[sensor] = ON
         self._flashed.add(alert.id)
 
     def _connect(self) -> None:
@@ -142,7 +141,6 @@ class Mqtt(Receiver):
         if leave and changes.get(leave) == ON:
             del changes[leave]
         self._publish(changes, retain=True)
-        self._retained |= {topic: text for topic, text in changes.items() if topic not in self._refused}
 
     def _wanted(self) -> dict[str, str]:
         gateway, topics = self.gateway, self._topics
@@ -199,6 +197,10 @@ class Mqtt(Receiver):
         self._refused = {
             topic: why for topic, why in self._refused.items() if topic not in messages
         } | refused
+        self._retained |= {
+            topic: None if topic in refused else messages[topic]
+            for topic in messages.keys() & self._retained.keys()
+        }
 
 
 def _raise_if_refused(refused: dict[str, str]) -> None:

@@ -103,7 +103,7 @@ class Phone(Receiver):
         return not (self.names and picked) or bool(self.names & picked)
 
     def _tell_event(self, alert: Alert, event: StoredEvent, tries: int) -> bool:
-        told, rang = f"told:{event.id}", f"rang:{event.camera_id}:{event.kind}"
+        told, rang = f"told:{event.id}", f"rang:{event.camera_id}:{event.kind}:{event.strongest.event.zone}"
         if alert.notice.type is NoticeType.EVENT_STARTED and not alert.calls_for_attention:
             return False
         if event.kind is not Kind.FALL and not self.mailbox.recall(told):

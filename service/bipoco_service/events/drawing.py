@@ -12,6 +12,7 @@ from anyio import CapacityLimiter
 
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import read_tracks
+from bipoco.zones.settings import Zoning
 from bipoco_service.isolated_calls import files
 
 if TYPE_CHECKING:
@@ -35,6 +36,9 @@ class Source:
     fps: float | None = None
     aspect: str | None = None
     rotate: int = 0
+
+    zoning: str = "{}"
+    """As JSON, since a source is also a key."""
 
 
 class Drawings:
@@ -92,4 +96,5 @@ def _open(source: Source, opened: ExitStack) -> "Excerpt":
         source.fps,
         source.aspect,
         source.rotate,
+        Zoning.model_validate_json(source.zoning).zones,
     )

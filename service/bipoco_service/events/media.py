@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from bipoco.zones.settings import Zoning
 from bipoco_service.context import Gateway
 from bipoco_service.events.drawing import Source, draw_clip, draw_snapshot, narrow
 from bipoco_store.events.event import (
@@ -72,7 +73,9 @@ def job_source(
     job: ScoreJob, size: tuple[int, int], frames: tuple[int, int], span_s: tuple[float, float]
 ) -> Source:
     video_key = job.input_key() if job.has_video else None
-    return Source(video_key, job.output_key, frames, size, *span_s, **job.reading)
+    return Source(
+        video_key, job.output_key, frames, size, *span_s, **job.reading, zoning=job.zoning.model_dump_json()
+    )
 
 
 def _drawn(
@@ -90,7 +93,7 @@ def _drawn(
 
 
 def _source(gateway: Gateway, event: StoredEvent, part: Part) -> Source:
-    source = _uploaded(gateway, part) if part.recording else _live(event, part)
+    source = _uploaded(gateway, part) if part.recording else _live(gateway, event, part)
     return replace(source, video_key=None) if _is_private(gateway, event) else source
 
 
@@ -104,9 +107,10 @@ def _uploaded(gateway: Gateway, part: Part) -> Source:
     return job_source(job, part.size, (first, last), (max(0, start_s), min(end_s, part.recording.duration_s)))
 
 
-def _live(event: StoredEvent, part: Part) -> Source:
+def _live(gateway: Gateway, event: StoredEvent, part: Part) -> Source:
     if (footage := event.footage) is None or event.media_expired:
         raise FileNotFoundError
+    camera = gateway.cameras.get(event.owner, event.camera or "")
     return Source(
         None if footage.video_start_s is None else event.video_key,
         event.tracks_key,
@@ -117,6 +121,7 @@ def _live(event: StoredEvent, part: Part) -> Source:
         footage.video_start_s or 0,
         aspect=footage.aspect,
         rotate=footage.rotate,
+        zoning=(camera.settings.rules.zoning if camera else Zoning()).model_dump_json(),
     )
 
 

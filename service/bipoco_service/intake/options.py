@@ -87,7 +87,8 @@ def apply_camera_rules(caller: Caller, job: ScoreJob) -> CameraSettings | None:
     """Returns the camera's settings, if the job has one."""
     if (camera := caller.gateway.cameras.get(job.owner, job.camera) if job.camera else None) is None:
         return None
-    job.ignore, job.kinds = camera.settings.ignore, list(camera.settings.rules.kinds)
+    rules = camera.settings.rules
+    job.ignore, job.kinds, job.zoning = camera.settings.ignore, list(rules.kinds), rules.zoning
     if camera.settings.private:
         job.make_private()
     return camera.settings

@@ -13,6 +13,7 @@ _KEPT = {"owner", "name", "input_names", "size_bytes", "fps", "aspect", "rotate"
     "recorded_at",
     "ignore",
     "kinds",
+    "zoning",
     "private",
     "playback",
 }

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from bipoco.results.kinds import KINDS, Kind
 from bipoco.rules import Rules
 from bipoco.video.shape import recorder_aspect
+from bipoco.zones.settings import Zoning
 from bipoco_store.record import Record, new_id
 
 
@@ -83,8 +84,8 @@ class Reading(TypedDict):
 
 
 class BaseJob(Record):
-    format: int = 2
-    """Format 1 had all kinds' fields in one record, under the same names."""
+    format: int = 3
+    """Format 1 had all kinds' fields in one record, under the same names. Format 2 had no zones."""
 
     id: str = Field(default_factory=new_id)
     owner: str
@@ -164,6 +165,7 @@ class ScoreJob(UploadJob):
     recorded_at: float | None = None
     ignore: list[list[tuple[float, float]]] = Field(default_factory=list)
     kinds: list[Kind] = Field(default_factory=lambda: list(KINDS))
+    zoning: Zoning = Zoning()
     private: bool = False
     """No picture is served, and the upload goes when the job ends."""
 
@@ -197,7 +199,7 @@ class ScoreJob(UploadJob):
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.ignore, self.kinds)
+        return Rules(self.ignore, self.kinds, self.zoning, self.recorded_at)
 
     @property
     def has_video(self) -> bool:

@@ -27,6 +27,7 @@ def perform_media(task: Task) -> Outcome:
         task.output,
         start_frame=job.start_frame,
         end_frame=job.end_frame,
+        zones=scored.zoning.zones,
         **scored.reading,
         on_progress=task.on_progress,
     )
