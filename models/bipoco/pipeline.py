@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, nullcontext
 from dataclasses import replace
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.carryover import NOTHING_CARRIED, Carryover
 from bipoco.results.events import DEFAULT_THRESHOLD, check_threshold
 from bipoco.results.result import Result
-from bipoco.rules import NO_RULES, Rules
+from bipoco.rules import NO_RULES, CameraSource, Rules, RuleSettings
 from bipoco.scoring.rescoring import result_of
 from bipoco.scoring.scorer import Scorer, Settled
 from bipoco.settings import ModelSettings
@@ -57,6 +58,8 @@ class VideoScorer:
         fps: float | None = None,
         aspect: str | None = None,
         rotate: int = 0,
+        camera: CameraSource | None = None,
+        recorded_at: datetime | str | None = None,
         rules: Rules = NO_RULES,
         threshold: float = DEFAULT_THRESHOLD,
         limits: VideoLimits = DEFAULT_LIMITS,
@@ -66,10 +69,14 @@ class VideoScorer:
     ) -> Result:
         """`fps`, `aspect` and `rotate` override what the file says.
 
+        `camera` is a camera's settings, or their JSON file. `recorded_at` places the clip in their hours.
         `tracks_path` receives everyone's poses and scores, which otherwise stay in the result.
         `observations_path` receives what `rescore` needs.
         """
         check_threshold(threshold)
+        if camera is not None:
+            own = RuleSettings.load(camera)
+            rules, aspect, rotate = own.rules_at(recorded_at), aspect or own.aspect, rotate or own.rotate or 0
         profile = Profile.load(profile) if isinstance(profile, str | Path) else profile
         with (
             VideoReader(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from bipoco.profiles import Profile
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.events import DEFAULT_THRESHOLD, check_threshold
 from bipoco.results.result import Result, VideoInfo
-from bipoco.rules import NO_RULES, Rules
+from bipoco.rules import NO_RULES, CameraSource, Rules, RuleSettings
 from bipoco.scoring.rescoring import result_of
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
@@ -32,6 +33,8 @@ def score_tracks(
     track_ids: Sequence[Any] | None = None,
     size: tuple[int, int] | None = None,
     profile: Profile | str | Path | None = None,
+    camera: CameraSource | None = None,
+    recorded_at: datetime | str | None = None,
     threshold: float = DEFAULT_THRESHOLD,
 ) -> Result:
     """Score COCO's 17 joints, as x, y and perhaps confidence. A missing joint is NaN, or at (0, 0).
@@ -46,7 +49,8 @@ def score_tracks(
     else:
         recording = Recording.from_poses(poses_from_arrays(keypoints, track_ids), fps, size)
     profile = Profile.load(profile) if isinstance(profile, str | Path) else profile
-    return score_recording(recording, ModelSettings(), profile=profile, threshold=threshold)
+    rules = RuleSettings.load(camera or {}).rules_at(recorded_at)
+    return score_recording(recording, ModelSettings(), profile=profile, rules=rules, threshold=threshold)
 
 
 def score_recording(
@@ -60,8 +64,8 @@ def score_recording(
     observations_path: Path | None = None,
     on_progress: ProgressCallback = ignore_progress,
 ) -> Result:
-    if recording.size is None and (profile or rules.ignore):
-        judge = "A profile judges" if profile else "Ignored areas are"
+    if recording.size is None and (profile or rules.has_places):
+        judge = "A profile judges" if profile else "Ignored areas and zones are"
         raise InputError(f"{judge} places in the picture: give the video's size too.")
     size, count, fps = recording.picture_size, recording.frames, recording.fps
     header = ObservationsHeader(video=VideoInfo(*size, count, fps, count / fps), warnings=recording.warnings)

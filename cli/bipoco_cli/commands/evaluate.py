@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,6 +35,12 @@ def evaluate(
         list[str] | None, typer.Option(help="Only this camera, or those like 'hall-*'. Can be repeated.")
     ] = None,
     skip_camera: Annotated[list[str] | None, typer.Option(help="All but this one. Can be repeated.")] = None,
+    camera_settings: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, help="Zones and so on as JSON, or a folder with NAME.json for each camera."
+        ),
+    ] = None,
     contact_sheet: Annotated[
         Path | None, typer.Option(dir_okay=False, help="A PNG or JPEG of every miss and false event.")
     ] = None,
@@ -60,6 +67,7 @@ def evaluate(
     )
     check_destinations([*filter(None, (destination, sheet))], [dataset], [*filter(None, (model, profile))])
     for_labels = {"--camera": camera, "--skip-camera": skip_camera, "--contact-sheet": contact_sheet}
+    for_labels["--camera-settings"] = camera_settings
     for_clips = {"--threshold": threshold, "--profile": profile, "--fps": fps, "--size": size}
     if fit_profile and not dataset.is_dir():
         raise InputError("--fit-profile needs a track set with training clips.")
@@ -72,7 +80,7 @@ def evaluate(
             _refuse(for_labels, "a clips.csv")
             report = evaluate_clips(dataset, _scorer(settings, profile, threshold, fps, size), on_progress)
         else:
-            scorer = _scorer(settings, profile, threshold, fps, size)
+            scorer = replace(_scorer(settings, profile, threshold, fps, size), cameras=camera_settings)
             report = _evaluate_labels(dataset, scorer, camera, skip_camera, contact_sheet, on_progress)
     if destination:
         destination.write(dataset, [json.dumps(report, indent=2), "\n"])

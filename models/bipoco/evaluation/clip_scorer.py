@@ -11,6 +11,7 @@ from bipoco.profiles import Profile
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.events import DEFAULT_THRESHOLD
 from bipoco.results.result import Result
+from bipoco.rules import Rules, RuleSettings
 from bipoco.scoring.rescoring import rescore
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
@@ -21,13 +22,17 @@ from bipoco.tracks.files.reader import is_track_file, read_track_file
 
 @dataclass(frozen=True)
 class ClipScorer:
-    """`fps` and `size` are those of track files. Videos keep their own."""
+    """`fps` and `size` are those of track files. Videos keep their own.
+
+    `cameras` is one camera's settings as JSON, or a folder with a NAME.json for each camera that has any.
+    """
 
     settings: ModelSettings
     profile: Profile | None = None
     threshold: float = DEFAULT_THRESHOLD
     fps: float | None = None
     size: tuple[int, int] | None = None
+    cameras: Path | None = None
 
     def score(
         self,
@@ -35,29 +40,43 @@ class ClipScorer:
         tracks_path: Path | None = None,
         on_progress: ProgressCallback = ignore_progress,
         labelled_s: float = 0.0,
+        camera: str = "",
     ) -> Result:
         """A track file that doesn't give its length lasts at least `labelled_s`: people may be missed."""
+        rules = self._rules(camera)
         try:
             if is_track_file(path):
-                return self._score_tracks(path, tracks_path, labelled_s)
+                return self._score_tracks(path, tracks_path, labelled_s, rules)
             observations = self._cache.observations_of(path, on_progress)
             return rescore(
                 observations,
                 self._scorer,
                 profile=self.profile,
+                rules=rules,
                 threshold=self.threshold,
                 tracks_path=tracks_path,
             )
         except InputError as error:
             raise type(error)(f"{path.name}: {error}") from error
 
-    def _score_tracks(self, path: Path, tracks_path: Path | None, labelled_s: float) -> Result:
+    def _rules(self, camera: str) -> Rules:
+        source = self.cameras
+        if source and source.is_dir():
+            source = next((each for each in source.glob("*.json") if each.stem == camera), None)
+        return RuleSettings.load(source or {}).rules
+
+    def _score_tracks(self, path: Path, tracks_path: Path | None, labelled_s: float, rules: Rules) -> Result:
         recording = read_track_file(path, self.fps, self.size)
         if recording.frame_count is None:
             labelled = min(math.ceil(labelled_s * recording.fps), MAX_FRAME)
             recording = replace(recording, frame_count=max(recording.frames, labelled))
         return score_recording(
-            recording, self._scorer, profile=self.profile, threshold=self.threshold, tracks_path=tracks_path
+            recording,
+            self._scorer,
+            profile=self.profile,
+            rules=rules,
+            threshold=self.threshold,
+            tracks_path=tracks_path,
         )
 
     @cached_property

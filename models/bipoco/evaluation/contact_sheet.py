@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Image
+from bipoco.drawing import Colour, clock_text, draw_text
 from bipoco.errors import InputError
 from bipoco.evaluation.event_measures import JudgedClip
-from bipoco.exports.drawing import Colour, clock_text, draw_text
 from bipoco.exports.overlay import ALARM, WORST_JOINT, draw_tracks
 from bipoco.results.result import Result
 from bipoco.results.tracks_file import read_tracks

@@ -83,7 +83,7 @@ def result_of(
         model,
         FrameScores.concatenate(frames),
         threshold,
-        header.warnings + (profile.doubts(model, header.view) if profile else []),
+        header.warnings + rules.warnings + (profile.doubts(model, header.view) if profile else []),
         header.gaps,
         tracks_source=tracks_path or ScoredTracks.concatenate(tracks),
         carryover=carryover,

@@ -13,7 +13,7 @@ from bipoco.results.frames import FrameScores
 from bipoco.results.kinds import Kind
 from bipoco.results.result import ModelInfo
 from bipoco.results.scored_tracks import ScoredTracks
-from bipoco.rules import NO_RULES, Rules
+from bipoco.rules import NO_RULES, RuleRun, Rules
 from bipoco.scoring.evidence import Evidence, gather_evidence
 from bipoco.scoring.falls import FallHolder
 from bipoco.scoring.formula import Formula
@@ -88,17 +88,16 @@ class Scorer:
         adjust = profile.adjuster(self.model, size) if profile else None
         finder, first_frame = EventFinder(threshold), 0
         falls, namer = FallHolder(size, carried.falls), Namer()
+        rule_run = RuleRun(rules, size, carried.visitors)
 
         def settled(frames: FrameScores, tracks: ScoredTracks, changes: list[EventChange]) -> Settled:
-            carryover = Carryover(falls=falls.open_falls)
+            carryover = Carryover(falls=falls.open_falls, visitors=rule_run.visitors)
             return Settled(first_frame, frames, tracks, changes, carryover, dict(falls.continued))
 
         for evidence in gather_evidence(pieces, size, self.predictor):
             tracks = self._rows(evidence, falls, namer, first_frame)
-            tracks = rules.apply(adjust(tracks) if adjust else tracks, size)
-            frames = FrameScores.from_people(
-                evidence.time_s, tracks.frame - first_frame, tracks.track_id, tracks.by_kind, tracks.box
-            )
+            tracks = rule_run.apply(adjust(tracks) if adjust else tracks, evidence.time_s)
+            frames = FrameScores.from_tracks(evidence.time_s, tracks, first_frame)
             yield settled(frames, tracks, finder.push(frames))
             first_frame += len(frames)
         yield settled(FrameScores.empty(), ScoredTracks.empty(), finder.finish())
