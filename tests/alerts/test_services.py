@@ -31,7 +31,7 @@ class Server(Serving, ThreadingHTTPServer):
 
     def messages(self, words):
         return [
-            (path, body) for path, body in self.taken if words.encode() in unquote_plus(path).encode() + body
+            (head, body) for head, body in self.taken if words.encode() in unquote_plus(head).encode() + body
         ]
 
 
@@ -39,9 +39,13 @@ class _Handler(BaseHTTPRequestHandler):
     def handle_any(self):
         body, server = self.rfile.read(int(self.headers["content-length"] or 0)), self.server
         status = 403 if server.refuses and (self.path.startswith("/bad") or b'"bad"' in body) else 200
-        is_repeated_transaction = self.command == "PUT" and self.path in dict(server.taken)
+        is_repeated_transaction = self.command == "PUT" and any(
+            head.startswith(f"{self.path} ") for head, _ in server.taken
+        )
         if not is_repeated_transaction:  # A Matrix server answers those with 200, and drops them.
-            (server.taken if status == 200 else server.refused).append((self.path, body))
+            (server.taken if status == 200 else server.refused).append(
+                (f"{self.path} {self.headers['x-title']}", body)
+            )
         answer = {"room_id": "!room:home", "user_id": "@bipoco:home", "content_uri": "mxc://home/picture"}
         self.send_response(status)
         self.end_headers()
