@@ -71,7 +71,7 @@ def make_report(gateway: Gateway, owner: str, wanted: Filter, zone: ZoneInfo) ->
     cameras: defaultdict[str | None, _Tally] = defaultdict(_Tally)
     days: defaultdict[date, _Tally] = defaultdict(_Tally)
     fall, false = Kind.FALL.value, Verdict.FALSE.value
-    for _, camera, kind, verdict, start, end, waited_s, late_s in rows_between(
+    for _, camera, kind, verdict, start, length_s, waited_s, late_s in rows_between(
         gateway.redis, owner, since, until
     ):
         if wanted.cameras and camera not in wanted.cameras:
@@ -79,20 +79,20 @@ def make_report(gateway: Gateway, owner: str, wanted: Filter, zone: ZoneInfo) ->
         for tally in (cameras[camera], days[calendar.day_of(start)]):
             tally.counts[kind, verdict] += 1
             if kind == fall and verdict != false:
-                tally.floor_s.append(max(0, (end or now) - start))
+                tally.floor_s.append(max(0, now - start) if length_s is None else length_s)
             if waited_s is not None:
                 tally.acknowledge_s.append(waited_s)
             if late_s is not None and late_s <= max_age_s:
                 tally.unacknowledged += 1
-    for camera, start, end in _outages(gateway, owner, since, now):
-        start, end = max(start, since), min(end, until)
+    for camera, began, ended in _outages(gateway, owner, since, now):
+        began, ended = max(began, since), min(ended, until)
         if wanted.cameras and camera not in wanted.cameras:
             continue
-        while start < end:
-            day, seconds = calendar.day_of(start), min(end, calendar.end) - start
+        while began < ended:
+            day, seconds = calendar.day_of(began), min(ended, calendar.end) - began
             cameras[camera].unwatched_s += seconds
             days[day].unwatched_s += seconds
-            start = calendar.end
+            began = calendar.end
     total = _Tally()
     for tally in cameras.values():
         total.add(tally)

@@ -2,7 +2,8 @@
 
 import json
 import math
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, cast, get_args
 
 from redis import Redis
 
@@ -11,8 +12,8 @@ from bipoco_store.events import keys
 from bipoco_store.events.answers import unanswered_lateness_s
 from bipoco_store.events.event import StoredEvent
 
-Row = tuple[str, str | None, str, str | None, float, float | None, float | None, float | None]
-"""The id, camera, kind, verdict and start; a fall's end; the seconds until it was acknowledged; and for an
+Row = tuple[str, str | None, str, str | None, int, float | None, float | None, int | None]
+"""The id, camera, kind, verdict and start; an ended fall's length; the time to acknowledge; and for an
 unanswered fall, how late it was announced."""
 
 # One long answer is read several times faster than 100,000 short ones.
@@ -28,16 +29,16 @@ def report_row(event: StoredEvent) -> str:
         event.camera,
         event.kind,
         event.verdict,
-        event.started_at,
-        event.ended_at if event.kind is Kind.FALL else None,
+        math.floor(event.started_at),
+        round(event.ended_at - event.started_at, 1) if event.kind is Kind.FALL and event.ended_at else None,
         waited_s,
         math.ceil(late_s) if math.isfinite(late_s) else None,
     )
-    return json.dumps(row, separators=(",", ":"))
+    return json.dumps(row, separators=(",", ":"))[1:-1]
 
 
-def rows_between(redis: Redis, owner: str, since: float, until: float) -> list[Row]:
+def rows_between(redis: Redis, owner: str, since: float, until: float) -> Iterator[Row]:
     """Of the events that started from `since` and before `until`, oldest first."""
     joined: Any = redis.eval(_JOINED, 1, keys.report_rows(owner), repr(since), f"({until!r}")
-    rows: list[Row] = json.loads(b"[%b]" % joined)
-    return rows
+    cells = iter(json.loads(b"[%b]" % joined))  # Flat, since so many small lists keep the collector busy.
+    return cast(Iterator[Row], zip(*[cells] * len(get_args(Row)), strict=True))
