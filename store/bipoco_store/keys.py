@@ -21,9 +21,6 @@ RECENT_SCORES = "bipoco:recent-scores"
 LAYOUT = "bipoco:layout"
 """The version of these keys. Release 0.1.0, which wrote none, has version 1."""
 
-LOW_DISKS = "bipoco:low-disks"
-"""Set of the disks whose lack of space has been announced."""
-
 REDIS_DISK_FULL = "bipoco:redis-disk-full"
 """Exists while the Redis of `bipoco serve` has no room to rewrite its log."""
 
@@ -111,3 +108,8 @@ def recent_view(owner: str, person: str, subject_id: str | None) -> str:
 def outages(owner: str) -> str:
     """The stretches in which a camera was not watched, by their end."""
     return f"bipoco:outages:{owner}"
+
+
+def low_disk(disk: str) -> str:
+    """Exists while its lack of space has been announced."""
+    return f"bipoco:low-disk:{disk}"

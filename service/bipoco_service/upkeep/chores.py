@@ -13,7 +13,7 @@ from bipoco_service.context import Gateway
 from bipoco_service.events.upkeep import apply_event_retention, finish_erasures
 from bipoco_service.upkeep.heartbeat import Heartbeat
 from bipoco_service.upkeep.removal import apply_retention
-from bipoco_store.disk import announce_disk_space
+from bipoco_store.disk import DiskWatch
 from bipoco_store.erasure import erase_deleted
 from bipoco_store.errors import StorageError
 from bipoco_store.upgrade import upgrade
@@ -27,7 +27,7 @@ def chores_running(gateway: Gateway) -> Iterator[None]:
         partial(upgrade, gateway): 2,
         gateway.attempts.recover: 1,
         gateway.scratch.sweep: 2,
-        partial(announce_disk_space, gateway.redis, gateway.settings): 1,
+        DiskWatch(gateway.redis, gateway.settings).check: 1,
         partial(apply_retention, gateway): 2,
         gateway.litter.sweep: 1,
         partial(gateway.scores.archive, gateway.settings.recent_scores_bytes): 5,

@@ -12,7 +12,7 @@ from redis import RedisError
 from bipoco_store import presence
 from bipoco_store.backend import Backend
 from bipoco_store.connection import connect, refuse_cluster
-from bipoco_store.disk import announce_disk_space
+from bipoco_store.disk import DiskWatch
 from bipoco_store.jobs.job import Lane
 from bipoco_store.jobs.tickets import Tickets
 from bipoco_store.processes.pulse import start_pulse
@@ -64,7 +64,7 @@ def _wait_for_redis(backend: Backend) -> None:
 def _attend(
     backend: Backend, runner: Runner, warm: presence.WarmWorker | None, stopping: threading.Event
 ) -> NoReturn:
-    beat = 0
+    beat, disk = 0, DiskWatch(backend.redis, backend.settings)
     while not stopping.wait(BEAT_S if beat else 0):
         try:
             runner.attend()
@@ -73,8 +73,7 @@ def _attend(
                     presence.announce(backend.redis, warm, backend.settings.lease_s)
                 backend.attempts.recover()
                 backend.scratch.sweep()
-                if warm:
-                    announce_disk_space(backend.redis, backend.settings)
+                disk.check()
         except RedisError:
             pass  # The main thread reports it.
         except Exception:
