@@ -10,6 +10,7 @@ import httpx
 
 from bipoco_service.alerts.alert import Alert
 from bipoco_service.alerts.receiver import DeliveryError, Receiver
+from bipoco_service.client.connection import BAD_PROXY
 from bipoco_service.context import Gateway
 from bipoco_service.settings import DEFAULT_OWNER
 from bipoco_store.events.outbox import Notice
@@ -53,3 +54,5 @@ class Webhook(Receiver):
                     raise DeliveryError(f"The request failed: status {response.status_code}.")
         except httpx.HTTPError as error:
             raise DeliveryError(f"The request failed: {type(error).__name__}.") from error
+        except ValueError as error:
+            raise DeliveryError(BAD_PROXY) from error

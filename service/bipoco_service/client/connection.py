@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -14,6 +15,9 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 _TIMEOUT = httpx.Timeout(300, connect=10)
 _BUSY = (429, 502, 503, 504, 507)
 _BAD_INPUT = (413, 415, 422)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+BAD_PROXY = "The proxy in the environment must begin with http://, https://, socks5:// or socks5h://."
 
 
 class ServiceError(BipocoError):
@@ -35,7 +39,12 @@ class Connection:
                 f"The service's address must start with http:// or https://, as in {DEFAULT_URL}."
             )
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
-        self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT)
+        # Giving a transport turns the environment's proxies off, which can't reach this machine's service.
+        direct = httpx.HTTPTransport() if urlsplit(url).hostname in _LOOPBACK else None
+        try:
+            self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT, transport=direct)
+        except ValueError as error:
+            raise ServiceError(BAD_PROXY) from error
         self._patience_s = patience_s
         self._has_answered = False
         self.close = self._http.close
