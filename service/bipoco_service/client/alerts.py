@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from bipoco_service.client.connection import Connection
 from bipoco_service.client.documents import Receiver, StoredEvent
-from bipoco_service.report.schemas import Report
+from bipoco_service.report.schemas import PeriodReport
 
 
 class NamedReceiver(Receiver):
@@ -44,8 +44,8 @@ class AlertCalls:
         until: datetime | str | None = None,
         camera: str | None = None,
         timezone: str | None = None,
-    ) -> Report:
-        return Report(
+    ) -> PeriodReport:
+        return PeriodReport(
             **self._service.get("/v1/report", since=since, until=until, camera=camera, timezone=timezone)
         )
 

@@ -23,7 +23,7 @@ WAITING_THREADS = 8
 
 
 @dataclass(frozen=True)
-class Source:
+class StoredExcerpt:
     """An `Excerpt` whose video and tracks are still in the file store."""
 
     video_key: str | None
@@ -59,14 +59,14 @@ class Drawings:
         return drawing
 
 
-def draw_snapshot(source: Source, width: int | None) -> bytes:
+def draw_snapshot(source: StoredExcerpt, width: int | None) -> bytes:
     from bipoco.exports.excerpt import excerpt_jpeg
 
     with ExitStack() as opened:
         return excerpt_jpeg(_open(source, opened), width)
 
 
-def draw_clip(sources: tuple[Source, ...], out: Path) -> bytes:
+def draw_clip(sources: tuple[StoredExcerpt, ...], out: Path) -> bytes:
     from bipoco.exports.excerpt import write_excerpts
 
     with ExitStack() as opened:
@@ -80,7 +80,7 @@ def narrow(jpeg: bytes, width: int) -> bytes:
     return narrowed_jpeg(jpeg, width)
 
 
-def _open(source: Source, opened: ExitStack) -> "Excerpt":
+def _open(source: StoredExcerpt, opened: ExitStack) -> "Excerpt":
     from bipoco.exports.excerpt import Excerpt
 
     video_key, tracks_key = source.video_key, source.tracks_key

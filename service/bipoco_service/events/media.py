@@ -7,7 +7,7 @@ from functools import partial
 
 from bipoco.zones.settings import Zoning
 from bipoco_service.context import Gateway
-from bipoco_service.events.drawing import Source, draw_clip, draw_snapshot, narrow
+from bipoco_service.events.drawing import StoredExcerpt, draw_clip, draw_snapshot, narrow
 from bipoco_store.events.event import (
     LEAD_IN_S,
     LEAD_OUT_S,
@@ -44,14 +44,14 @@ def snapshot_jpeg(gateway: Gateway, event: StoredEvent, width: int | None = None
     return still_of(gateway, replace(source, start_s=moment_s, end_s=moment_s), width)
 
 
-def still_of(gateway: Gateway, source: Source, width: int | None) -> bytes:
+def still_of(gateway: Gateway, source: StoredExcerpt, width: int | None) -> bytes:
     return _drawn(
         gateway, [source], width, lambda ready: gateway.isolation.call(draw_snapshot, ready[0], width)
     )
 
 
 def clip_mp4(gateway: Gateway, event: StoredEvent, *, skeletons: bool) -> bytes:
-    def draw(ready: tuple[Source, ...]) -> bytes:
+    def draw(ready: tuple[StoredExcerpt, ...]) -> bytes:
         if not skeletons:
             ready = tuple(
                 replace(source, tracks_key=None) if source.video_key else source for source in ready
@@ -59,7 +59,7 @@ def clip_mp4(gateway: Gateway, event: StoredEvent, *, skeletons: bool) -> bytes:
         with gateway.scratch.folder() as folder:
             return gateway.isolation.call(draw_clip, ready, folder / "clip.mp4", timeout_s=CLIP_TIMEOUT_S)
 
-    sources: list[Source] = []
+    sources: list[StoredExcerpt] = []
     left_s: float = LONGEST_CLIP_S
     for part in event.parts:
         if left_s > 0:
@@ -71,17 +71,20 @@ def clip_mp4(gateway: Gateway, event: StoredEvent, *, skeletons: bool) -> bytes:
 
 def job_source(
     job: ScoreJob, size: tuple[int, int], frames: tuple[int, int], span_s: tuple[float, float]
-) -> Source:
+) -> StoredExcerpt:
     video_key = job.input_key() if job.has_video else None
-    return Source(
+    return StoredExcerpt(
         video_key, job.output_key, frames, size, *span_s, **job.reading, zoning=job.zoning.model_dump_json()
     )
 
 
 def _drawn(
-    gateway: Gateway, sources: Sequence[Source], manner: object, draw: Callable[[tuple[Source, ...]], bytes]
+    gateway: Gateway,
+    sources: Sequence[StoredExcerpt],
+    manner: object,
+    draw: Callable[[tuple[StoredExcerpt, ...]], bytes],
 ) -> bytes:
-    def remembered(ready: tuple[Source, ...]) -> bytes:
+    def remembered(ready: tuple[StoredExcerpt, ...]) -> bytes:
         for key in (key for source in ready for key in (source.video_key, source.tracks_key) if key):
             gateway.files.open(key).close()  # What has been removed is not served from memory either.
         return gateway.drawings.get((ready, manner), partial(draw, ready))
@@ -92,12 +95,12 @@ def _drawn(
         return remembered(tuple(replace(source, video_key=None) for source in sources))
 
 
-def _source(gateway: Gateway, event: StoredEvent, part: Part) -> Source:
+def _source(gateway: Gateway, event: StoredEvent, part: Part) -> StoredExcerpt:
     source = _uploaded(gateway, part) if part.recording else _live(gateway, event, part)
     return replace(source, video_key=None) if _is_private(gateway, event) else source
 
 
-def _uploaded(gateway: Gateway, part: Part) -> Source:
+def _uploaded(gateway: Gateway, part: Part) -> StoredExcerpt:
     assert part.recording
     if (job := gateway.jobs.get_scoring(part.recording.job)) is None:
         raise FileNotFoundError
@@ -107,11 +110,11 @@ def _uploaded(gateway: Gateway, part: Part) -> Source:
     return job_source(job, part.size, (first, last), (max(0, start_s), min(end_s, part.recording.duration_s)))
 
 
-def _live(gateway: Gateway, event: StoredEvent, part: Part) -> Source:
+def _live(gateway: Gateway, event: StoredEvent, part: Part) -> StoredExcerpt:
     if (footage := event.footage) is None or event.media_expired:
         raise FileNotFoundError
     camera = gateway.cameras.get(event.owner, event.camera or "")
-    return Source(
+    return StoredExcerpt(
         None if footage.video_start_s is None else event.video_key,
         event.tracks_key,
         _EVERY_FRAME,

@@ -14,7 +14,7 @@ from bipoco_service.downloads import answers_with, attachment, bytes_in_range
 from bipoco_service.events.exports import events_csv, labels_csv
 from bipoco_service.events.media import clip_mp4, snapshot_jpeg
 from bipoco_service.events.queries import TheFilter, TheTimeZone
-from bipoco_service.events.schemas import EventPage, EventView, Judgement
+from bipoco_service.events.schemas import EventPage, EventView, VerdictRequest
 from bipoco_service.events.stream import follow
 from bipoco_service.events.upkeep import erase_events
 from bipoco_service.problems import not_found
@@ -89,9 +89,9 @@ def get_event(caller: TheCaller, event: TheEvent) -> EventView:
 
 
 @router.patch("/{event_id}", max_body_size=2**10)
-def judge_event(caller: TheCaller, event: TheEvent, judgement: Judgement) -> EventView:
+def judge_event(caller: TheCaller, event: TheEvent, wanted: VerdictRequest) -> EventView:
     """`false` also teaches the camera to mute the like, unless it is a fall. Another verdict undoes that."""
-    if (judged := caller.gateway.events.judge(event.id, judgement.verdict)) is None:
+    if (judged := caller.gateway.events.judge(event.id, wanted.verdict)) is None:
         raise not_found("event")
     if judged.verdict is not event.verdict:
         caller.record(

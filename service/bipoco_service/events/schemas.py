@@ -86,7 +86,7 @@ class EventPage(BaseModel):
     next: str | None = Field(description="The `cursor` of the following page.")
 
 
-class Judgement(BaseModel):
+class VerdictRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     verdict: Verdict | None

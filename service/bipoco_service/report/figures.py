@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from bipoco.results.kinds import KINDS, Kind
 from bipoco_service.context import Gateway
-from bipoco_service.report.schemas import Durations, Report
+from bipoco_service.report.schemas import Durations, PeriodReport
 from bipoco_store.connection import redis_time
 from bipoco_store.events.event import Verdict
 from bipoco_store.events.listing import Filter
@@ -65,7 +65,7 @@ class _Calendar:
         return self._day
 
 
-def make_report(gateway: Gateway, owner: str, wanted: Filter, zone: ZoneInfo) -> Report:
+def make_report(gateway: Gateway, owner: str, wanted: Filter, zone: ZoneInfo) -> PeriodReport:
     now, calendar, max_age_s = redis_time(gateway.redis), _Calendar(zone), gateway.settings.alert_max_age_s
     since, until = wanted.since or 0, math.inf if wanted.until is None else wanted.until
     cameras: defaultdict[str | None, _Tally] = defaultdict(_Tally)
@@ -99,7 +99,7 @@ def make_report(gateway: Gateway, owner: str, wanted: Filter, zone: ZoneInfo) ->
     # A camera with nothing to report is part of the account too.
     quiet = {each.name for each in gateway.cameras.of_owner(owner)}
     names = cameras.keys() | (quiet.intersection(wanted.cameras) if wanted.cameras else quiet)
-    return Report.model_validate(
+    return PeriodReport.model_validate(
         {
             "since": _as_time(wanted.since),
             "until": _as_time(wanted.until),

@@ -10,13 +10,13 @@ from bipoco_service.context import TheCaller
 from bipoco_service.downloads import answers_with, attachment
 from bipoco_service.events.queries import CamerasAndPeriod, TheTimeZone
 from bipoco_service.report.figures import make_report
-from bipoco_service.report.schemas import Figures, Report, VerdictCounts
+from bipoco_service.report.schemas import Figures, PeriodReport, VerdictCounts
 
 router = APIRouter(tags=["Report"])
 
 
 @router.get("/v1/report")
-def get_report(caller: TheCaller, wanted: CamerasAndPeriod, zone: TheTimeZone) -> Report:
+def get_report(caller: TheCaller, wanted: CamerasAndPeriod, zone: TheTimeZone) -> PeriodReport:
     """By default for all time and every camera. Days are those of `timezone`."""
     return make_report(caller.gateway, caller.owner, wanted, zone)
 
@@ -28,7 +28,7 @@ def export_report(caller: TheCaller, wanted: CamerasAndPeriod, zone: TheTimeZone
     return Response("".join(_lines(report)), 200, attachment("bipoco", "report.csv"), "text/csv")
 
 
-def _lines(report: Report) -> Iterator[str]:
+def _lines(report: PeriodReport) -> Iterator[str]:
     yield csv_line(["row", "camera", "day", *_cells(report.total)])
     yield csv_line(["total", None, None, *_cells(report.total).values()])
     for camera in report.cameras:

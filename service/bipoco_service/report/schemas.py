@@ -44,7 +44,7 @@ class DayFigures(Figures):
     day: date
 
 
-class Report(BaseModel):
+class PeriodReport(BaseModel):
     since: datetime | None
     until: datetime | None
     timezone: str

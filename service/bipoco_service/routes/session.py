@@ -11,7 +11,7 @@ from bipoco_service.context import Gateway, TheGateway
 router = APIRouter(prefix="/v1/session", tags=["Session"])
 
 
-class Session(BaseModel):
+class SessionView(BaseModel):
     key_required: bool
     authenticated: bool
     owner: str | None = Field(description="Whose jobs, cameras and events the key opens.")
@@ -21,12 +21,12 @@ class Session(BaseModel):
 
 
 @router.get("")
-async def get_session(request: Request, gateway: TheGateway) -> Session:
+async def get_session(request: Request, gateway: TheGateway) -> SessionView:
     return _view(gateway, request.state.identity)
 
 
 @router.post("")
-def open_session(request: Request, response: Response, gateway: TheGateway) -> Session:
+def open_session(request: Request, response: Response, gateway: TheGateway) -> SessionView:
     """Send the key as `Authorization: Bearer`."""
     if gateway.keyring.key_required:
         if (cookie := gateway.keyring.new_cookie(request)) is None:
@@ -50,8 +50,8 @@ def _revoke_cookie(request: Request, gateway: Gateway) -> None:
         gateway.sign_outs.add(identity.cookie, SESSION_S)
 
 
-def _view(gateway: Gateway, identity: Identity | None) -> Session:
-    return Session(
+def _view(gateway: Gateway, identity: Identity | None) -> SessionView:
+    return SessionView(
         key_required=gateway.keyring.key_required,
         authenticated=identity is not None,
         owner=identity.owner if identity else None,

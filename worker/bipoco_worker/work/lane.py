@@ -18,7 +18,7 @@ from bipoco_store.jobs.tickets import Tickets
 from bipoco_store.processes.pulse import start_pulse
 from bipoco_store.processes.supervisor import give_up_on_setup_errors
 from bipoco_store.upgrade import is_upgraded
-from bipoco_worker.work.runner import Runner
+from bipoco_worker.work.runner import JobRunner
 from bipoco_worker.work.task import Perform
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def run_lane(
     """Work until SIGTERM, and meanwhile announce `warm`."""
     with give_up_on_setup_errors():
         _wait_for_redis(backend)
-    runner = Runner(backend, perform)
+    runner = JobRunner(backend, perform)
     stopping = threading.Event()
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: stopping.set())
@@ -62,7 +62,7 @@ def _wait_for_redis(backend: Backend) -> None:
 
 
 def _attend(
-    backend: Backend, runner: Runner, warm: presence.WarmWorker | None, stopping: threading.Event
+    backend: Backend, runner: JobRunner, warm: presence.WarmWorker | None, stopping: threading.Event
 ) -> NoReturn:
     beat, disk = 0, DiskWatch(backend.redis, backend.settings)
     while not stopping.wait(BEAT_S if beat else 0):

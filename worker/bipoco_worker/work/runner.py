@@ -53,7 +53,7 @@ class _Attempt:
     quiet_since: float = 0
 
 
-class Runner:
+class JobRunner:
     """`run` belongs to the main thread; `attend` and `hand_back` to one that stays responsive."""
 
     def __init__(self, backend: Backend, perform: Perform) -> None:
