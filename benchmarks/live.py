@@ -1,27 +1,32 @@
 """Live cameras, through MediaMTX and `bipoco serve`: the delay, how many a machine holds, and memory.
 
-python -m benchmarks.live delay|quiet|busy|takeover|memory
+python -m benchmarks.live delay|quiet|busy|overload|takeover|memory
 """
 
 import argparse
+import math
 import os
 import signal
 import subprocess
 import tempfile
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean, median
 
 from bipoco.evaluation.labels import read_labels
 from tests.alerts.receivers import SECRET, HttpReceiver
-from tests.cameras.footage import put_camera, wait_for_state
+from tests.cameras.conftest import CLIPS
+from tests.cameras.footage import noisy, put_camera, wait_for_state
 from tests.conftest import SHARED_DATA
 from tests.service.harness import eventually, running_service
+from tests.video.clips import read_pictures, write_clip
 from tests.video.rtsp import RtspServer
 
 QUIET = SHARED_DATA / "video" / "table-visitors.mp4"
 BUSY = SHARED_DATA / "cameras" / "concourse.mp4"
 EVENTFUL = SHARED_DATA / "video" / "fall-backward.mp4"
+FALL, FALL_ONSET_S, STILL_S = CLIPS / "fall-forward.mp4", 2.3, 10
 
 ONSETS_S = (1.5, 6)
 """Late enough for the person to be seen first, and early enough for a short run."""
@@ -90,6 +95,51 @@ def capacity(service, server, receiver, arguments):
             return
 
 
+def overload(service, server, receiver, arguments):
+    """A quiet room with falls in it, beside as many crowded cameras as fit, and then three times as many."""
+    pictures = read_pictures(FALL)
+    clip = service.data_dir.parent / "room.mp4"
+    write_clip(clip, noisy(pictures[0], STILL_S) + pictures + pictures[::-1], fps=15, options={"g": "15"})
+    loop_s = STILL_S + 2 * len(pictures) / 15
+    room = server.publish("room", clip, loop=True)
+    put_camera(service, "room", url=server.url("room"))
+    began, crowded = eventually(lambda: room.started_at), []
+    for count in (arguments.fit, 3 * arguments.fit):
+        for name in (f"crowd-{number}" for number in range(len(crowded), count)):
+            crowded.append(name)
+            server.publish(name, BUSY, loop=True)
+            put_camera(service, name, url=server.url(name))
+        first = math.ceil((time.time() + SETTLE_S - began) / loop_s)
+        since, delays_s = began + first * loop_s, []
+        for loop in range(arguments.falls):
+            onset = since + loop * loop_s + STILL_S + FALL_ONSET_S
+            time.sleep(max(onset - 1 - time.time(), 0))
+            before = falls_told(receiver)
+            while time.time() < onset + PATIENCE_S and falls_told(receiver) == before:
+                time.sleep(0.02)
+            delays_s.append(f"{time.time() - onset:.1f} s" if falls_told(receiver) > before else "missed")
+        until = time.time()
+        time.sleep(SETTLE_S)
+        span = {"since": as_text(since), "until": as_text(until)}
+        rates = [
+            len(service.get(f"/v1/cameras/{name}/scores", **span)["frames"]) / (until - since)
+            for name in ("room", *crowded)
+        ]
+        each = ", ".join(f"{rate:.1f}" for rate in rates[1:])
+        print(f"{count} crowded: {sum(rates):.1f} frames a second in all; room {rates[0]:.1f}; others {each}")
+        print(f"  the room's falls, from their start: {', '.join(delays_s)}", flush=True)
+
+
+def falls_told(receiver):
+    return sum(
+        each["type"] == "event.started" and each["data"]["kind"] == "fall" for each in receiver.about("room")
+    )
+
+
+def as_text(time_s):
+    return datetime.fromtimestamp(time_s, UTC).isoformat()
+
+
 def takeover(service, server, receiver, arguments):
     """From the death of a camera's watcher until another process, started cold, shows its picture."""
     server.publish("hall", EVENTFUL, loop=True)
@@ -127,12 +177,21 @@ def memory(service, server, receiver, arguments):
 
 
 def main():
-    benchmarks = {"delay": delay, "quiet": capacity, "busy": capacity, "takeover": takeover, "memory": memory}
+    benchmarks = {
+        "delay": delay,
+        "quiet": capacity,
+        "busy": capacity,
+        "overload": overload,
+        "takeover": takeover,
+        "memory": memory,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=benchmarks)
     parser.add_argument("--clips", type=int, help="For delay; by default all that fit.")
     parser.add_argument("--cameras", type=int, default=64, help="The most to try.")
     parser.add_argument("--step", type=int, default=1, help="Cameras added between measurements.")
+    parser.add_argument("--fit", type=int, default=2, help="For overload: the crowded cameras that fit.")
+    parser.add_argument("--falls", type=int, default=4, help="For overload: in each of its two stages.")
     parser.add_argument("--minutes", type=int, default=20)
     arguments = parser.parse_args()
     with (

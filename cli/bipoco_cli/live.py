@@ -5,58 +5,86 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from bipoco.live import LiveScorer
 from bipoco.pipeline import VideoScorer
-from bipoco.profiles import Profile
 from bipoco.results.events import Event
-from bipoco.video.stream import LiveStream, StreamStatus, Take
+from bipoco.results.lengthening import lengthened
+from bipoco.scoring.continuation import EventUpdate
+from bipoco.video.blindness import DESCRIPTIONS, Blindness, ViewMonitor
+from bipoco.video.stream import LiveSegment, LiveStream, StreamStatus
 from bipoco_cli.console import console
-from bipoco_store.record import new_id
 
 _STATUS_EVERY_S = 0.5
-_BEHIND_S = 1.0
 _WATCHING = "Watching."
 _THINNING = "This machine falls behind, and leaves out frames. The camera's smaller stream may help."
 
 
-def print_events(scorer: VideoScorer, stream: LiveStream, profile: Profile | None, threshold: float) -> None:
-    """Until Ctrl-C or SIGTERM, which end the events that are open."""
-    with stream, _closed_by_signals(stream), _telling_status(stream):
-        for take in stream:
-            for warning in take.warnings:
+def print_events(scorer: VideoScorer, stream: LiveStream, blind_s: float, **options: Any) -> None:
+    """Until Ctrl-C or SIGTERM, which end the events that are open. `options` are `LiveScorer.score`'s."""
+    monitor, printer = ViewMonitor(), _EventPrinter()
+    live = LiveScorer(scorer, stream, monitor)
+    with stream, _closed_by_signals(stream), _telling_status(stream, monitor, blind_s):
+        for segment in stream:
+            for warning in segment.warnings:
                 console.print(f"Warning: {warning}", style="yellow", soft_wrap=True)
-            for line in _lines(scorer, take, profile, threshold):
-                print(json.dumps(line), flush=True)
+            for _, updates in live.score(segment, **options):
+                printer.note(updates, segment)
+            printer.note(live.finish(), segment)
+    printer.interrupt_all()
 
 
-def _lines(
-    scorer: VideoScorer, take: Take, profile: Profile | None, threshold: float
-) -> Iterator[dict[str, Any]]:
-    open_events: dict[int, dict[str, str]] = {}
-    for settled in scorer.stream(take, take.size, profile=profile, threshold=threshold):
-        for change in settled.changes:
-            event = change.event
-            if change.number not in open_events:
-                identity = open_events[change.number] = {
-                    "id": new_id(),
-                    "started_at": _clock(take, event.start_s),
-                }
-                yield _line("event.started", identity, event, ended_at=None)
-            if change.ended:
-                interrupted = len(settled.frames) == 0  # The last piece only ends what is still open.
-                identity, ended_at = open_events.pop(change.number), _clock(take, event.end_s)
-                yield _line("event.ended", identity, event, ended_at=ended_at, interrupted=interrupted)
+@dataclass
+class _OpenEvent:
+    event: Event
+    segment: LiveSegment
+    started_at: float
+    seen_at: float
 
 
-def _line(line_type: str, identity: dict[str, str], event: Event, **ending: object) -> dict[str, Any]:
-    return {"type": line_type, "kind": event.kind, **identity, **ending, **asdict(event)}
+class _EventPrinter:
+    def __init__(self) -> None:
+        self._open: dict[str, _OpenEvent] = {}
+
+    def note(self, updates: list[EventUpdate], segment: LiveSegment) -> None:
+        for update in updates:
+            if event := update.event:
+                started_at, seen_at = segment.wall_time(event.start_s), segment.wall_time(event.end_s)
+                if update.id not in self._open:
+                    self._open[update.id] = _OpenEvent(event, segment, started_at, seen_at)
+                    self._print("event.started", update.id, ended_at=None)
+                known = self._open[update.id]
+                if known.segment is not segment:  # A fall goes on, and still counts from its own connection.
+                    event = lengthened(known.event, seen_at - known.seen_at)
+                known.event, known.seen_at = event, seen_at
+            if update.ended:
+                self._end(update.id, update.interrupted)
+
+    def interrupt_all(self) -> None:
+        for event_id in list(self._open):
+            self._end(event_id, interrupted=True)
+
+    def _end(self, event_id: str, interrupted: bool) -> None:
+        ended_at = _clock(self._open[event_id].seen_at)
+        self._print("event.ended", event_id, ended_at=ended_at, interrupted=interrupted)
+        del self._open[event_id]
+
+    def _print(self, line_type: str, event_id: str, **ending: object) -> None:
+        known = self._open[event_id]
+        line = {
+            "type": line_type,
+            "kind": known.event.kind,
+            "id": event_id,
+            "started_at": _clock(known.started_at),
+        }
+        print(json.dumps({**line, **ending, **asdict(known.event)}), flush=True)
 
 
-def _clock(take: Take, time_s: float) -> str:
-    return datetime.fromtimestamp(take.wall_time(time_s), UTC).astimezone().isoformat(timespec="milliseconds")
+def _clock(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).astimezone().isoformat(timespec="milliseconds")
 
 
 @contextmanager
@@ -72,16 +100,19 @@ def _closed_by_signals(stream: LiveStream) -> Iterator[None]:
 
 
 @contextmanager
-def _telling_status(stream: LiveStream) -> Iterator[None]:
+def _telling_status(stream: LiveStream, monitor: ViewMonitor, blind_s: float) -> Iterator[None]:
     done = threading.Event()
 
     def tell() -> None:
         told: set[str] = set()
         while not done.wait(_STATUS_EVERY_S):
-            if (sentence := _describe(status := stream.status)) not in told:
+            status, fault = stream.status, monitor.fault if monitor.fault_s >= blind_s else None
+            if (sentence := _describe(status, fault)) not in told:
                 console.print(f"{datetime.now():%H:%M:%S} {sentence}", soft_wrap=True)
                 # Falling behind comes and goes: once for each connection is enough.
-                told = {sentence} | (told & {_WATCHING, _THINNING} if status.connected else set())
+                told = {sentence} | (
+                    told & {_WATCHING, _THINNING} if status.connected and not fault else set()
+                )
 
     threading.Thread(target=tell, daemon=True).start()
     try:
@@ -90,6 +121,9 @@ def _telling_status(stream: LiveStream) -> Iterator[None]:
         done.set()
 
 
-def _describe(status: StreamStatus) -> str:
-    is_thinning = status.lag_s > _BEHIND_S and status.fps < status.camera_fps
-    return status.reason or (_THINNING if is_thinning else _WATCHING)
+def _describe(status: StreamStatus, fault: Blindness | None) -> str:
+    if status.new_certificate:
+        return f"{status.reason} To accept it, give that as --certificate."
+    return status.reason or (
+        f"{DESCRIPTIONS[fault]}." if fault else _THINNING if status.is_thinning else _WATCHING
+    )

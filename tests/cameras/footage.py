@@ -14,6 +14,12 @@ from tests.service.harness import eventually
 PLAIN_SHARE = 0.8
 
 
+def noisy(picture, seconds, fps=15):
+    """As a camera shows a still room. A loop of 6 s has more key frames than are compared for a freeze."""
+    noise = np.random.default_rng(0).normal(0, 2, (seconds, *picture.shape[:2], 1))
+    return [each for each in (picture + noise).clip(0, 255).astype(np.uint8) for _ in range(fps)]
+
+
 def pictures_in(content):
     """Every tenth picture that FFmpeg can decode from the bytes: a JPEG, a clip, or raw packets."""
     with suppress(av.FFmpegError, IndexError), av.open(io.BytesIO(content)) as container:

@@ -34,4 +34,4 @@ def result_with(*happenings, duration_s=60):
 
 
 def notices(redis):
-    return [Notice.from_entry(fields) for _, fields in redis.xrange(OUTBOX)]
+    return [notice for _, fields in redis.xrange(OUTBOX) if not (notice := Notice.from_entry(fields)).job]

@@ -16,6 +16,7 @@ from tests.cameras.made import DOOR, notices, result_with
 ONLINE = Condition(state=State.ONLINE)
 OFFLINE = Condition(state=State.OFFLINE, reason="No answer.")
 SLOW = Condition(state=State.SLOW, reason="Too slow.")
+NO_KEY_YET = Condition(state=State.CONNECTING, awaits_key_frame=True)
 
 
 def add(backend, name, **settings):
@@ -40,6 +41,14 @@ def test_watchers_share_cameras_evenly_but_keep_one_with_an_open_event(backend):
     assert sorted(map(len, settle(first, second))) == [3, 4]
 
 
+def test_cameras_are_dealt_by_their_cost_and_the_watchers_cores(backend):
+    crowded, *quiet = (add(backend, f"camera {number}").id for number in range(7))
+    first, second = Leases(backend.redis, 10), Leases(backend.redis, 10)
+    first.renew(costs={crowded: 0.9})
+    assert sorted(settle(first, second), key=len) == [{crowded}, set(quiet)]
+    assert [len(each) for each in settle(first, second, Leases(backend.redis, 10, cores=8))] == [1, 1, 5]
+
+
 def test_a_dead_watchers_cameras_are_taken_but_not_just_after_an_outage(backend, monkeypatch):
     camera = add(backend, "hall")
     dead, living = Leases(backend.redis, 0.01), Leases(backend.redis, 10)
@@ -61,6 +70,7 @@ def test_a_dead_watchers_cameras_are_taken_but_not_just_after_an_outage(backend,
             [(0, ONLINE), (5, SLOW), (15, SLOW), (16, CONNECTING), (17, ONLINE)],
             [True, True, False, False, True],
         ),
+        ([(0, CONNECTING), (2, NO_KEY_YET), (90, NO_KEY_YET), (300, NO_KEY_YET)], [None, None, None, False]),
         ([(0, ONLINE), (5, CONNECTING), (35, CONNECTING)], [True, True, False]),
     ],
 )
@@ -77,7 +87,7 @@ def test_a_camera_that_no_worker_watches_is_announced_once(backend, monkeypatch)
     backend.cameras.report(camera, ONLINE)
     assert backend.cameras.announce_unwatched() == []
     monkeypatch.setattr(store, "CONNECT_GRACE_S", 0)
-    monkeypatch.setattr(store, "STATUS_LASTS_S", 0)
+    monkeypatch.setattr("bipoco_store.cameras.status.STATUS_LASTS_S", 0)
     assert backend.cameras.announce_unwatched() == []  # Redis may have been away, and the watcher is fine.
     monkeypatch.setattr(store, "RECONNECT_GRACE_S", 0)
     assert backend.cameras.announce_unwatched() == backend.cameras.announce_unwatched() == [camera]
@@ -101,9 +111,10 @@ def test_a_report_about_older_settings_is_ignored(backend):
     [
         (15, 15, 60, 2, False, "online", None),
         (1, 1, 1, 2, False, "online", None),
+        (1, 1, 60, 3, False, "online", None),
         (8, 25, 60, 3, False, "online", "8 of 25"),
         (3, 25, 60, 3, False, "slow", "the worker"),
-        (15, 15, 1, 12, False, "slow", "12 s behind"),
+        (15, 15, 1, 13, False, "slow", "13 s behind"),
         (2, 2, 60, 2, False, "slow", "the camera sends 2"),
         (4.6, 4.6, 60, 2, True, "slow", "the camera"),
         (5, 5, 60, 2, True, "online", None),
@@ -112,8 +123,9 @@ def test_a_report_about_older_settings_is_ignored(backend):
 def test_a_stream_is_too_slow_below_five_frames_a_second(
     fps, camera_fps, scored_s, lag_s, was_slow, state, words
 ):
-    stream = StreamStatus(True, None, False, fps, camera_fps, 0)
-    condition = judge(stream, scored_s, lag_s, max_lag_s=2, was_slow=was_slow)
+    stream = StreamStatus(True, None, False, fps, camera_fps, 0, is_thinning=fps < camera_fps)
+    moving_fps = None if fps == 1 else fps  # The camera at one frame a second shows a still room.
+    condition = judge(stream, scored_s, lag_s, max_lag_s=2, was_slow=was_slow, moving_fps=moving_fps)
     said = condition.reason or condition.warning
     assert condition.state == state and (said is None if words is None else words in said)
 

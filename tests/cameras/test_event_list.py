@@ -4,12 +4,15 @@ from itertools import product
 import pytest
 
 from bipoco.results.kinds import KINDS, Kind
-from bipoco_store.cameras.camera import Camera
+from bipoco_store.cameras.camera import Camera, CameraSettings
+from bipoco_store.cameras.status import Condition
 from bipoco_store.events import changes
 from bipoco_store.events.changes import BEGINNING, changes_after, latest_change
 from bipoco_store.events.event import Verdict
+from bipoco_store.events.lessons import trail_of
 from bipoco_store.events.listing import Filter
-from tests.cameras.made import DOOR, WINDOW, live_event, notices
+from tests.cameras.made import DOOR, WINDOW, live_event, notices, result_with
+from tests.cameras.test_segments import ALL_THROUGH, carryover_of
 
 HALL = Camera(owner="default", name="hall")
 
@@ -89,6 +92,25 @@ def test_a_lost_watchers_events_end_as_interrupted_and_stay_ended(backend):
     assert backend.events.open_events("default") == [elsewhere]
 
 
+@pytest.mark.parametrize(
+    ("state", "ends"), [("online", False), ("slow", False), ("offline", True), ("blind", True)]
+)
+def test_a_fall_outlasts_its_watcher_until_it_is_acknowledged_while_the_camera_is_away(backend, state, ends):
+    camera = backend.cameras.put("default", "hall", lambda _: CameraSettings(url="rtsp://127.0.0.1/"))
+    fall, run = saved(backend, kind="fall", open=True), saved(backend, open=True)
+    carried = carryover_of([ALL_THROUGH]).of_events({0: fall.id})
+    backend.events.save_carryover(camera, carried, 0)
+    backend.events.interrupt_all_but_falls(camera)
+    assert backend.events.get(run.id).interrupted
+    backend.events.continue_fall(fall.id, fall.started_at + 40, ended=False, interrupted=False)
+    assert grown(backend, fall, 0.7).parts[0].event.end_s == 40, "A late write of the earlier watcher"
+
+    backend.cameras.report(camera, Condition(state=state))
+    after = backend.events.acknowledge(fall.id, "desk")
+    assert (after.open, after.interrupted) == (not ends, ends)
+    assert backend.events.carryover(camera).carryover.falls == ([] if ends else carried.falls)
+
+
 def test_a_deleted_event_leaves_only_its_id_and_does_not_come_back(backend):
     event = saved(backend)
     backend.events.delete(event.id)
@@ -121,7 +143,8 @@ def test_followers_resume_where_they_were_or_are_told_that_they_cannot(backend, 
     [
         ({}, {}, True),
         ({}, {"score": 0.6, "box": [130, 120, 230, 420]}, True),
-        ({}, {"score": 0.71}, False),
+        ({}, {"score": 0.8}, True),
+        ({}, {"score": 0.85}, False),
         ({}, {"box": WINDOW}, False),
         ({}, {"box": None}, False),
         ({}, {"kind": "fight"}, False),
@@ -161,3 +184,33 @@ def test_a_lesson_can_be_undone_without_ringing_for_old_events(backend, undo):
         backend.events.judge(wrong.id, Verdict.REAL if undo == "real" else None)
     assert backend.events.lessons(HALL) == [] and told(backend) == before
     assert not backend.events.get(muted.id).muted and not saved(backend).muted
+
+
+def test_a_live_run_is_muted_where_it_starts_far_from_the_lessons_peak(backend):
+    boxes = [[left, 100, left + 100, 400] for left in range(100, 900, 40)]
+    result = result_with(*(("run", step / 2, step / 2 + 0.4, box) for step, box in enumerate(boxes)))
+    wrong = live_event(box=WINDOW)
+    wrong.parts[0].trail = trail_of(*result.events, result.frames, wrong.parts[0].size)
+    backend.events.save_live(wrong, is_new=True)
+    backend.events.judge(wrong.id, Verdict.FALSE)
+    assert saved(backend, box=DOOR, score=0.55, open=True).muted
+    assert not saved(backend, box=[100, 450, 130, 500], score=0.55, open=True).muted
+
+
+@pytest.mark.parametrize("changed", ["the lesson's", "the muted one's"])
+def test_changing_a_verdict_back_restores_the_muting(backend, changed):
+    earlier, wrong = saved(backend), saved(backend)
+    backend.events.judge(wrong.id, Verdict.FALSE)
+    muted = saved(backend)
+    event, before = (wrong, Verdict.FALSE) if changed == "the lesson's" else (muted, None)
+    backend.events.judge(event.id, Verdict.REAL)
+    assert not backend.events.get(muted.id).muted
+    backend.events.judge(event.id, before)
+    assert backend.events.get(muted.id).muted == muted.muted
+    assert not backend.events.get(earlier.id).muted
+
+
+def test_lessons_turn_with_the_picture(backend):
+    backend.events.judge(saved(backend, box=[100, 0, 200, 100]).id, Verdict.FALSE)
+    backend.events.turn_lessons(HALL, -270)
+    assert saved(backend, box=[800, 50, 1000, 100]).muted and not saved(backend, box=[100, 0, 200, 100]).muted

@@ -4,11 +4,13 @@ import io
 import os
 import signal
 import sys
+import time
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from types import SimpleNamespace
 
 import av
+import httpx
 import pytest
 
 from tests.alerts.receivers import Receivers, picture_in
@@ -16,6 +18,7 @@ from tests.cameras.footage import (
     events_of,
     fetch,
     holds_a_picture,
+    noisy,
     put_camera,
     shows_a_skeleton_alone,
     shows_the_room,
@@ -23,7 +26,7 @@ from tests.cameras.footage import (
 )
 from tests.service.harness import Cluster, eventually
 from tests.video.clips import read_pictures, write_clip
-from tests.video.rtsp import RtspServer
+from tests.video.rtsp import RtspServer, make_certificate
 
 PASSWORD = "hunter2-hunter2"
 FPS = 15
@@ -36,10 +39,15 @@ WATCHED = ("online", "slow")
 def clips(fall, tmp_path_factory):
     folder, pictures = tmp_path_factory.mktemp("clips"), read_pictures(fall)
     options = {"preset": "veryfast", "crf": "18", "g": str(FPS)}
+    size = pictures[0].shape[1::-1]
     footage = {
         "late_fall": pictures[:1] * STANDING_S * FPS + pictures,
         "fall": pictures,
-        "lying": pictures[-1:] * FPS,
+        "lying": noisy(pictures[-1], 6),
+        "upright": noisy(pictures[0], 6),
+        "elsewhere": noisy(read_pictures(fall.with_name("walk.mp4"), 0, 1, size=size)[0], 6),
+        "dark": noisy(pictures[-1] * 0 + 10, 1),
+        "frozen": pictures[-1:] * FPS,
     }
     return SimpleNamespace(
         **{
@@ -53,7 +61,7 @@ def clips(fall, tmp_path_factory):
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("live")
     # With so long a lag, a busy machine leaves out no frame.
-    settings = {"LEASE_S": 3, "CAMERA_OFFLINE_S": 2, "CAMERA_MAX_LAG_S": 120}
+    settings = {"LEASE_S": 3, "CAMERA_OFFLINE_S": 2, "CAMERA_BLIND_S": 6, "CAMERA_MAX_LAG_S": 120}
     with ExitStack() as stack:
         server = stack.enter_context(RtspServer(folder, PASSWORD))
         told = stack.enter_context(Receivers(folder))
@@ -98,6 +106,23 @@ def assert_announced(site, camera, event):
     eventually(lambda: site.told.mqtt.state(topic) == "OFF" and "ON" in site.told.mqtt.history(topic))
 
 
+def assert_goes_on(site, camera, event):
+    """The same event is seen to last beyond this moment, and nobody has been told otherwise."""
+    since_s = time.time() - datetime.fromisoformat(event["started_at"]).timestamp() + event["start_s"]
+    eventually(lambda: site.api.client.get(event["links"]["self"]).json().get("end_s", 0) > since_s)
+    assert [(each["id"], each["ended_at"]) for each in events_of(site.api, camera, kind="fall")] == [
+        (event["id"], None)
+    ]
+    told = [each["type"] for each in site.told.webhook.about(camera) if each["data"].get("kind") == "fall"]
+    assert "event.ended" not in told
+    eventually(lambda: site.told.mqtt.state(f"bipoco/cameras/{camera}/fall") == "ON")
+
+
+def answers(api):
+    with suppress(httpx.TransportError):
+        return api.client.get("/v1/cameras").is_success
+
+
 def status_alerts(site, camera):
     return [each["type"] for each in site.told.webhook.about(camera) if each["type"].startswith("camera.")]
 
@@ -105,7 +130,13 @@ def status_alerts(site, camera):
 def test_a_stream_gives_the_events_of_its_file_with_pictures_and_scores(site, watch, clips):
     camera = watch("door", clips.late_fall)
     job = site.api.score(clips.late_fall)  # An upload gets its turn meanwhile.
-    event = the_fall(site, "door", ended=True)
+    event = the_fall(site, "door", ended=False)
+    camera.join()
+    wait_for_state(site.api, "door", "offline")
+    expected_frames = site.api.get(job["links"]["scores"])["frames"]
+    eventually(lambda: len(site.api.get("/v1/cameras/door/scores")["frames"]) == len(expected_frames))
+    event = site.api.client.post(f"{event['links']['self']}/acknowledge").raise_for_status().json()
+    assert event["interrupted"] and event["ended_at"]
     from_file = site.api.get(job["links"]["events"])["events"]
     live = events_of(site.api, "door")[::-1]
     assert len(live) == len(from_file)
@@ -128,11 +159,9 @@ def test_a_stream_gives_the_events_of_its_file_with_pictures_and_scores(site, wa
     rings = eventually(lambda: [ring for ring in site.told.phone.rings("door") if "Fall" in ring["title"]])
     assert shows_the_room(picture_in(rings[0]))
 
-    expected = site.api.get(job["links"]["scores"])["frames"]
-    eventually(lambda: len(site.api.get("/v1/cameras/door/scores")["frames"]) == len(expected))
     first = site.api.get("/v1/cameras/door/scores", limit=100)
     frames = first["frames"] + site.api.get("/v1/cameras/door/scores", since=first["next"])["frames"]
-    assert [frame["people"] for frame in frames] == [frame["people"] for frame in expected]
+    assert [frame["people"] for frame in frames] == [frame["people"] for frame in expected_frames]
 
     site.api.client.delete(job["links"]["self"])
     assert any(map(holds_a_picture, site.api.stored_files()))
@@ -141,7 +170,7 @@ def test_a_stream_gives_the_events_of_its_file_with_pictures_and_scores(site, wa
     assert shows_a_skeleton_alone(fetch(site.api, event["links"]["snapshot"]))
 
 
-def test_a_private_camera_is_cut_off_during_a_fall_and_comes_back(site, watch, clips):
+def test_a_private_cameras_fall_outlasts_its_stream_and_its_settings(site, watch, clips):
     camera = watch("bedroom", clips.fall, *[clips.lying] * 600, privacy="skeleton")
     event = the_fall(site, "bedroom", ended=False)
     assert events_of(site.api, "bedroom", open=True, kind="fall")[0]["id"] == event["id"]
@@ -150,11 +179,18 @@ def test_a_private_camera_is_cut_off_during_a_fall_and_comes_back(site, watch, c
     assert wait_for_state(site.api, "bedroom", *WATCHED)["fps"] > 0
 
     camera.stop()
-    assert the_fall(site, "bedroom", ended=True).items() >= {"id": event["id"], "interrupted": True}.items()
-    assert_announced(site, "bedroom", event)
     eventually(lambda: status_alerts(site, "bedroom")[-1:] == ["camera.offline"])
+    assert the_fall(site, "bedroom", ended=False)["id"] == event["id"]
     again = site.server.publish("bedroom", clips.lying, loop=True)
     eventually(lambda: status_alerts(site, "bedroom")[-1:] == ["camera.online"])
+    assert_goes_on(site, "bedroom", event)
+    put_camera(site.api, "bedroom", url=site.server.url("bedroom"), privacy="skeleton", kinds=["fall"])
+    assert_goes_on(site, "bedroom", event)
+
+    again.stop()
+    again = site.server.publish("bedroom", clips.upright, loop=True)
+    assert the_fall(site, "bedroom", ended=True).items() >= {"id": event["id"], "interrupted": True}.items()
+    assert_announced(site, "bedroom", event)
     again.stop()
 
     kept = [path for path in site.api.stored_files() if event["id"] in path.parts]
@@ -171,9 +207,9 @@ def test_a_fall_while_redis_is_dead_is_stored_and_announced_afterwards(site, wat
     site.cluster.redis.kill()
     camera.join()
     site.cluster.redis.start()
-    event = the_fall(site, "stairs", ended=True)
+    event = the_fall(site, "stairs", ended=False)
     assert shows_the_room(fetch(site.api, event["links"]["snapshot"]))
-    assert_announced(site, "stairs", event)
+    eventually(lambda: event["id"] in str(site.told.webhook.about("stairs")))
     eventually(lambda: len(site.api.get("/v1/cameras/stairs/scores")["frames"]) == 94)
 
 
@@ -186,16 +222,62 @@ def test_a_wrong_password_says_so_and_is_never_shown(site, watch, clips):
     assert PASSWORD not in "".join(said) and "not-the-password" not in "".join(said)
 
 
-def test_another_worker_takes_over_from_one_that_is_killed_during_a_fall(site, watch, clips):
-    watch("hall", clips.fall, *[clips.lying] * 600)
+def test_a_fall_waits_while_its_camera_is_covered(site, watch, clips):
+    camera = watch("ward", clips.fall, clips.lying, *[clips.dark] * 14, *[clips.lying] * 100)
+    event = the_fall(site, "ward", ended=False)
+    assert wait_for_state(site.api, "ward", "blind")["blind"] == "covered"
+    eventually(lambda: "camera.offline" in status_alerts(site, "ward"))
+    eventually(lambda: time.time() > camera.started_at + 27)
+    assert_goes_on(site, "ward", event)
+    wait_for_state(site.api, "ward", *WATCHED)
+
+
+def test_a_frozen_or_turned_camera_is_blind_and_a_new_view_can_be_accepted(site, watch, clips):
+    watch("porch", *[clips.frozen] * 600, kinds=["run"])
+    watch("lounge", clips.upright, clips.upright, *[clips.elsewhere] * 100, kinds=["run"])
+    assert "frozen" in wait_for_state(site.api, "porch", "blind")["reason"]
+    assert wait_for_state(site.api, "lounge", "blind")["blind"] == "turned"
+    assert site.api.get("/v1/cameras/lounge/scores")["frames"]
+    put_camera(site.api, "lounge", url=site.server.url("lounge"), kinds=["ride"])
+    assert wait_for_state(site.api, "lounge", "blind", *WATCHED)["blind"] == "turned"
+    site.api.client.post("/v1/cameras/lounge/accept-view").raise_for_status()
+    wait_for_state(site.api, "lounge", *WATCHED)
+
+
+def test_a_changed_certificate_gets_no_password_until_it_is_accepted(site, clips, tmp_path):
+    with RtspServer(tmp_path, PASSWORD, make_certificate(tmp_path)) as server:
+        server.publish("safe", clips.upright, loop=True)
+        put_camera(site.api, "safe", url=server.url("safe", tls=True))
+        wait_for_state(site.api, "safe", *WATCHED)
+        server.stop()
+        make_certificate(tmp_path)
+        put_camera(site.api, "safe", url=server.url("safe", tls=True), kinds=["fall"])
+        server.start()
+        server.publish("safe", clips.upright, loop=True)
+        new = eventually(lambda: site.api.get("/v1/cameras/safe")["status"]["certificate"])
+        assert server.watchers("safe") == 0
+        for certificate, status in (("AA:BB", 409), (new, 200)):
+            answer = site.api.client.post(
+                "/v1/cameras/safe/accept-certificate", json={"certificate": certificate}
+            )
+            assert answer.status_code == status
+        wait_for_state(site.api, "safe", *WATCHED)
+    site.api.client.delete("/v1/cameras/safe").raise_for_status()
+
+
+def test_a_fall_outlasts_redis_the_gateway_and_its_worker(site, watch, clips):
+    watch("hall", clips.fall, *[clips.lying] * 100)
     event = the_fall(site, "hall", ended=False)
+    for program in (site.cluster.redis, site.api.program):
+        program.kill()
+        program.start()
+    eventually(lambda: answers(site.api))
+    assert_goes_on(site, "hall", event)
+
     doomed = site.cluster.workers[0]
     site.cluster.add_worker([sys.executable, "-m", "bipoco_worker.live"])
     os.kill(doomed.child("bipoco_worker.live"), signal.SIGKILL)
     doomed.kill()
-    assert the_fall(site, "hall", ended=True).items() >= {"id": event["id"], "interrupted": True}.items()
-    assert_announced(site, "hall", event)
-    eventually(
-        lambda: site.server.watchers("hall") == 2 and site.api.client.get("/v1/cameras/hall/still").is_success
-    )
+    assert_goes_on(site, "hall", event)
+    assert site.server.watchers("hall") == 2
     assert shows_the_room(fetch(site.api, "/v1/cameras/hall/still"))

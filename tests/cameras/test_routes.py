@@ -103,6 +103,27 @@ def test_a_name_that_could_not_be_shown_or_reached_is_refused(service, name, wor
     assert response.status_code == 422 and words in response.json()["detail"]
 
 
+def test_huge_bad_settings_get_a_short_problem(service):
+    for corners, status in ((100, 422), (1000, 413)):
+        response = service.client.put("/v1/cameras/huge", json={"ignore": [[["x", 1]] * corners] * 50})
+        assert (response.status_code, response.json()["status"]) == (status, status) and len(
+            response.text
+        ) < 2000
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"kinds": []}, "No kind"),
+        ({"ignore": WHOLE_PICTURE}, "ignored"),
+        ({"ignore": [WHOLE_PICTURE[0][:3]]}, None),
+    ],
+)
+def test_settings_that_let_nothing_through_have_a_warning(service, settings, words):
+    warning = put_camera(service, "idle", **settings)["status"]["warning"]
+    assert words in warning if words else warning is None
+
+
 def test_a_save_over_someone_elses_is_refused(service):
     etag = f'"{put_camera(service, "shared")["revision"]}"'
     assert service.client.get("/v1/cameras/shared").headers["ETag"] == etag
@@ -163,7 +184,7 @@ def test_verdicts_are_followed_live_resumed_and_exported(service, event, fall, t
     with service.client.stream("GET", "/v1/events/stream") as response:
         assert viewer.patch(link, json={"verdict": "false"}).json()["verdict"] == "false"
         seen, name, data = next(messages(response))
-    assert (name, data) == ("event.updated", event | {"verdict": "false"})
+    assert (name, data) == ("event.updated", event | {"verdict": "false", "matches": True})
     assert service.get("/v1/cameras/ward/lessons") == {"lessons": []}
     assert [viewer.patch(link, json=body).status_code for body in ({}, {"verdict": False})] == [422, 422]
     assert viewer.delete(link).status_code == 403
@@ -239,6 +260,23 @@ def test_a_fall_that_is_cut_in_two_as_he_goes_down_is_one_event(service, fall, t
         )
 
     event = eventually(whole_fall)
-    # The second segment starts on a crouch that no detector knows, and he is found once he lies.
-    assert datetime.fromisoformat(event["started_at"]) < NOON + timedelta(seconds=5.5)
+    assert datetime.fromisoformat(event["started_at"]) < NOON + timedelta(seconds=4)
     assert shows_a_skeleton_alone(fetch(service, event["links"]["clip"]))
+
+
+def test_a_recorders_files_are_one_fall_in_any_order(service, fall, tmp_path):
+    pictures = read_pictures(fall, size=(480, 360))
+    files = [pictures[:90], *[pictures[-1:] * 45] * 3]
+    for number in (2, 0, 3, 1):
+        recorded_at = NOON + timedelta(seconds=3 * number + 3 * bool(number))
+        segment = write_clip(tmp_path / f"{number}.mp4", files[number], fps=15)
+        service.score(segment, camera="room 7", recorded_at=recorded_at.isoformat())
+
+    def spans():
+        times = ((each["started_at"], each["ended_at"]) for each in events_of(service, "room 7", kind="fall"))
+        return [
+            [round((datetime.fromisoformat(time) - NOON).total_seconds()) for time in each] for each in times
+        ]
+
+    eventually(lambda: spans() in ([[2, 15]], [[3, 15]]))
+    assert events_of(service, "room 7", kind="fall")[0]["witnessed"] is True

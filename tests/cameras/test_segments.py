@@ -1,25 +1,37 @@
+from dataclasses import replace
 from itertools import permutations, product
 
 import pytest
 
+from bipoco.results.carryover import Carryover, OpenFall
+from bipoco.results.kinds import Kind
 from bipoco_store import keys
 from bipoco_store.events.event import Verdict
 from bipoco_store.events.listing import Filter
+from bipoco_store.events.rescoring import relist_events
 from bipoco_store.events.seams import finish_seam, take_seam
-from bipoco_store.events.uploads import drop_job_events, part_of, record_job_events
+from bipoco_store.events.uploads import drop_job_events, parts_of, record_job_events
 from bipoco_store.jobs.job import ScoreJob
 from bipoco_store.jobs.transaction import transact
 from tests.cameras.made import DOOR, WINDOW, notices, result_with
 
 NOON = 1_800_000_000
 DOWN_AT_THE_END = ("fall", 55, 60, DOOR)
+ALL_THROUGH = ("fall", 0, 60, DOOR)
 STILL_DOWN = ("fall", 0, 10, DOOR)
+ELSEWHERE = ("run", 20, 22, WINDOW)
 
 
-def scored(backend, at_s, *happenings, **fields):
+def carryover_of(spans):
+    shape = {"log_odds": 1, "box": (0, 0, 1, 1), "standing_top": 0, "standing_height": 1, "lowest_top": 1}
+    down = [person for person, (kind, _, end_s, _) in enumerate(spans) if (kind, end_s) == ("fall", 60)]
+    return Carryover(falls=[OpenFall(track_id=person, **shape) for person in down])
+
+
+def scored(backend, at_s, *spans, **fields):
     fields = {"camera": "hall", "recorded_at": NOON + at_s, **fields}
     job = ScoreJob(owner="default", name=f"{at_s}.mp4", created_at=NOON, **fields)
-    result = result_with(*happenings, duration_s=60)
+    result = replace(result_with(*spans, duration_s=60), carryover=carryover_of(spans))
     job.summary, job.observations_key = result.summary(), "observed"
 
     def conclude(transaction):
@@ -30,55 +42,96 @@ def scored(backend, at_s, *happenings, **fields):
     return job
 
 
-def spans(backend):
-    events = backend.events.walk("default", Filter())
+def score_seams(backend, continuing):
+    """As a worker does. `continuing` gives what the first carried fall becomes in each file."""
+    while taken := take_seam(backend.redis):
+        (seam, carried), parts, carryover = taken, [], None
+        later = backend.jobs.get_scoring(seam[1])
+        if carried.falls and (span := continuing.get(later.name)):
+            parts = [(*parts_of(later, result_with(span).frames), carried.falls[0].event_id)]
+            carryover = carryover_of([span])
+        for _ in range(2):  # As when the first worker was only slow.
+            finish_seam(backend.redis, seam, carried, parts, carryover)
+
+
+def rings(backend):
+    return [notice.type for notice in notices(backend.redis)].count("event.started")
+
+
+def spans(backend, **wanted):
+    events = backend.events.walk("default", Filter(**wanted))
     return sorted((round(event.started_at - NOON), round(event.ended_at - NOON)) for event in events)
 
 
-@pytest.mark.parametrize("order", list(permutations(range(3))))
-def test_a_fall_over_three_segments_is_one_event_in_any_order(backend, order):
-    happenings = [DOWN_AT_THE_END, ("fall", 0, 60, DOOR), STILL_DOWN]
+@pytest.mark.parametrize(
+    ("order", "is_found_alone", "worker_keeps_up"),
+    list(product(permutations(range(4)), *[[True, False]] * 2)),
+)
+def test_a_fall_over_four_segments_is_one_event_in_any_order(backend, order, is_found_alone, worker_keeps_up):
+    alone = [("fall", 5, 60, DOOR), ("fall", 5, 60, DOOR), ("fall", 5, 10, DOOR)]
+    found = [DOWN_AT_THE_END, *(alone if is_found_alone else [ELSEWHERE] * 3)]
+    continuing = {"60.mp4": ALL_THROUGH, "120.mp4": ALL_THROUGH, "180.mp4": STILL_DOWN}
     for number in order:
-        scored(backend, 60 * number, happenings[number])
-    assert spans(backend) == [(55, 130)]
+        scored(backend, 60 * number, found[number])
+        if worker_keeps_up or number == order[-1]:
+            score_seams(backend, continuing)
+    assert spans(backend, kinds=[Kind.FALL]) == [(55, 190)]
+    if order == (0, 1, 2, 3) and is_found_alone:
+        assert rings(backend) == 1
 
 
-def test_a_fall_that_goes_on_rings_once_and_keeps_its_id_and_verdict(backend):
+def test_a_fall_that_goes_on_keeps_its_id_verdict_and_acknowledgement(backend):
     scored(backend, 0, DOWN_AT_THE_END)
     (first,) = backend.events.walk("default", Filter())
     backend.events.judge(first.id, Verdict.REAL)
-    scored(backend, 61, STILL_DOWN)
+    backend.events.acknowledge(first.id, "desk")
+    assert first.is_cut_short
+    scored(backend, 61, ("fall", 5, 10, DOOR))
+    score_seams(backend, {"61.mp4": STILL_DOWN})
     (whole,) = backend.events.walk("default", Filter())
-    assert (whole.id, whole.verdict, whole.ended_at) == (first.id, "real", NOON + 71)
-    assert [notice.type for notice in notices(backend.redis)] == ["event.started", "event.ended"]
+    assert (whole.id, whole.verdict, whole.acknowledged.by) == (first.id, "real", "desk")
+    assert (whole.ended_at, whole.is_cut_short) == (NOON + 71, False)
+    told = [notice.type for notice in notices(backend.redis)]
+    assert told == ["event.started", "event.ended", "event.acknowledged"]
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_another_persons_fall_after_a_seam_is_listed_and_announced(backend, is_deleted):
+    first = scored(backend, 0, DOWN_AT_THE_END)
+    scored(backend, 60, ("fall", 30, 40, WINDOW))
+    if is_deleted:
+        transact(backend.redis, lambda transaction: drop_job_events(transaction, first))
+    score_seams(backend, {})
+    assert spans(backend)[-1] == (90, 100) and rings(backend) == 2
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_fight_over_three_segments_is_one_event_in_any_order(backend, order):
+    fights = [("fight", 50, 57, DOOR), ("fight", 0, 60, DOOR), ("fight", 1, 10, DOOR)]
+    for number in order:
+        scored(backend, 60 * number, fights[number])
+    assert spans(backend) == [(50, 130)]
 
 
 @pytest.mark.parametrize(
-    ("at_s", "happening", "fields"),
+    ("at_s", "span", "fields"),
     [
-        (70, STILL_DOWN, {}),
-        (60, ("fall", 5, 10, DOOR), {}),
-        (60, ("run", 0, 10, DOOR), {}),
-        (60, ("fall", 0, 10, WINDOW), {}),
-        (60, STILL_DOWN, {"camera": "yard"}),
-        (60, STILL_DOWN, {"recorded_at": None}),
+        (70, ("run", 0, 10, DOOR), {}),
+        (60, ("run", 5, 10, DOOR), {}),
+        (60, ("ride", 0, 10, DOOR), {}),
+        (60, ("run", 0, 10, DOOR), {"camera": "yard"}),
+        (60, ("run", 0, 10, DOOR), {"recorded_at": None}),
     ],
 )
-def test_other_happenings_stay_apart(backend, at_s, happening, fields):
-    scored(backend, 0, DOWN_AT_THE_END)
-    scored(backend, at_s, happening, **fields)
+def test_other_events_stay_apart(backend, at_s, span, fields):
+    scored(backend, 0, ("run", 55, 60, DOOR))
+    scored(backend, at_s, span, **fields)
     assert len(spans(backend)) == 2
-
-
-def test_two_people_who_are_down_stay_two_events(backend):
-    beside = [300, 100, 400, 400]
-    scored(backend, 0, DOWN_AT_THE_END, ("fall", 50, 60, beside))
-    scored(backend, 60, ("fall", 0, 20, beside), STILL_DOWN)
-    assert spans(backend) == [(50, 80), (55, 70)]
 
 
 def test_deleting_a_segment_takes_its_share_of_the_event(backend):
     jobs = [scored(backend, 0, DOWN_AT_THE_END), scored(backend, 60, STILL_DOWN)]
+    score_seams(backend, {"60.mp4": STILL_DOWN})
     for job, left in zip(jobs, ([(60, 70)], []), strict=True):
         transact(backend.redis, lambda transaction, job=job: drop_job_events(transaction, job))
         assert spans(backend) == left
@@ -86,41 +139,35 @@ def test_deleting_a_segment_takes_its_share_of_the_event(backend):
     assert (
         not backend.redis.keys("bipoco:event:*")
         + backend.redis.keys("bipoco:events:[lao]*")
-        + backend.redis.keys("*:segments:*")
+        + backend.redis.keys("*:segment*")
     )
 
 
-@pytest.mark.parametrize("fields", [{"camera": None}, {"rescored_from": "an earlier job"}])
-def test_plain_uploads_and_rescores_are_listed_but_not_announced(backend, fields):
-    scored(backend, 0, STILL_DOWN, **fields)
+def test_a_fall_stays_one_when_its_segments_are_scored_again(backend):
+    def again(job, span):
+        fields = job.model_dump(include={"camera", "recorded_at", "name"})
+        new = ScoreJob(owner="default", rescored_from=job.id, first_job=job.id, summary=job.summary, **fields)
+
+        def conclude(transaction):
+            transaction.write.set(keys.job(new.id), new.model_dump_json())
+            relist_events(transaction, new, result_with(span))
+
+        transact(backend.redis, conclude)
+
+    again(scored(backend, 0, DOWN_AT_THE_END), ("fall", 49, 60, DOOR))
+    second = scored(backend, 60, ("fall", 5, 9, DOOR))
+    score_seams(backend, {"60.mp4": STILL_DOWN})
+    again(second, ("fall", 5, 12, DOOR))
+    assert spans(backend) == [(49, 72)] and rings(backend) == 1
+
+
+def test_plain_uploads_are_listed_but_not_announced(backend):
+    scored(backend, 0, STILL_DOWN, camera=None)
     assert len(spans(backend)) == 1 and notices(backend.redis) == []
 
 
 @pytest.mark.parametrize("order", [(0, 60), (60, 0)])
 def test_a_seam_is_taken_once_whichever_segment_comes_first(backend, order):
-    jobs = {at_s: scored(backend, at_s, ("run", 20, 22, DOOR)) for at_s in (*order, 200)}
-    scored(backend, 120, ("run", 20, 22, DOOR), camera="yard")
-    assert [take_seam(backend.redis) for _ in range(2)] == [(jobs[0].id, jobs[60].id), None]
-
-
-@pytest.mark.parametrize(
-    ("found_before", "found_after"), list(product([[], [DOWN_AT_THE_END]], [[], [("fall", 0.5, 3, DOOR)]]))
-)
-def test_a_fall_across_a_seam_is_one_event_whatever_each_segment_found(backend, found_before, found_after):
-    run = ("run", 20, 22, WINDOW)
-    jobs = scored(backend, 0, run, *found_before), scored(backend, 60, run, *found_after)
-    parts = [
-        part_of(job, *result_with(each).events, 0)
-        for job, each in zip(jobs, (DOWN_AT_THE_END, STILL_DOWN), strict=True)
-    ]
-    for _ in range(2):  # As when the first worker was only slow.
-        finish_seam(backend.redis, (jobs[0].id, jobs[1].id), [parts])
-    assert spans(backend) == [(20, 22), (55, 70), (80, 82)]
-    assert [notice.type for notice in notices(backend.redis)].count("event.started") == 3
-    assert take_seam(backend.redis) is None
-
-
-def test_an_event_that_a_recording_cuts_short_says_so_until_the_next_shows_its_end(backend):
-    for at_s, happening, is_cut_short in ((0, DOWN_AT_THE_END, True), (60, STILL_DOWN, False)):
-        scored(backend, at_s, happening)
-        assert [event.is_cut_short for event in backend.events.walk("default", Filter())] == [is_cut_short]
+    jobs = {at_s: scored(backend, at_s, ELSEWHERE) for at_s in (*order, 200)}
+    scored(backend, 120, ELSEWHERE, camera="yard")
+    assert [take_seam(backend.redis) for _ in range(2)] == [((jobs[0].id, jobs[60].id), Carryover()), None]

@@ -1,12 +1,17 @@
 """A real RTSP server on loopback, MediaMTX, and cameras that play clips to it."""
 
+import hashlib
 import json
+import random
+import re
 import shutil
 import socket
+import socketserver
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from base64 import b64encode
+from contextlib import contextmanager, suppress
 from itertools import accumulate, count
 from pathlib import Path
 
@@ -29,20 +34,73 @@ def _free_port():
         return listener.getsockname()[1]
 
 
+def _free_udp_pair():
+    while True:
+        port = random.randrange(20_000, 30_000, 2)
+        with (
+            suppress(OSError),
+            socket.socket(type=socket.SOCK_DGRAM) as rtp,
+            socket.socket(type=socket.SOCK_DGRAM) as rtcp,
+        ):
+            rtp.bind(("127.0.0.1", port))
+            rtcp.bind(("127.0.0.1", port + 1))
+            return port
+
+
+def _hashed(password):
+    """MediaMTX takes few signs in a plain one."""
+    return f"sha256:{b64encode(hashlib.sha256(password.encode()).digest()).decode()}"
+
+
+def make_certificate(folder):
+    """A self-signed one and its key. Another call replaces them."""
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -out cert.pem -keyout key.pem"
+    subprocess.run(
+        [*request.split(), "-addext", "subjectAltName=IP:127.0.0.1"],
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )
+    return folder / "cert.pem", folder / "key.pem"
+
+
+@contextmanager
+def refusing_camera(answer):
+    """Gives `answer` to each DESCRIBE, as cameras do and MediaMTX can't. Yields its port and the requests."""
+    requests = []
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            while request := b"".join(
+                iter(lambda: self.rfile.readline().strip(b"\r\n") + b" ", b" ")
+            ).decode():
+                requests.append(request)
+                status = answer if request.startswith("DESCRIBE") else "200 OK"
+                number = re.search(r"CSeq: (\d+)", request)[1]
+                self.wfile.write(f"RTSP/1.0 {status}\r\nCSeq: {number}\r\n\r\n".encode())
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server.server_address[1], requests
+        finally:
+            server.shutdown()
+
+
 class RtspServer:
     """Started by `with`. `stop()` and `start()` are a reboot. With a `password`, watching needs USER and it.
 
     With a `certificate` and its key, as two paths, it also serves `rtsps`.
     """
 
-    def __init__(self, folder, password=None, certificate=None):
+    def __init__(self, folder, password=None, certificate=None, **overrides):
         if not shutil.which("mediamtx"):
             pytest.skip("needs MediaMTX: scripts/get-programs mediamtx")
         self.port, self._tls_port, self._password = _free_port(), _free_port(), password
         self.log = Path(folder) / "mediamtx.log"
         self._settings = Path(folder) / "mediamtx.yml"
         self._cameras = []
-        watcher = {"user": USER, "pass": password} if password else {"user": "any"}
+        watcher = {"user": USER, "pass": _hashed(password)} if password else {"user": "any"}
         settings = {
             **dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False),
             "rtspAddress": f"127.0.0.1:{self.port}",
@@ -55,6 +113,11 @@ class RtspServer:
             ],
             "paths": {"all_others": None},
         }
+        if overrides.get("rtspTransports") == ["udp"]:
+            rtp = _free_udp_pair()
+            settings |= {"rtpAddress": f"127.0.0.1:{rtp}", "rtcpAddress": f"127.0.0.1:{rtp + 1}"}
+        settings |= overrides
+        self.transport = settings["rtspTransports"][0]
         if certificate:
             settings |= {"rtspEncryption": "optional", "rtspsAddress": f"127.0.0.1:{self._tls_port}"}
             settings |= {"rtspServerCert": str(certificate[0]), "rtspServerKey": str(certificate[1])}
@@ -113,7 +176,10 @@ class Camera:
         before = server.watchers(name)
         self._may_start = lambda: not wait or server.watchers(name) > before
         self._output = av.open(
-            f"rtsp://127.0.0.1:{server.port}/{name}", "w", "rtsp", container_options={"rtsp_transport": "tcp"}
+            f"rtsp://127.0.0.1:{server.port}/{name}",
+            "w",
+            "rtsp",
+            container_options={"rtsp_transport": server.transport},
         )
         with av.open(str(clips[0])) as first:
             self._stream = self._output.add_stream_from_template(first.streams.video[0], opaque=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from bipoco.errors import InputError
 from bipoco_cli.console import console, print_error
@@ -39,6 +40,8 @@ class Choices:
     profile: str | None = None
     aspect: str | None = None
     rotate: int | None = None
+    settings: dict[str, Any] | None = None
+    """Given to each camera before its first file."""
 
 
 def send_folder(
@@ -63,6 +66,7 @@ class FolderSender:
         self._settling = Settling()
         self._forget_at = 0.0
         self._is_away = False
+        self._set_up: set[str] = set()
         self.refused: dict[RecordedFile, float] = {}
         """Until when. Bad input waits for a change, or a restart with the option that it needs."""
 
@@ -135,6 +139,9 @@ class FolderSender:
         if not self._ledger.has_content(recording, content):
             name = recording.path.relative_to(self._folder.parent).as_posix()
             camera, recorded_at = self._camera(recording), self._clock.start_of(recording.path)
+            if self._choices.settings is not None and camera not in self._set_up:
+                self._client.update_camera(camera, **self._choices.settings)
+                self._set_up.add(camera)
             job = self._client.upload(
                 recording.path,
                 name=name,

@@ -14,6 +14,7 @@ from bipoco.tracking.settings import TrackerSettings
 from bipoco.tracks.observations import Observed
 from bipoco.tracks.observations_file import ObservationsHeader
 from bipoco.tracks.view import VIEW_SIZE, ViewSampler
+from bipoco.video.blindness import ViewMonitor
 from bipoco.video.reader import VideoReader
 
 LOWEST_GOOD_FPS = 4.5
@@ -28,6 +29,7 @@ class TrackedFile:
     def __init__(self, reader: VideoReader, networks: Networks, settings: TrackerSettings) -> None:
         self._reader, self._networks, self._settings = reader, networks, settings
         self._orientation, self._view = Orientation(), ViewSampler()
+        self._monitor = reader.monitor = ViewMonitor()
         self.size = reader.width, reader.height
 
     def pieces(
@@ -61,7 +63,8 @@ class TrackedFile:
 
     def header(self) -> ObservationsHeader:
         video, warnings = self._reader.info(), list(self._reader.warnings)
-        if video.frames > 1 and video.fps < LOWEST_GOOD_FPS:
+        # A smart codec sends few frames only while nothing moves.
+        if video.frames > 1 and max(video.fps, self._monitor.highest_fps) < LOWEST_GOOD_FPS:
             warnings.append(
                 f"At {video.fps:.3g} frames a second people are hard to follow, and events may be missed."
             )

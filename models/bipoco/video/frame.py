@@ -56,6 +56,17 @@ class Frame:
     _scalers: Scalers
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
+    @property
+    def is_key(self) -> bool:
+        return self._picture.key_frame
+
+    def some_pixels(self) -> Image:
+        """A sparse grid of the stored bytes, with the noise that scaling would smooth away."""
+        plane = self._picture.planes[0]
+        rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))  # type: ignore[call-overload]
+        step = max(plane.height // 90, 1)
+        return np.array(rows[: plane.height : step, : plane.width : step], np.uint8)
+
     def gray(self, width: int, height: int) -> Image:
         """(height, width)"""
         return self._convert(width, height, "gray")

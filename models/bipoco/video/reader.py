@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Self
 
 from bipoco.errors import InputError
-from bipoco.results.result import Gap, VideoInfo
+from bipoco.video.blindness import ViewMonitor
 from bipoco.video.bookmarks import Bookmark, resume
 from bipoco.video.browsers import plays_in_browsers
 from bipoco.video.bursts import SPAN_S, spread_bursts
@@ -24,6 +24,7 @@ from bipoco.video.packets import Packets, TimedPacket, from_key_frame
 from bipoco.video.source import DEFAULT_FPS, Source
 from bipoco.video.structure import is_cut_short
 from bipoco.video.timing import FrameClock
+from bipoco.video_info import Gap, VideoInfo
 
 __all__ = ["Frame", "VideoHeader", "VideoLimits", "VideoReader", "probe_video"]
 
@@ -115,9 +116,11 @@ class VideoReader:
         media_type = "video/mp4" if source.format == "mov" else "video/webm"
         self.header = VideoHeader(self.width, self.height, playable, media_type, max(lost_start_s, 0))
         self.opening_warnings = _opening_warnings(source, fps, lost_start_s) + self._geometry.warnings
-        self._limits = limits
+        self.rotate, self._limits = rotate, limits
         self._clock = FrameClock(self.nominal_fps)
         self.losses = Losses()
+        self.monitor: ViewMonitor | None = None
+        """With one, `warnings` also tell where the picture is frozen, covered or turned."""
         self.stamp_s: float | None = None
         """The latest frame's own time, on the clock of the packets and of bookmarks."""
         self._count, self._start_s, self._last_s, self._finished = 0, 0.0, 0.0, False
@@ -143,7 +146,11 @@ class VideoReader:
             self.losses.resets_s += [each - self._origin_s for each in resets_s[len(self.losses.resets_s) :]]
             self.stamp_s = frame.stamp_s
             self._count, self._last_s = self._count + 1, time_s
-            yield Frame(self._count - 1, time_s, frame.picture, self._geometry, scalers)
+            upright = Frame(self._count - 1, time_s, frame.picture, self._geometry, scalers)
+            if self.monitor:
+                self.monitor.watch(upright)
+                self.losses.add_blind(self.monitor, time_s)
+            yield upright
         self._finish()
 
     @property

@@ -3,7 +3,7 @@
 import re
 from contextlib import ExitStack, suppress
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 import av
 from av.container import InputContainer
@@ -13,6 +13,9 @@ from av.video.stream import VideoStream
 from bipoco.errors import InputError
 from bipoco.video.file_view import FileView, VideoFile, open_view
 from bipoco.video.structure import bridge_broken_fragments, hide_clusters_before, lacks_mp4_index
+
+TOLERANT_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+"""PyAV 18 refuses a file whose tags aren't UTF-8 unless told otherwise. Later ones have no such option."""
 
 CONTAINERS = (
     *("asf", "avi", "dv", "flv", "gif", "ivf", "live_flv", "matroska", "mov", "mpeg", "mpegts"),
@@ -110,7 +113,7 @@ def has_timestamps(video: VideoFile) -> bool:
 def _open_container(file: FileView) -> InputContainer:
     try:
         return av.open(
-            file, "r", container_options=_OPEN_OPTIONS, metadata_errors="replace", buffer_size=_READ_BYTES
+            file, "r", container_options=_OPEN_OPTIONS, buffer_size=_READ_BYTES, **TOLERANT_METADATA
         )
     except av.FFmpegError as error:
         raise InputError(_why_unreadable(file)) from error

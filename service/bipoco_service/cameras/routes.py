@@ -17,6 +17,7 @@ from bipoco_service.cameras.schemas import (
     CameraView,
     LessonList,
     LessonView,
+    NewCertificate,
     revision_of,
 )
 from bipoco_service.cameras.stills import still_jpeg
@@ -25,7 +26,9 @@ from bipoco_service.context import Caller, TheCaller, pick
 from bipoco_service.downloads import answers_with
 from bipoco_service.events.routes import Width
 from bipoco_service.problems import not_found
+from bipoco_store.audit import Action
 from bipoco_store.cameras.camera import Camera, CameraName, CameraSettings, normal_name
+from bipoco_store.cameras.memory import CameraMemory, place_of
 from bipoco_store.connection import redis_time
 
 log = logging.getLogger(__name__)
@@ -84,7 +87,12 @@ def set_camera(
         url = _address(caller, wanted.url, before.url if before else None)
         return CameraSettings.model_validate(vars(wanted) | {"url": url})
 
+    gateway.settings.check_receiver_names(caller.owner, wanted.notify or ())
+    earlier = gateway.cameras.get(caller.owner, name)
     camera = gateway.cameras.put(caller.owner, name, settle)
+    caller.record_settings(earlier, camera)
+    if earlier and (degrees := (camera.settings.rotate or 0) - (earlier.settings.rotate or 0)):
+        gateway.events.turn_lessons(camera, degrees)
     if camera.settings.private:
         erase_pictures(gateway, camera)
     if not camera.settings.url:
@@ -99,20 +107,47 @@ def _address(caller: Caller, wanted: str | None, stored: str | None) -> str | No
     # Only for the very same address, or a stored password could be sent to another host.
     if stored and wanted in (stored, masked(stored)):
         return stored
-    if not caller.gateway.settings.may_set_address(caller.owner):
-        raise HTTPException(
-            403, "Only the owner `default` and those in BIPOCO_CAMERA_OWNERS may set an address."
-        )
+    _require_address_rights(caller)
     check_address(wanted)
     if has_mask(wanted):
         raise InputError("The address has changed, so write it whole, with the password in place of ***.")
     return wanted
 
 
+def _require_address_rights(caller: Caller) -> None:
+    if not caller.gateway.settings.may_set_address(caller.owner):
+        raise HTTPException(
+            403, "Only the owner `default` and those in BIPOCO_CAMERA_OWNERS may set an address."
+        )
+
+
+@router.post("/{name}/accept-view")
+def accept_view(caller: TheCaller, camera: TheCamera) -> CameraView:
+    """What a turned camera shows now becomes the view that it should have."""
+    caller.gateway.cameras.remember(camera, CameraMemory.forget_view, restart=True)
+    caller.record(Action.CAMERA_CHANGED, camera=camera.name, detail="accepted its new view")
+    return _view(caller, camera)
+
+
+@router.post("/{name}/accept-certificate", max_body_size=2**10)
+def accept_certificate(caller: TheCaller, camera: TheCamera, new: NewCertificate) -> CameraView:
+    """Trust the changed certificate of an `rtsps` camera, which then gets the password."""
+    _require_address_rights(caller)
+    if new.certificate != caller.gateway.cameras.status(camera).certificate:
+        raise HTTPException(409, "That is not the certificate which the camera shows now.")
+    accepted = {place_of(camera.settings.url or ""): new.certificate}
+    caller.gateway.cameras.remember(camera, lambda memory: memory.certificates.update(accepted), restart=True)
+    caller.record(Action.CAMERA_CHANGED, camera=camera.name, detail="accepted its new certificate")
+    return _view(caller, camera)
+
+
 @router.delete("/{name}", status_code=204)
 def delete_camera(caller: TheCaller, camera: TheCamera, erase_events: bool = False) -> None:
     """Erase its settings, scores and lessons. Its uploads stay, and by default its events."""
     erase_camera(caller.gateway, camera, with_events=erase_events)
+    caller.record(
+        Action.CAMERA_DELETED, camera=camera.name, detail="with its events" if erase_events else None
+    )
     log.info("Camera deleted", extra={"camera_id": camera.id})
 
 
@@ -162,3 +197,4 @@ def delete_lesson(caller: TheCaller, camera: TheCamera, lesson_id: str) -> None:
     if all(lesson.id != lesson_id for lesson, _ in caller.gateway.events.lessons(camera)):
         raise not_found("lesson")
     caller.gateway.events.forget(camera, lesson_id)
+    caller.record(Action.LESSON_DELETED, camera=camera.name, event=lesson_id)

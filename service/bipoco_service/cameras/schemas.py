@@ -5,13 +5,19 @@ from datetime import datetime
 from typing import Any, Self
 from urllib.parse import quote, urlencode
 
-from pydantic import BaseModel, Field, model_validator
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bipoco.results.kinds import Kind
 from bipoco.video.address import masked
+from bipoco.zones.polygons import inside
+from bipoco_service.base_path import link
 from bipoco_store.cameras.camera import Camera, CameraSettings
 from bipoco_store.cameras.status import CameraStatus, Condition
 from bipoco_store.events.event import Area
+
+_SPOTS = np.mgrid[0.05:0.95:16j, 0.05:0.95:16j].T
+"""Where the middle of a person can be."""
 
 
 class CameraRequest(CameraSettings):
@@ -40,22 +46,38 @@ class CameraView(CameraSettings):
 
     @classmethod
     def of(cls, camera: Camera, status: CameraStatus) -> Self:
-        address, url = f"/v1/cameras/{quote(camera.name, safe='')}", camera.settings.url
-        links = {"self": address, "events": f"/v1/events?{urlencode({'camera': camera.name})}"}
+        address, url = link(f"/v1/cameras/{quote(camera.name, safe='')}"), camera.settings.url
+        links = {"self": address, "events": link(f"/v1/events?{urlencode({'camera': camera.name})}")}
+        warning = " ".join(filter(None, (_settings_warning(camera.settings), status.warning)))
         derived = {
             "url": url and masked(url),
             "name": camera.name,
             "revision": revision_of(camera.settings),
-            "status": vars(status) | {"online": status.online},
+            "status": vars(status) | {"online": status.online, "warning": warning or None},
             "links": links | {name: f"{address}/{name}" for name in ("still", "scores", "lessons")},
         }
         return cls.model_validate(vars(camera.settings) | derived)
+
+
+def _settings_warning(settings: CameraSettings) -> str | None:
+    if not settings.rules.kinds:
+        return "No kind is chosen, so this camera raises nothing."
+    ignored = [inside(_SPOTS, np.array(polygon)) for polygon in settings.ignore]
+    if ignored and np.any(ignored, axis=0).all():
+        return "The whole picture is ignored, so this camera raises nothing."
+    return None
 
 
 def revision_of(settings: CameraSettings) -> str:
     """Of the settings as they are shown, or a reader could test guesses at the password against it."""
     shown = settings.model_copy(update={"url": settings.url and masked(settings.url)})
     return hashlib.sha256(shown.model_dump_json().encode()).hexdigest()[:20]
+
+
+class NewCertificate(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    certificate: str = Field(max_length=100, description="The fingerprint in the camera's `status`.")
 
 
 class CameraList(BaseModel):

@@ -15,6 +15,7 @@ def erase_pictures(gateway: Gateway, camera: Camera) -> None:
 
 
 def erase_camera(gateway: Gateway, camera: Camera, *, with_events: bool) -> None:
+    gateway.events.forget(camera)
     gateway.cameras.delete(camera)
     gateway.events.interrupt(camera)
     gateway.litter.remove_early(scores_folder(camera.id))
@@ -25,4 +26,4 @@ def erase_camera(gateway: Gateway, camera: Camera, *, with_events: bool) -> None
 
 def tend_cameras(gateway: Gateway) -> None:
     for camera in gateway.cameras.announce_unwatched():
-        gateway.events.interrupt(camera)
+        gateway.events.interrupt_all_but_falls(camera)

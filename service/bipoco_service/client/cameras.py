@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from bipoco_service.client.connection import Connection
+from bipoco_service.client.connection import Connection, ServiceError
 from bipoco_service.client.documents import Camera, StoredEvent, Verdict
 
 
@@ -23,8 +23,28 @@ class CameraCalls:
         """Add the camera, or replace all of its settings."""
         return Camera(**self._service.send("PUT", _address(name), json=settings).json())
 
+    def update_camera(self, name: str, /, **settings: Any) -> Camera:
+        """Add the camera, or change these of its settings and keep the others."""
+        try:
+            stored = self._service.get(_address(name))
+        except ServiceError as error:
+            if error.status != 404:
+                raise
+            stored = {}
+        unchanged = {"If-Match": f'"{stored["revision"]}"'} if stored else {"If-None-Match": "*"}
+        answer = self._service.send("PUT", _address(name), json=stored | settings, headers=unchanged)
+        return Camera(**answer.json())
+
     def delete_camera(self, name: str) -> None:
         self._service.send("DELETE", _address(name))
+
+    def accept_view(self, name: str) -> Camera:
+        """For a camera that is blind because it was turned on purpose."""
+        return Camera(**self._service.send("POST", f"{_address(name)}/accept-view").json())
+
+    def accept_certificate(self, name: str, fingerprint: str) -> Camera:
+        address = f"{_address(name)}/accept-certificate"
+        return Camera(**self._service.send("POST", address, json={"certificate": fingerprint}).json())
 
     def events(
         self,

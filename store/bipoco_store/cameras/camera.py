@@ -4,12 +4,10 @@ import hashlib
 import unicodedata
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from bipoco.errors import InputError
-from bipoco.results.kinds import KINDS, Kind
-from bipoco.rules import Rules
-from bipoco.video.shape import parse_aspect
+from bipoco.rules import RuleSettings
 from bipoco_store.record import Record, new_id
 
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
@@ -30,40 +28,18 @@ def _plain_name(name: str) -> str:
     return normal_name(name)
 
 
-def _in_shares(polygon: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    if not all(0 <= value <= 1 for point in polygon for value in point):
-        raise ValueError("Points are shares of the picture's width and height, from 0 to 1, and not pixels")
-    return polygon
-
-
-def _valid_aspect(aspect: str) -> str:
-    parse_aspect(aspect)
-    return aspect
-
-
 CameraName = Annotated[str, StringConstraints(min_length=1, max_length=100), AfterValidator(_plain_name)]
-Polygon = Annotated[
-    list[tuple[float, float]], Field(min_length=3, max_length=100), AfterValidator(_in_shares)
-]
 
 
-class CameraSettings(BaseModel):
+class CameraSettings(RuleSettings):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     url: str | None = Field(default=None, max_length=2000, repr=False, description="`rtsp://` or `rtsps://`.")
-    ignore: list[Polygon] = Field(default=[], max_length=50, description="In shares of the upright picture.")
-    kinds: list[Kind] | None = Field(default=None, max_length=50, description="By default, all.")
     profile: str | None = Field(default=None, min_length=1, max_length=255, description="Its id or name.")
-    aspect: Annotated[str, AfterValidator(_valid_aspect)] | None = None
-    rotate: Literal[0, 90, 180, 270] | None = Field(default=None, description="Degrees, clockwise.")
     privacy: Literal["skeleton"] | None = None
     notify: list[Annotated[str, Field(max_length=100)]] | None = Field(
         default=None, max_length=50, description="The names of the receivers to alert. By default, all."
     )
-
-    @property
-    def rules(self) -> Rules:
-        return Rules(ignore=self.ignore, kinds=KINDS if self.kinds is None else self.kinds)
 
     @property
     def private(self) -> bool:

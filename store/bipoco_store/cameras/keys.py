@@ -9,6 +9,9 @@ LEASES = "bipoco:cameras:leases"
 WATCHERS = "bipoco:cameras:watchers"
 """Watcher ids, by the time at which each counts as dead."""
 
+COSTS = "bipoco:cameras:costs"
+"""Hash from camera id to the cores that watching it takes."""
+
 SCORE_CHUNKS = "bipoco:cameras:score-chunks"
 """File keys of the chunks of scores that are still in Redis, by the time they end."""
 
@@ -32,3 +35,11 @@ def score_chunk(file_key: str) -> str:
 def still_requests(camera_id: str) -> str:
     """A channel."""
     return f"bipoco:camera:{camera_id}:still"
+
+
+def carryover(camera_id: str) -> str:
+    return f"bipoco:camera:{camera_id}:carryover"
+
+
+def memory(camera_id: str) -> str:
+    return f"bipoco:camera:{camera_id}:memory"

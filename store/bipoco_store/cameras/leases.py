@@ -1,8 +1,8 @@
-"""Share the cameras out among the watchers that are alive."""
+"""Share the cameras out among the watchers that are alive, by what each camera costs."""
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import cast
 
 from redis import Redis
@@ -18,18 +18,29 @@ LONGEST_LEASE_S = 12
 RECONNECT_GRACE_S = 3
 """After an outage of Redis every watcher looks dead. Each gets this long to say otherwise."""
 
+USUAL_COST = 0.1
+"""In cores, for a camera that has not been measured. None counts as less, so that idle ones spread too."""
+
+_WORTH_MOVING = 1.5
+"""A move leaves a camera unwatched for a moment. The loads must differ by this many times its cost."""
+
 
 class Leases:
     """One watcher's side of the agreement."""
 
-    def __init__(self, redis: Redis, lease_s: float) -> None:
+    def __init__(self, redis: Redis, lease_s: float, cores: int = 1) -> None:
         self._redis = redis
         self._lease_s = min(lease_s, LONGEST_LEASE_S)
-        self._id = new_id()
+        self._id = f"{new_id()}:{cores}"
         self._renewed_at = self._in_touch_since = -math.inf
 
-    def renew(self, busy: Collection[str] = ()) -> dict[str, str]:
-        """The revision of each camera to watch, by its id. `busy` ones are not handed to another watcher."""
+    def renew(self, busy: Collection[str] = (), costs: Mapping[str, float] | None = None) -> dict[str, str]:
+        """The revision of each camera to watch, by its id. `busy` ones are not handed to another watcher.
+
+        `costs` are new measurements of the cores that cameras take.
+        """
+        if costs:
+            self._redis.hset(keys.COSTS, mapping={camera: round(cost, 3) for camera, cost in costs.items()})
         self._redis.zadd(keys.WATCHERS, {self._id: redis_time(self._redis) + self._lease_s})
         now = time.monotonic()
         if now - self._renewed_at > RECONNECT_GRACE_S:
@@ -57,17 +68,28 @@ class Leases:
                 held[holder].append(camera)
             elif holder is None or may_take_over:
                 free.append(camera)
+        measured = cast(dict[bytes, bytes], self._redis.hgetall(keys.COSTS))
+        cost = {camera: max(float(measured.get(camera.encode(), 0)), USUAL_COST) for camera in watched}
+        load = {watcher: sum(cost[each] for each in cameras) for watcher, cameras in held.items()}
+
+        def load_with(watcher: str, more: float) -> float:
+            return round((load[watcher] + more) / int(watcher.partition(":")[2] or 1), 6)
+
+        def taker_of(camera: str) -> str:
+            return min(sorted(held), key=lambda watcher: load_with(watcher, cost[camera]))
+
         mine = held[self._id]
         # Every watcher deals the free cameras out in the same way, and takes only its own.
-        for camera in free:
-            taker = min(sorted(held), key=lambda watcher: len(held[watcher]))
-            held[taker].append(camera)
+        for camera in sorted(free, key=lambda camera: -cost[camera]):
+            held[taker := taker_of(camera)].append(camera)
+            load[taker] += cost[camera]
             if taker == self._id:
                 transaction.write.hset(keys.LEASES, camera, self._id)
-        spare = [camera for camera in mine if camera not in busy]
-        if spare and len(mine) > min(map(len, held.values())) + 1:
-            mine.remove(spare[-1])
-            transaction.write.hdel(keys.LEASES, spare[-1])
+        for camera in sorted(set(mine) - set(busy), key=lambda camera: (-cost[camera], camera)):
+            if load_with(taker_of(camera), _WORTH_MOVING * cost[camera]) < load_with(self._id, 0):
+                mine.remove(camera)
+                transaction.write.hdel(keys.LEASES, camera)
+                break
         if may_take_over:
             transaction.write.zremrangebyscore(keys.WATCHERS, "-inf", transaction.now)
         return {camera: watched[camera] for camera in mine}

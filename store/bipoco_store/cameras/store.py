@@ -14,8 +14,16 @@ from bipoco_store.cameras.camera import (
     pictures_folder,
 )
 from bipoco_store.cameras.leases import RECONNECT_GRACE_S
+from bipoco_store.cameras.memory import CameraMemory
 from bipoco_store.cameras.scores import drop_scores
-from bipoco_store.cameras.status import CONNECT_GRACE_S, CONNECTING, CameraStatus, Condition, State
+from bipoco_store.cameras.status import (
+    CONNECT_GRACE_S,
+    CONNECTING,
+    STATUS_LASTS_S,
+    CameraStatus,
+    Condition,
+    State,
+)
 from bipoco_store.connection import redis_time
 from bipoco_store.events import keys as event_keys
 from bipoco_store.events.outbox import Notice, NoticeType, announce
@@ -23,9 +31,7 @@ from bipoco_store.jobs.transaction import Transaction, transact
 from bipoco_store.keys import UNERASED
 from bipoco_store.processes.awake_clock import AwakeClock
 from bipoco_store.record import new_id
-
-STATUS_LASTS_S = 10
-"""Watchers report every second or two."""
+from bipoco_store.report.outages import note_outage
 
 
 class CameraStore:
@@ -53,23 +59,26 @@ class CameraStore:
         return self.put(owner, name, lambda before: before or CameraSettings())
 
     def put(self, owner: str, name: str, settle: Callable[[CameraSettings | None], CameraSettings]) -> Camera:
-        """`settle` makes the new settings from those that are stored, if any."""
+        """`settle` makes the new settings from those that are stored, if any.
+
+        Saving the same settings changes nothing, but an offline camera is tried again at once.
+        """
 
         def change(transaction: Transaction) -> Camera:
             before, status = _read(transaction, camera_id(owner, name))
             camera = Camera(owner=owner, name=name, settings=settle(before.settings if before else None))
-            if before and before.settings == camera.settings:
+            if (
+                before
+                and before.settings == camera.settings
+                and not (status and status.state is State.OFFLINE)
+            ):
                 return before
-            write = transaction.write
-            write.set(keys.camera(camera.id), camera.model_dump_json())
-            write.sadd(keys.of_owner(owner), camera.id)
-            if camera.settings.url:
-                write.hset(keys.WATCHED, camera.id, camera.revision)
-                self._write_status(transaction, camera, status, CONNECTING)
-            else:
-                _stop_watching(transaction, camera)
-            if before and before.settings.url not in (None, camera.settings.url):
-                write.sadd(UNERASED, new_id())
+            self._write_camera(transaction, camera, status)
+            old, new = before.settings if before else camera.settings, camera.settings
+            if (old.url, old.rotate or 0) != (new.url, new.rotate or 0):
+                _change_memory(transaction, camera, CameraMemory.forget_view)
+            if old.url not in (None, new.url):
+                transaction.write.sadd(UNERASED, new_id())
             if camera.settings.private and not (before and before.settings.private):
                 transaction.abandon_files(pictures_folder(camera.id))
             return camera
@@ -82,7 +91,9 @@ class CameraStore:
         def change(transaction: Transaction) -> None:
             drop_scores(transaction, camera.id)
             _stop_watching(transaction, camera)
-            transaction.write.delete(keys.camera(camera.id), event_keys.lessons(camera.id))
+            transaction.write.delete(
+                keys.camera(camera.id), keys.memory(camera.id), event_keys.lessons(camera.id)
+            )
             transaction.write.srem(keys.of_owner(camera.owner), camera.id)
             transaction.write.sadd(UNERASED, new_id())
 
@@ -92,8 +103,28 @@ class CameraStore:
         stored = self._redis.get(keys.status(camera.id))
         if stored is None:
             return CameraStatus(state=State.UPLOADS, reason="The camera has no address.")
-        status = CameraStatus.load(stored)
-        return status.unwatched() if redis_time(self._redis) - status.reported_at > STATUS_LASTS_S else status
+        return CameraStatus.load(stored).as_of(redis_time(self._redis))
+
+    def memory(self, camera: Camera) -> CameraMemory:
+        stored = self._redis.get(keys.memory(camera.id))
+        return CameraMemory.load(stored) if stored else CameraMemory()
+
+    def remember(
+        self, camera: Camera, learn: Callable[[CameraMemory], None], *, restart: bool = False
+    ) -> None:
+        """`learn` changes the memory in place. With `restart`, the camera's watcher starts afresh on it.
+
+        Without, it comes from a watcher, and is ignored if the camera's settings have changed since.
+        """
+
+        def change(transaction: Transaction) -> None:
+            current, status = _read(transaction, camera.id)
+            if current and (restart or current.revision == camera.revision):
+                _change_memory(transaction, current, learn)
+                if restart:
+                    self._write_camera(transaction, current.model_copy(update={"revision": new_id()}), status)
+
+        transact(self._redis, change)
 
     def report(self, camera: Camera, condition: Condition) -> None:
         """Ignored if the camera's settings have changed since."""
@@ -133,6 +164,15 @@ class CameraStore:
             transact(self._redis, partial(change, camera))
         return cameras
 
+    def _write_camera(self, transaction: Transaction, camera: Camera, status: CameraStatus | None) -> None:
+        transaction.write.set(keys.camera(camera.id), camera.model_dump_json())
+        transaction.write.sadd(keys.of_owner(camera.owner), camera.id)
+        if camera.settings.url:
+            transaction.write.hset(keys.WATCHED, camera.id, camera.revision)
+            self._write_status(transaction, camera, status, CONNECTING)
+        else:
+            _stop_watching(transaction, camera)
+
     def _write_status(
         self, transaction: Transaction, camera: Camera, before: CameraStatus | None, condition: Condition
     ) -> None:
@@ -150,9 +190,17 @@ def _read(transaction: Transaction, wanted: str) -> tuple[Camera | None, CameraS
     return Camera.load(camera) if camera else None, CameraStatus.load(status) if status else None
 
 
+def _change_memory(transaction: Transaction, camera: Camera, learn: Callable[[CameraMemory], None]) -> None:
+    stored = transaction.watch(keys.memory(camera.id)).get(keys.memory(camera.id))
+    memory = CameraMemory.load(stored) if stored else CameraMemory()
+    learn(memory)
+    transaction.write.set(keys.memory(camera.id), memory.model_dump_json())
+
+
 def _store_status(
     transaction: Transaction, camera: Camera, before: CameraStatus, after: CameraStatus
 ) -> None:
+    note_outage(transaction, camera, before, after, STATUS_LASTS_S)
     transaction.write.set(keys.status(camera.id), after.model_dump_json())
     if after.announced_online != before.announced_online:
         notice = Notice(
@@ -166,6 +214,9 @@ def _store_status(
 
 
 def _stop_watching(transaction: Transaction, camera: Camera) -> None:
+    if status := _read(transaction, camera.id)[1]:
+        note_outage(transaction, camera, status, None, STATUS_LASTS_S)
     transaction.write.hdel(keys.WATCHED, camera.id)
     transaction.write.hdel(keys.LEASES, camera.id)
-    transaction.write.delete(keys.status(camera.id))
+    transaction.write.hdel(keys.COSTS, camera.id)
+    transaction.write.delete(keys.status(camera.id), keys.carryover(camera.id))

@@ -4,7 +4,8 @@ from enum import StrEnum
 
 from pydantic import BaseModel, Field
 
-from bipoco.results.events import MERGE_GAP_S, Event
+from bipoco.results.carryover import is_interrupted
+from bipoco.results.events import Event
 from bipoco.results.kinds import Kind
 from bipoco_store.cameras.camera import camera_id, pictures_folder, skeletons_folder
 from bipoco_store.record import Record, new_id
@@ -46,20 +47,23 @@ class Acknowledgement(BaseModel):
     at: float
 
 
-class Recording(BaseModel):
+class Upload(BaseModel):
     job: str
     name: str
     duration_s: float
 
 
 class Part(BaseModel):
-    """What one upload, or one unbroken run of a stream, shows of an event."""
+    """What one upload, or a stream, shows of an event."""
 
     event: Event
     started_at: float
     peak_s: float
     size: tuple[int, int]
-    recording: Recording | None = None
+    recording: Upload | None = None
+
+    trail: list[Area] = []
+    """Where it went, for a kind that can be muted."""
 
     @property
     def ended_at(self) -> float:
@@ -73,7 +77,7 @@ class Part(BaseModel):
         return x0 / width, y0 / height, x1 / width, y1 / height
 
 
-class Footage(BaseModel):
+class KeptClip(BaseModel):
     """What was kept of a stream around an event, in the event's own seconds."""
 
     start_s: float
@@ -110,7 +114,7 @@ class StoredEvent(Record):
     reminders: int = 0
     escalated: bool = False
     acknowledged: Acknowledgement | None = None
-    footage: Footage | None = None
+    footage: KeptClip | None = None
     media_expired: bool = False
 
     @property
@@ -134,7 +138,7 @@ class StoredEvent(Record):
         """Its end was not seen: the stream or its worker was lost, or a camera's recording ran out."""
         last = self.parts[-1]
         if self.clock is Clock.RECORDED and last.recording:
-            return last.recording.duration_s - last.event.end_s <= MERGE_GAP_S
+            return is_interrupted(last.event, last.recording.duration_s)
         return self.interrupted
 
     @property

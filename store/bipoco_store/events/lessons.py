@@ -1,7 +1,12 @@
-"""What a false verdict teaches a camera: to mute events of that kind, in that place, that are no stronger."""
+"""What a false verdict teaches a camera: to mute events of that kind, on that path, of like strength."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Self
 
+import numpy as np
+
+from bipoco.results.events import DEFAULT_THRESHOLD, Event
+from bipoco.results.frames import FrameScores
 from bipoco.results.kinds import Kind
 from bipoco_store.events.event import Area, Muting, Part
 from bipoco_store.record import Record
@@ -9,34 +14,56 @@ from bipoco_store.record import Record
 REACH = 0.05
 """How far, in shares of the picture, an event's middle may lie outside the other's box."""
 
+ODDS_MARGIN = 2.0
+"""The same scene scores a little differently each time. This takes 0.6 to 0.75, and 0.9 to 0.95."""
+
+_LONGEST_TRAIL = 40
+
 
 class Lesson(Record):
+    format: int = 2
+    """Format 1 has no `trail`."""
+
     id: str
     """That of the event which was marked false."""
 
     kind: Kind
     area: Area
+    trail: list[Area] = []  # noqa: RUF012
+    """A live event is announced or muted where it starts, which for a runner is far from `area`."""
+
     peak_score: float
     created_at: float
 
     def covers(self, part: Part) -> bool:
-        area = part.area
+        score, area = part.event.peak_score, part.area
         return (
             area is not None
             and part.event.kind is self.kind
-            and part.event.peak_score <= self.peak_score
-            # Both ways, or a crowd's large box would mute each person within it.
-            and _holds_middle(self.area, area)
-            and _holds_middle(area, self.area)
+            and score * (1 - self.peak_score) <= ODDS_MARGIN * self.peak_score * (1 - score)
+            and any(_same_place(each, area) for each in (self.area, *self.trail))
         )
+
+    def turned(self, degrees: int) -> Self:
+        """Clockwise."""
+        areas = [self.area, *self.trail]
+        for _ in range(degrees // 90 % 4):
+            areas = [(1 - y1, x0, 1 - y0, x1) for x0, y0, x1, y1 in areas]
+        return self.model_copy(update={"area": areas[0], "trail": areas[1:]})
 
 
 def lesson_from(event_id: str, part: Part, now: float) -> Lesson | None:
     """A fall teaches nothing: the next one in that place may be real."""
-    if part.event.kind is Kind.FALL or part.area is None:
+    event = part.event
+    if not event.kind.info.can_mute or part.area is None:
         return None
     return Lesson(
-        id=event_id, kind=part.event.kind, area=part.area, peak_score=part.event.peak_score, created_at=now
+        id=event_id,
+        kind=event.kind,
+        area=part.area,
+        trail=part.trail,
+        peak_score=event.peak_score,
+        created_at=now,
     )
 
 
@@ -51,8 +78,35 @@ def muting(part: Part, lessons: Iterable[Lesson]) -> Muting | None:
     return Muting(lesson=lesson.id, reason=reason)
 
 
-def _holds_middle(outer: Area, inner: Area) -> bool:
+def trail_of(
+    event: Event,
+    frames: FrameScores,
+    size: tuple[int, int],
+    first_frame: int = 0,
+    so_far: Sequence[Area] = (),
+) -> list[Area]:
+    """`so_far`, and each new place of the event in `frames`, which count from `first_frame`."""
+    trail = list(so_far)
+    rows = frames[max(event.start_frame - first_frame, 0) : event.end_frame - first_frame + 1].raised
+    rows = rows[
+        (rows["kind"] == event.kind.column) & (rows["score"] > DEFAULT_THRESHOLD) & event.kind.info.can_mute
+    ]
+    rows = rows[~np.isnan(rows["box"]).any(axis=1)]
+    for boxes in (
+        np.split(rows["box"] / (size * 2), np.flatnonzero(np.diff(rows["frame"])) + 1) if len(rows) else ()
+    ):
+        x0, y0, x1, y1 = (
+            round(float(each), 3) for each in (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0))
+        )
+        if len(trail) < _LONGEST_TRAIL and not any(_same_place(each, (x0, y0, x1, y1), 0) for each in trail):
+            trail.append((x0, y0, x1, y1))
+    return trail
+
+
+def _same_place(one: Area, other: Area, reach: float = REACH) -> bool:
+    """Each must hold the other's middle, or a crowd's large box would mute each person within it."""
     return all(
-        outer[axis] - REACH <= (inner[axis] + inner[axis + 2]) / 2 <= outer[axis + 2] + REACH
+        outer[axis] - reach <= (inner[axis] + inner[axis + 2]) / 2 <= outer[axis + 2] + reach
+        for outer, inner in ((one, other), (other, one))
         for axis in (0, 1)
     )

@@ -13,8 +13,10 @@ from bipoco_store.events import keys
 from bipoco_store.events.edges import edges
 from bipoco_store.events.edits import Edits
 from bipoco_store.events.event import Announced, Clock, Part, StoredEvent
+from bipoco_store.events.joining import event_of
 from bipoco_store.events.lessons import muting
-from bipoco_store.events.uploads import _events as job_events
+from bipoco_store.events.seams import pass_segment_on
+from bipoco_store.events.uploads import parts_of
 from bipoco_store.jobs.job import ScoreJob
 from bipoco_store.jobs.transaction import Transaction
 from bipoco_store.keys import scorings
@@ -57,7 +59,8 @@ def relist_events(transaction: Transaction, job: ScoreJob, result: Result) -> No
     ]
     # An upload with no time of recording stays where it was first listed.
     uploaded_at = min(each.created_at for each in (job, *others))
-    found = list(job_events(job.model_copy(update={"created_at": uploaded_at}), result))
+    parts = parts_of(job.model_copy(update={"created_at": uploaded_at}), result.frames, result.threshold)
+    found = [event_of(job, part) for part in parts]
     successors, unmatched = _match(listed, found)
     for old, new in ((listed[number], found[match]) for number, match in successors.items()):
         old.event.parts[old.place] = new.parts[0]
@@ -84,7 +87,7 @@ def _take_turn(transaction: Transaction, job: ScoreJob) -> list[ScoreJob]:
     for other in others:
         transaction.write.zadd(key, {other.id: other.finished_at or 0}, nx=True)
         if job.camera:
-            _pass_segment_on(transaction, other, job)
+            pass_segment_on(transaction, other, job)
     transaction.write.zadd(key, {job.id: transaction.now})
     return others
 
@@ -130,11 +133,3 @@ def _is_dropped(old: _Listed, renewed: list[_Listed]) -> bool:
     # A fall at the very start may have been found with the help of the segment before.
     is_from_seam = event.kind is Kind.FALL and event.clock is Clock.RECORDED and "start" in edges(old.part)
     return not (event.verdict or event.acknowledged or is_from_seam)
-
-
-def _pass_segment_on(transaction: Transaction, earlier: ScoreJob, job: ScoreJob) -> None:
-    for side in ("start", "end"):
-        key = keys.segments(camera_id(job.owner, job.camera or ""), side)
-        if (time := transaction.watch(key).zscore(key, earlier.id)) is not None:
-            transaction.write.zrem(key, earlier.id)
-            transaction.write.zadd(key, {job.id: time})

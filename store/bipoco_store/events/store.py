@@ -6,7 +6,6 @@ from itertools import islice
 from typing import cast
 
 from bipoco_store.audit import Action, AuditEntry, record
-from bipoco_store.cameras.camera import Camera
 from bipoco_store.connection import due, redis_time
 from bipoco_store.events import keys
 from bipoco_store.events.answers import ReminderTimes, needs_reminding
@@ -14,15 +13,14 @@ from bipoco_store.events.changes import note_erased_pictures
 from bipoco_store.events.edits import Edits
 from bipoco_store.events.erasing import Erasure
 from bipoco_store.events.event import Acknowledgement, StoredEvent, Verdict
-from bipoco_store.events.lessons import Lesson, lesson_from, muting
 from bipoco_store.events.listing import Filter, id_at, newest_positions
-from bipoco_store.events.live import LiveEvents
 from bipoco_store.events.outbox import NoticeType
+from bipoco_store.events.teaching import Teaching
 
 _WALK_PAGE = 500
 
 
-class EventStore(LiveEvents):
+class EventStore(Teaching):
     def get(self, event_id: str) -> StoredEvent | None:
         return next(iter(self.get_many([event_id])), None)
 
@@ -77,16 +75,8 @@ class EventStore(LiveEvents):
             event = edits.get(event_id)
             if event is None or event.verdict is verdict:
                 return event
-            if event.camera_id and event.verdict is Verdict.FALSE:
-                _forget(edits, event.camera_id, event.id)
-            lesson = lesson_from(event.id, event.strongest, edits.transaction.now)
-            if event.camera_id and verdict is Verdict.FALSE and lesson:
-                edits.transaction.write.hset(
-                    keys.lessons(event.camera_id), lesson.id, lesson.model_dump_json()
-                )
+            self.on_judged(edits, event, verdict)
             event.verdict = verdict
-            if verdict is Verdict.REAL:
-                event.muted = None
             edits.put(event)
             return event
 
@@ -126,18 +116,6 @@ class EventStore(LiveEvents):
         for event in self.get_many(each.decode() for each in cast(list[bytes], still_down)):
             if list(_advance(event, now, times)):
                 self._edit(partial(change, event.id))
-
-    def lessons(self, camera: Camera) -> list[tuple[Lesson, int]]:
-        """Newest first, each with the number of events that it has muted."""
-        lessons = map(Lesson.load, self._redis.hvals(keys.lessons(camera.id)))
-        return [
-            (lesson, self._redis.zcard(keys.muted_by(lesson.id)))
-            for lesson in sorted(lessons, key=lambda lesson: lesson.created_at, reverse=True)
-        ]
-
-    def forget(self, camera: Camera, lesson_id: str) -> None:
-        """Drop the lesson and unmute what it muted. The verdict stays."""
-        self._edit(lambda edits: _forget(edits, camera.id, lesson_id))
 
     def delete(self, event_id: str) -> list[str]:
         """Returns what is left to remove from the file store."""
@@ -189,11 +167,3 @@ def _advance(event: StoredEvent, now: float, times: ReminderTimes) -> Iterator[N
     if waited_s >= times.escalate_s and not event.escalated:
         event.escalated = True
         yield NoticeType.EVENT_ESCALATED
-
-
-def _forget(edits: Edits, camera_id: str, lesson_id: str) -> None:
-    others = [lesson for lesson in edits.lessons(camera_id) if lesson.id != lesson_id]
-    for event in edits.members(keys.muted_by(lesson_id)):
-        event.muted = muting(event.strongest, (lesson for lesson in others if lesson.id != event.id))
-        edits.put(event)
-    edits.transaction.write.hdel(keys.lessons(camera_id), lesson_id)

@@ -1,1 +1,1 @@
-"""The process that serves cameras: it leases some and watches each on a thread, and mends uploads' seams."""
+"""The process that serves cameras: it leases some and watches each on a thread, and scores uploads' seams."""

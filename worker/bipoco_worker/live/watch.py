@@ -1,55 +1,75 @@
 """Score one camera's stream on a thread, for as long as its settings and its lease hold."""
 
 import logging
+import math
 import threading
 import time
+from contextlib import closing
 from functools import cache
 
 from redis import RedisError
 
 from bipoco.errors import BipocoError, InputError
 from bipoco.exports.excerpt import still_jpeg
+from bipoco.live import LiveScorer
 from bipoco.pipeline import VideoScorer
 from bipoco.profiles import Profile
+from bipoco.results.carryover import NOTHING_CARRIED
 from bipoco.results.scored_tracks import ScoredTracks
-from bipoco.video.stream import LiveStream, Take
+from bipoco.video.blindness import Blindness, ViewMonitor
+from bipoco.video.stream import LiveSegment, LiveStream, Trust
 from bipoco_store.backend import Backend
 from bipoco_store.cameras.camera import Camera
+from bipoco_store.cameras.memory import CameraMemory, place_of
 from bipoco_store.cameras.status import CONNECTING, Condition, State
-from bipoco_worker.live.health import judge
-from bipoco_worker.live.keeper import Keeper
-from bipoco_worker.live.recorder import Recorder
+from bipoco_worker.live.health import judge, judge_unconnected
+from bipoco_worker.live.recorder import RECORD_EVERY_S, EventRecorder
+from bipoco_worker.live.sharing import Share
+from bipoco_worker.live.writer import CameraWriter
 
 log = logging.getLogger(__name__)
 
 REPORT_EVERY_S = 2
 RETRY_S = 5
 STUCK_S = 30
+HANDOVER_S = 3
+"""How long a watch waits for the one before it to store what it had in hand."""
+
+ORPHANED_S = 30
+"""Another worker may store an event after this one took over. Unchanged for so long, it is nobody's."""
 
 _loading = threading.Lock()
 _shared_scorer = cache(VideoScorer)
 
 
 class Watch:
-    def __init__(self, backend: Backend, camera: Camera) -> None:
+    def __init__(self, backend: Backend, camera: Camera, share: Share, before: "Watch | None") -> None:
         self._backend = backend
-        self.camera = camera
+        self.camera, self.share = camera, share
+        self._before = before
         self._max_lag_s = backend.settings.camera_max_lag_s
         self._profile_id = self._find_profile()
         self._profile_warnings: list[str] = []
-        self._keeper = Keeper(backend, camera)
+        self._writer = CameraWriter(backend, camera)
+        self._memory = backend.cameras.memory(camera)
+        self._monitor = ViewMonitor(self._memory.view, self._memory.blind)
         self._stream: LiveStream | None = None
-        self._recorder: Recorder | None = None
+        self._live: LiveScorer | None = None
+        self._recorder: EventRecorder | None = None
         self._failure: str | None = None
-        self._reported, self._reported_at = CONNECTING, -float("inf")
+        self._reported, self._reported_at = CONNECTING, -math.inf
+        self._kept, self._kept_at = NOTHING_CARRIED, -math.inf
+        self._swept_at = time.monotonic()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     @property
-    def has_open_event(self) -> bool:
-        recorder = self._recorder
-        return recorder is not None and recorder.has_open_event
+    def event_ids(self) -> list[str | None]:
+        """Of the events that it has in hand."""
+        live, recorder = self._live, self._recorder
+        falls = live.carryover.falls if live else []
+        return [*(fall.event_id for fall in falls), *(recorder.event_ids if recorder else [])]
 
     @property
     def is_outdated(self) -> bool:
@@ -69,7 +89,7 @@ class Watch:
 
     def join(self, deadline: float) -> None:
         self._thread.join(max(0, deadline - time.monotonic()))
-        self._keeper.join(deadline)
+        self._writer.join(deadline)
 
     def report(self) -> None:
         condition = self._condition()
@@ -78,18 +98,25 @@ class Watch:
             or time.monotonic() - self._reported_at > REPORT_EVERY_S
         ):
             self._reported, self._reported_at = condition, time.monotonic()
-            self._keeper.report(condition)
+            self._writer.report(condition)
+            self._remember_view()
+        if self._live and time.monotonic() - self._swept_at > ORPHANED_S:
+            self._swept_at = time.monotonic()
+            self._writer.end_orphans(self.event_ids, time.time() - ORPHANED_S - self._max_lag_s)
 
     def still(self, width: int | None, skeletons: bool) -> bytes | None:
         if (recorder := self._recorder) is None:
             return None
-        moment, take = recorder.latest, recorder.take
+        moment, segment = recorder.latest, recorder.segment
         frame, tracks = (
-            (moment.frame, moment.tracks) if moment and skeletons else (take.latest, ScoredTracks.empty())
+            (moment.frame, moment.tracks) if moment and skeletons else (segment.latest, ScoredTracks.empty())
         )
-        return still_jpeg(None if self.camera.settings.private else frame, tracks, take.size, width)
+        return still_jpeg(None if self.camera.settings.private else frame, tracks, segment.size, width)
 
     def _run(self) -> None:
+        if self._before:
+            self._before.join(time.monotonic() + HANDOVER_S)
+            self._before = None
         while not self._stopping.is_set():
             try:
                 self._watch()
@@ -104,7 +131,7 @@ class Watch:
                 )
             self._stream = None
             self._stopping.wait(RETRY_S)
-        self._keeper.report(None)
+        self._writer.report(None)
 
     def _watch(self) -> None:
         with _loading:
@@ -113,34 +140,83 @@ class Watch:
         document = self._profile_id and self._backend.profiles.document(self._profile_id)
         if settings.profile and not document:
             self._profile_warnings = ["The profile is not in use: it has been deleted."]
-        url, rotate = settings.url or "", settings.rotate or 0
-        self._stream = LiveStream(
-            url, aspect=settings.aspect, rotate=rotate, limits=limits, max_lag_s=self._max_lag_s
+        if self._live:  # This watch has failed before, and knows more than the store.
+            carried, seen_at = self._live.carryover, self._live.seen_at
+        else:
+            stored = self._backend.events.carryover(self.camera)
+            carried, seen_at = stored.carryover, stored.seen_at
+            self._writer.end_orphans([fall.event_id for fall in carried.falls], math.inf)
+        self._stream = stream = LiveStream(
+            settings.url or "",
+            aspect=settings.aspect,
+            rotate=settings.rotate or 0,
+            limits=limits,
+            max_lag_s=self._max_lag_s,
+            trust=self._trust(),
         )
-        with self._stream:
+        self._live, self._kept = LiveScorer(scorer, stream, self._monitor, carried, seen_at), carried
+        with stream:
             if self._stopping.is_set():
                 return
-            for take in self._stream:
-                self._recorder = Recorder(self._keeper, take)
-                try:
-                    self._score(scorer, self._recorder, self._usable_profile(scorer, document, take))
-                finally:
-                    self._recorder.finish()
-                    self._recorder = None
+            for segment in stream:
+                self._score(self._live, segment, self._usable_profile(scorer, document, segment))
 
-    def _score(self, scorer: VideoScorer, recorder: Recorder, profile: Profile | None) -> None:
+    def _score(self, live: LiveScorer, segment: LiveSegment, profile: Profile | None) -> None:
+        carried_ids = [fall.event_id or "" for fall in live.carryover.falls]
+        ended = self._writer.ended(carried_ids)
+        self._recorder = recorder = EventRecorder(self._writer, segment, carried_ids)
         rules = self.camera.settings.rules
-        for settled in scorer.stream(recorder.frames(), recorder.take.size, profile=profile, rules=rules):
-            recorder.note(settled)
-            self._failure = None
+        try:
+            with closing(self.share.paced(recorder.frames())) as frames:
+                for settled, updates in live.score(
+                    segment, frames, profile=profile, rules=rules, ended=ended
+                ):
+                    self._keep_carryover(live, RECORD_EVERY_S)  # First, so that no stored fall lacks it.
+                    recorder.note(settled, updates)
+                    self._failure = None
+        finally:
+            self._keep_carryover(live, 0)
+            recorder.finish(live.finish())
+            self._recorder = None
 
-    def _usable_profile(self, scorer: VideoScorer, document: str | None, take: Take) -> Profile | None:
+    def _keep_carryover(self, live: LiveScorer, every_s: float) -> None:
+        latest, now = live.carryover, time.monotonic()
+        has_news = [each.event_id for each in latest.falls] != [each.event_id for each in self._kept.falls]
+        if has_news or (latest != self._kept and now - self._kept_at >= every_s):
+            self._kept, self._kept_at = latest, now
+            self._writer.keep_carryover(latest, live.seen_at)
+
+    def _trust(self) -> Trust:
+        place, known = place_of(self.camera.settings.url or ""), self._memory.certificates
+
+        def keep(certificate: str) -> None:
+            known[place] = certificate
+            self._writer.remember("certificate", lambda memory: memory.certificates.update(known))
+
+        return Trust(known.get(place), keep)
+
+    def _blindness(self) -> Blindness | None:
+        return self._monitor.fault if self._monitor.fault_s >= self._backend.settings.camera_blind_s else None
+
+    def _remember_view(self) -> None:
+        view, blind = self._monitor.view, self._blindness()
+
+        def learn(memory: CameraMemory) -> None:
+            memory.view, memory.blind = view, blind
+
+        if (view, blind) != (self._memory.view, self._memory.blind):
+            learn(self._memory)
+            self._writer.remember("view", learn)
+
+    def _usable_profile(
+        self, scorer: VideoScorer, document: str | None, segment: LiveSegment
+    ) -> Profile | None:
         """A camera is better watched without its profile than not at all."""
         if not document:
             return None
         try:
             profile = Profile.from_json(document)
-            profile.adjuster(scorer.model, take.size)
+            profile.adjuster(scorer.model, segment.size)
         except InputError as error:
             self._profile_warnings = [f"The profile is not in use. {error}"]
             return None
@@ -156,7 +232,7 @@ class Watch:
     def _lag_s(self) -> float:
         if (recorder := self._recorder) is None:
             return 0
-        return time.time() - recorder.take.wall_time(recorder.scored_s)
+        return time.time() - recorder.segment.wall_time(recorder.scored_s)
 
     def _condition(self) -> Condition:
         stream, recorder = self._stream, self._recorder
@@ -166,13 +242,17 @@ class Watch:
             return CONNECTING
         status = stream.status
         if not status.connected or recorder is None:
-            state = State.OFFLINE if status.failed else State.CONNECTING
-            return Condition(state=state, reason=status.reason or CONNECTING.reason)
-        was_slow = self._reported.state is State.SLOW
+            return judge_unconnected(status)
         condition = judge(
-            status, recorder.scored_s, self._lag_s(), max_lag_s=self._max_lag_s, was_slow=was_slow
+            status,
+            recorder.scored_s,
+            self._lag_s(),
+            max_lag_s=self._max_lag_s,
+            was_slow=self._reported.state is State.SLOW,
+            moving_fps=self._monitor.moving_fps,
+            blind=self._blindness(),
         )
-        warnings = [condition.warning, *self._profile_warnings, *recorder.take.warnings]
+        warnings = [condition.warning, *self._profile_warnings, *recorder.segment.warnings]
         condition.warning = " ".join(filter(None, warnings)) or None
-        condition.width, condition.height = recorder.take.size
+        condition.width, condition.height = recorder.segment.size
         return condition

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, NoReturn
 
 from redis import RedisError
 
-from bipoco.errors import InputError
+from bipoco.networks.cpus import scoring_processes, thread_count
+from bipoco.settings import Device, ModelSettings
 from bipoco_store.backend import Backend
 from bipoco_store.cameras.leases import Leases
 from bipoco_store.cameras.stills import StillRequest, answer_stills
 from bipoco_store.errors import StorageError
-from bipoco_store.events.seams import finish_seam, take_seam
+from bipoco_store.events.seams import take_seam
+from bipoco_worker.live.sharing import Cores
 
 if TYPE_CHECKING:
     from bipoco_worker.live.watch import Watch
@@ -31,7 +33,8 @@ STOP_PATIENCE_S = 3
 class Watcher:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._leases = Leases(backend.redis, backend.settings.lease_s)
+        self._cores = Cores(_own_cores())
+        self._leases = Leases(backend.redis, backend.settings.lease_s, self._cores.count)
         self._watches: dict[str, Watch] = {}
 
     def run(self) -> NoReturn:
@@ -39,7 +42,7 @@ class Watcher:
         stopping = threading.Event()
         for signal_number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(signal_number, lambda *_: stopping.set())
-        for chore in (self._answer_stills, self._mend_seams):
+        for chore in (self._answer_stills, self._score_seams):
             threading.Thread(target=_repeat, args=(chore,), daemon=True).start()
         while not stopping.is_set():
             with suppress(RedisError):  # The lanes report it.
@@ -50,17 +53,20 @@ class Watcher:
         self._stop()
 
     def _follow_leases(self) -> None:
-        busy = [camera_id for camera_id, watch in self._watches.items() if watch.has_open_event]
-        revisions = self._leases.renew(busy)
+        busy = [camera_id for camera_id, watch in self._watches.items() if watch.event_ids]
+        costs = {each: cost for each, watch in self._watches.items() if (cost := watch.share.cost)}
+        revisions, stopped = self._leases.renew(busy, costs), {}
         for camera_id, watch in list(self._watches.items()):
             if revisions.get(camera_id) != watch.camera.revision or watch.is_outdated:
-                self._watches.pop(camera_id).stop()
+                stopped[camera_id] = self._watches.pop(camera_id)
+                watch.stop()
                 log.info("Stopped watching", extra={"camera_id": camera_id})
         for camera_id in revisions.keys() - self._watches.keys():
             if (camera := self._backend.cameras.by_id(camera_id)) and camera.settings.url:
                 from bipoco_worker.live.watch import Watch  # A worker without cameras stays small.
 
-                self._watches[camera_id] = Watch(self._backend, camera)
+                share, before = self._cores.share(), stopped.get(camera_id)
+                self._watches[camera_id] = Watch(self._backend, camera, share, before)
                 log.info("Watching", extra={"camera_id": camera_id})
         for watch in self._watches.values():
             watch.report()
@@ -74,14 +80,11 @@ class Watcher:
 
         answer_stills(self._backend.redis, lambda: list(self._watches), draw)
 
-    def _mend_seams(self) -> None:
-        while job_ids := take_seam(self._backend.redis):
-            from bipoco_worker.live.seams import find_falls
+    def _score_seams(self) -> None:
+        while taken := take_seam(self._backend.redis):
+            from bipoco_worker.live.seams import score_seam
 
-            falls = []
-            with suppress(FileNotFoundError, InputError):  # Deleted meanwhile, or the profile doesn't fit.
-                falls = find_falls(self._backend, job_ids)
-            finish_seam(self._backend.redis, job_ids, falls)
+            score_seam(self._backend, *taken)
 
     def _stop(self) -> NoReturn:
         try:
@@ -93,6 +96,12 @@ class Watcher:
                 watch.join(deadline)
         finally:
             os._exit(0)
+
+
+def _own_cores() -> int:
+    """A worker has a watcher for every two scoring processes."""
+    settings = ModelSettings()
+    return thread_count(settings) // max(scoring_processes(settings, Device.CPU) // 2, 1)
 
 
 def _repeat(chore: Callable[[], None]) -> NoReturn:

@@ -1,4 +1,4 @@
-"""Stay connected to a camera, and hand out its frames as takes."""
+"""Stay connected to a camera, and hand out its frames in unbroken segments."""
 
 import threading
 import time
@@ -20,16 +20,17 @@ from bipoco.video.packets import TimedPacket
 from bipoco.video.shape import check_shape
 from bipoco.video.source import DEFAULT_FPS
 from bipoco.video.stream.clock import StreamClock
-from bipoco.video.stream.connection import Connection, LoginError, StreamError
+from bipoco.video.stream.connection import Connection
+from bipoco.video.stream.dialling import CertificateError, LoginError, StreamError, Trust
 from bipoco.video.stream.feed import Encoding, Feed, Received
 from bipoco.video.stream.pictures import Pictures
-from bipoco.video.stream.take import Take
+from bipoco.video.stream.segment import LiveSegment
 
 FIRST_RETRY_S = 0.25
 LONGEST_RETRY_S = 5.0
 
-LOGIN_RETRY_S = 30.0
-"""Cameras lock an account after a few wrong passwords in quick succession."""
+LOGIN_RETRIES_S = (30, 120, 600, 2100)
+"""Cameras lock an account after a few wrong passwords, often for 30 minutes, and each try extends that."""
 
 _RATE_OVER_S = 5.0
 _CONNECTING = "Connecting to the camera."
@@ -41,8 +42,9 @@ _CLOSED = "The camera is no longer watched."
 class StreamStatus:
     """`reason` says why no pictures come, and `failed` that this is more than a wait for the first.
 
-    `fps` counts the frames that were taken, and `camera_fps` those that arrived.
+    `fps` counts the frames that were taken, and `camera_fps` those that arrived, also before a key frame.
     `lag_s` is how long the oldest frame that was not yet taken has waited.
+    `new_certificate` is the fingerprint of a certificate that was refused.
     """
 
     connected: bool
@@ -51,14 +53,16 @@ class StreamStatus:
     fps: float
     camera_fps: float
     lag_s: float
+    is_thinning: bool = False
+    new_certificate: str | None = None
 
 
 class LiveStream:
     """Connects at once, on a thread of its own, and again for ever until it is closed.
 
-    Iterating gives a take for each unbroken run: one ends when the connection does, when nothing comes for
+    Iterating gives a segment for each unbroken run: one ends when the connection does, when nothing comes for
     `stall_s`, or when the picture changes size. Frames are thinned to stay within `max_lag_s`, and
-    `Take.save` reaches back `keep_s`. All but iterating may be done from any thread.
+    its `save` reaches back `keep_s`. All but iterating may be done from any thread.
     """
 
     def __init__(
@@ -71,17 +75,22 @@ class LiveStream:
         keep_s: float = 40.0,
         max_lag_s: float = 2.0,
         stall_s: float = 5.0,
+        trust: Trust | None = None,
     ) -> None:
         self._address = check_address(url)
         check_shape(aspect, rotate)
         self._aspect, self._rotate, self._limits = aspect, rotate, limits
         self._keep_s, self._max_lag_s, self._stall_s = keep_s, max_lag_s, stall_s
+        self._trust = trust or Trust()
         self._changed = threading.Condition()
         self._closed = False
         self._feed: Feed | None = None
-        self._take: Take | None = None
+        self._pictures: Pictures | None = None
+        self._segment: LiveSegment | None = None
+        self._splits = 0
+        self._new_certificate: str | None = None
         self._reason: str | None = _CONNECTING
-        self._arrivals, self._deliveries = _Rate(), _Rate()
+        self._arrivals = _Rate()
         threading.Thread(target=self._stay_connected, name="camera", daemon=True).start()
 
     def __enter__(self) -> Self:
@@ -98,28 +107,41 @@ class LiveStream:
                 self._feed.end(_CLOSED)
             self._changed.notify_all()
 
-    def __iter__(self) -> Iterator[Take]:
+    def split(self) -> None:
+        """End the segment, and give the next frame to a new one."""
+        self._splits += 1
+
+    def __iter__(self) -> Iterator[LiveSegment]:
         feed = None
         while feed := self._feed_after(feed):
-            pictures = Pictures(feed, self._limits, self._max_lag_s)
-            for _, alike in groupby(self._deliver(feed, pictures), lambda each: _size(each[1])):
+            self._pictures = pictures = Pictures(feed, self._limits, self._max_lag_s)
+            delivered = self._deliver(feed, pictures)
+            for _, alike in groupby(delivered, lambda each: (each[1].width, each[1].height, self._splits)):
                 first = next(alike)
                 geometry = Geometry.of(first[1], pictures.pixel_aspect, self._aspect, self._rotate)
-                self._take = Take(feed, geometry, first, alike)  # noqa: B031
-                yield self._take
+                self._segment = LiveSegment(feed, geometry, first, alike)  # noqa: B031
+                yield self._segment
 
     @property
     def status(self) -> StreamStatus:
-        reason, feed = self._reason, self._feed
-        if reason is not None or feed is None:
-            return StreamStatus(False, reason, reason not in (_CONNECTING, _WAITING), 0.0, 0.0, 0.0)
-        rates = self._deliveries.per_second(), self._arrivals.per_second()
-        return StreamStatus(True, None, False, *rates, round(feed.waiting_s, 2))
+        reason, feed, pictures, arriving = (
+            self._reason,
+            self._feed,
+            self._pictures,
+            self._arrivals.per_second(),
+        )
+        if reason is not None or feed is None or pictures is None:
+            failed = reason not in (_CONNECTING, _WAITING)
+            return StreamStatus(
+                False, reason, failed, 0, 0 if failed else arriving, 0, False, self._new_certificate
+            )
+        lag_s = round(feed.waiting_s, 2)
+        return StreamStatus(True, None, False, pictures.fps, arriving, lag_s, pictures.is_thinning)
 
     @property
     def latest(self) -> Frame | None:
         """The newest frame that was taken."""
-        return self._take.latest if self._take else None
+        return self._segment.latest if self._segment else None
 
     def _feed_after(self, done: Feed | None) -> Feed | None:
         with self._changed:
@@ -134,25 +156,27 @@ class LiveStream:
                         return
                     if not feed.ending:
                         self._reason = None
-                self._deliveries.count()
                 yield picture
         except InputError as error:
             feed.end(str(error))
 
     def _stay_connected(self) -> None:
-        retry_s = FIRST_RETRY_S
+        retry_s, refusals = FIRST_RETRY_S, 0
         while not self._closed:
-            started_s = time.monotonic()
+            started_s, wait_s = time.monotonic(), retry_s
             try:
-                with Connection(self._address, self._stall_s) as connection:
+                with Connection(self._address, self._stall_s, self._trust) as connection:
+                    self._new_certificate, refusals = None, 0
                     self._receive(connection)
                 if time.monotonic() - started_s > LONGEST_RETRY_S + self._stall_s:
-                    retry_s = FIRST_RETRY_S
+                    wait_s = retry_s = FIRST_RETRY_S
             except StreamError as error:
+                self._new_certificate = error.fingerprint if isinstance(error, CertificateError) else None
                 self._report(str(error))
-                retry_s = LOGIN_RETRY_S if isinstance(error, LoginError) else retry_s
+                if isinstance(error, LoginError):
+                    wait_s, refusals = LOGIN_RETRIES_S[min(refusals, len(LOGIN_RETRIES_S) - 1)], refusals + 1
             with self._changed:
-                self._changed.wait_for(lambda: self._closed, retry_s)
+                self._changed.wait_for(lambda: self._closed, wait_s)
             retry_s = min(2 * retry_s, LONGEST_RETRY_S)
 
     def _receive(self, connection: Connection) -> None:
@@ -185,14 +209,12 @@ class LiveStream:
                 time_s = clock.time_of(stamp_s, time.monotonic())
                 feed.wall_clock.observe(time_s, time.time())
                 yield TimedPacket(packet, time_s, damaged=False)
+            else:
+                self._report(_WAITING)
 
     def _report(self, reason: str | None) -> None:
         with self._changed:
             self._reason = _CLOSED if self._closed else reason
-
-
-def _size(picture: VideoFrame) -> tuple[int, int]:
-    return picture.width, picture.height
 
 
 class _Rate:

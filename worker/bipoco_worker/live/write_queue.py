@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 RETRY_S = 0.3
 
 
-class Clerk:
+class WriteQueue:
     """Tasks are done in order, and wait for Redis. A task replaces a waiting one of the same name."""
 
     def __init__(self) -> None:
@@ -29,6 +29,10 @@ class Clerk:
             if self._idle.is_set():
                 self._idle.clear()
                 threading.Thread(target=self._work, daemon=True).start()
+
+    @property
+    def is_idle(self) -> bool:
+        return self._idle.is_set()
 
     def join(self, deadline: float) -> None:
         self._idle.wait(deadline - time.monotonic())

@@ -1,6 +1,7 @@
 """An unbroken run of a camera's frames."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from av.video.frame import VideoFrame
@@ -13,7 +14,7 @@ from bipoco.video.stream.feed import Feed
 _SAME_TIME_S = 1e-6
 
 
-class Take:
+class LiveSegment:
     """Like a file, it has one size, its frames count from 0 and start at 0 s, and it ends. Iterate once."""
 
     def __init__(
@@ -32,9 +33,13 @@ class Take:
 
     def __iter__(self) -> Iterator[Frame]:
         yield self.latest
+        last = None
         for index, (time_s, picture) in enumerate(self._rest, 1):
             time_s = round(time_s - self._origin_s, 9)
-            self.latest = Frame(index, time_s, picture, self._geometry, self._scalers)
+            if picture is last:  # Frames that share a still picture must share its lock.
+                self.latest = replace(self.latest, index=index, time_s=time_s)
+            else:
+                self.latest, last = Frame(index, time_s, picture, self._geometry, self._scalers), picture
             yield self.latest
 
     def wall_time(self, time_s: float) -> float:
@@ -44,7 +49,7 @@ class Take:
     def save(self, path: str | Path, start_s: float, end_s: float) -> float:
         """Copy what is still kept of that stretch, from the key frame before it, to a file for VideoReader.
 
-        Gives the time in this take of the file's first frame. Any thread may save, also after the take's end.
+        Gives the time in this segment of the file's first frame. Any thread may save, also after its end.
         """
         start_s, end_s = (self._origin_s + max(0, time_s) + _SAME_TIME_S for time_s in (start_s, end_s))
         first_s = self._feed.save(Path(path), start_s, end_s, self._stored_size)

@@ -2,6 +2,7 @@
 
 import threading
 from collections import deque
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,16 +11,19 @@ from redis import RedisError
 
 from bipoco.errors import InputError
 from bipoco.exports.excerpt import still_jpeg
+from bipoco.results.carryover import Carryover
 from bipoco.results.frames import FrameScores
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import TracksWriter
+from bipoco.scoring.continuation import EventUpdate
 from bipoco.video.frame import Frame
-from bipoco.video.stream import Take
+from bipoco.video.stream import LiveSegment
 from bipoco_store.backend import Backend
 from bipoco_store.cameras.camera import Camera
+from bipoco_store.cameras.memory import CameraMemory
 from bipoco_store.cameras.status import Condition
-from bipoco_store.events.event import Footage, StoredEvent
-from bipoco_worker.live.clerk import Clerk
+from bipoco_store.events.event import KeptClip, StoredEvent
+from bipoco_worker.live.write_queue import WriteQueue
 
 PICTURE_PATIENCE_S = 1
 """An alert should carry its snapshot, but must not wait for a file store that is away."""
@@ -36,32 +40,47 @@ class Moment:
 
 @dataclass
 class LiveEvent:
-    """`seen` and `peak` are the scoring thread's to set, and the others the clerks'."""
+    """`seen` and `peak` are the scoring thread's to set, and the others the queues'."""
 
     seen: StoredEvent
     peak: Moment
-    footage: Footage | None = None
+    footage: KeptClip | None = None
     is_stored: bool = False
     has_pictures: threading.Event = field(default_factory=threading.Event)
 
 
-class Keeper:
-    """No method waits for a store."""
+class CameraWriter:
+    """Writes wait in queues, so that scoring never waits for a store."""
 
     def __init__(self, backend: Backend, camera: Camera) -> None:
         self._backend = backend
         self.camera = camera
-        self._records, self._files = Clerk(), Clerk()
+        self._records, self._files = WriteQueue(), WriteQueue()
         self._scores: deque[FrameScores] = deque(maxlen=_WAITING_PIECES)
-        self._records.submit("orphans", partial(backend.events.interrupt, camera))
 
     def keep_event(self, event: LiveEvent) -> None:
         self._records.submit(event.seen.id, partial(self._store_event, event))
 
+    def continue_fall(self, update: EventUpdate, until: float | None) -> None:
+        ending = {"ended": update.ended, "interrupted": update.interrupted}
+        task = partial(self._backend.events.continue_fall, update.id, until, **ending)
+        self._records.submit(f"{update.id} goes on" if until else f"{update.id} is lost", task)
+
+    def keep_carryover(self, carryover: Carryover, seen_at: float) -> None:
+        task = partial(self._backend.events.save_carryover, self.camera, carryover, seen_at)
+        self._records.submit("carryover", task)
+
+    def end_orphans(self, own_ids: Collection[str | None], before: float) -> None:
+        """The open events that an earlier watcher left, and that this one doesn't continue."""
+        self._records.submit("orphans", partial(self._backend.events.interrupt, self.camera, own_ids, before))
+
+    def remember(self, what: str, learn: Callable[[CameraMemory], None]) -> None:
+        self._records.submit(what, partial(self._backend.cameras.remember, self.camera, learn))
+
     def keep_footage(
-        self, event: LiveEvent, take: Take, tracks: ScoredTracks, span_s: tuple[float, float]
+        self, event: LiveEvent, segment: LiveSegment, tracks: ScoredTracks, span_s: tuple[float, float]
     ) -> None:
-        self._files.submit(event.seen.id, partial(self._store_footage, event, take, tracks, span_s))
+        self._files.submit(event.seen.id, partial(self._store_footage, event, segment, tracks, span_s))
 
     def keep_scores(self, frames: FrameScores) -> None:
         """They are stored with the next report."""
@@ -69,6 +88,14 @@ class Keeper:
 
     def report(self, condition: Condition | None) -> None:
         self._records.submit("report", partial(self._store_report, condition))
+
+    def ended(self, event_ids: Collection[str]) -> list[str]:
+        """Those that someone has closed or deleted, as far as Redis can tell at once."""
+        is_all_stored = self._records.is_idle
+        with suppress(RedisError):
+            is_open = {event.id: event.open for event in self._backend.events.get_many(event_ids)}
+            return [each for each in event_ids if not is_open.get(each, not is_all_stored)]
+        return []
 
     def join(self, deadline: float) -> None:
         self._files.join(deadline)
@@ -93,14 +120,14 @@ class Keeper:
             raise
 
     def _store_footage(
-        self, event: LiveEvent, take: Take, tracks: ScoredTracks, span_s: tuple[float, float]
+        self, event: LiveEvent, segment: LiveSegment, tracks: ScoredTracks, span_s: tuple[float, float]
     ) -> None:
         backend, settings, seen, peak = self._backend, self.camera.settings, event.seen, event.peak
         private, video_start_s = self._is_private(), None
         backend.scratch.require_free(backend.settings.min_free_bytes // 2)
         with backend.scratch.folder() as folder:
             (folder / "snapshot").write_bytes(
-                still_jpeg(None if private else peak.frame, peak.tracks, take.size, None)
+                still_jpeg(None if private else peak.frame, peak.tracks, segment.size, None, settings.zones)
             )
             backend.files.put(seen.snapshot_key(private), folder / "snapshot")
             with TracksWriter(folder / "tracks") as writer:
@@ -108,9 +135,9 @@ class Keeper:
             backend.files.put(seen.tracks_key, folder / "tracks")
             if not private:
                 with suppress(InputError):  # The store was so slow that the packets are gone.
-                    video_start_s = take.save(folder / "video", *span_s)
+                    video_start_s = segment.save(folder / "video", *span_s)
                     backend.files.put(seen.video_key, folder / "video")
-        event.footage = Footage(
+        event.footage = KeptClip(
             start_s=max(span_s[0], video_start_s or 0),
             end_s=span_s[1],
             video_start_s=video_start_s,

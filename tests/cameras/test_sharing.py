@@ -1,0 +1,39 @@
+"""Turns at the cores, with cameras whose work is a wait."""
+
+import threading
+import time
+from types import SimpleNamespace
+
+from bipoco_worker.live.sharing import Cores
+
+
+def working(cores, usage):
+    """A camera that takes one turn, and holds it until `done` is set."""
+    camera = SimpleNamespace(share=cores.share(), began=threading.Event(), done=threading.Event())
+    camera.share.usage_then = usage
+
+    def work():
+        for _ in camera.share.paced([SimpleNamespace(time_s=0.1)]):
+            camera.began.set()
+            camera.done.wait(60)
+
+    camera.start = threading.Thread(target=work, daemon=True).start
+    return camera
+
+
+def test_a_quiet_camera_never_waits_and_crowded_ones_go_least_served_first():
+    cores = Cores(1)
+    first, most, least, quiet = (working(cores, usage) for usage in (0.9, 0.8, 0.6, 0.05))
+    first.start()
+    assert first.began.wait(60)
+    for camera in (most, least, quiet):
+        camera.start()
+    assert quiet.began.wait(60)
+    time.sleep(0.3)
+    assert not most.began.is_set() and not least.began.is_set()
+    first.done.set()
+    assert least.began.wait(60) and not most.began.is_set()
+    least.done.set()
+    assert most.began.wait(60)
+    most.done.set()
+    quiet.done.set()
