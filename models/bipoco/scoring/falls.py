@@ -62,7 +62,8 @@ class _Fall:
     def nearness(self, boxes: Floats) -> Floats:
         """Over _AT_ITS_PLACE for the boxes of people who are where this one was last seen."""
         reach = 0.3 * self.standing_height
-        return np.nan_to_num(overlap(self.box + np.array([-reach, -reach, reach, reach]), boxes))
+        around = self.box + np.array([-reach, -reach, reach, reach])
+        return np.nan_to_num(np.fmax(overlap(around, boxes), overlap(self.box, boxes)))
 
     def is_over(self, upright_box: Floats) -> bool:
         """`upright_box` is NaN unless the person stays taller than wide for a while."""
