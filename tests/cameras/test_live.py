@@ -244,6 +244,54 @@ def test_a_frozen_or_turned_camera_is_blind_and_a_new_view_can_be_accepted(site,
     wait_for_state(site.api, "lounge", *WATCHED)
 
 
+def test_a_smart_codec_is_healthy_and_its_fall_is_caught(site, watch, fall, tmp_path):
+    pictures = read_pictures(fall)
+    times = [*range(12), *(12 + index / FPS for index in range(len(pictures)))]
+    clip = write_clip(
+        tmp_path / "smart.mp4",
+        noisy(pictures[0], 12, 1) + pictures,
+        fps=FPS,
+        times=times,
+        options={"bf": "0"},
+    )
+    watch("smart", clip)
+    states = set()
+
+    def has_fallen():
+        states.add(site.api.get("/v1/cameras/smart")["status"]["state"])
+        return events_of(site.api, "smart", kind="fall")
+
+    eventually(has_fallen)
+    assert "online" in states and "slow" not in states
+
+
+def test_a_live_run_that_was_marked_false_is_muted_the_next_time(site, watch, shared_data, tmp_path):
+    pictures = read_pictures(shared_data / "cameras" / "platform.mp4", size=(640, 360))
+    with av.open(str(shared_data / "cameras" / "platform.mp4")) as container:
+        fps = float(container.streams.video[0].average_rate)
+    # The second time has other frames and another encoding, as a live scene would.
+    first, second = (
+        write_clip(tmp_path / f"{skip}.mp4", pictures[skip : round(7 * fps)], fps=fps, options={"crf": crf})
+        for skip, crf in ((0, "20"), (4, "24"))
+    )
+
+    def runs():
+        return events_of(site.api, "platform", kind="run")
+
+    watch("platform", first, kinds=["run"]).join()
+    wrong = eventually(lambda: all(each["ended_at"] for each in runs()) and runs())
+    for each in wrong:
+        site.api.client.patch(each["links"]["self"], json={"verdict": "false"}).raise_for_status()
+    site.server.publish("platform", second).join()
+    again = eventually(lambda: all(each["ended_at"] for each in runs()) and runs()[: -len(wrong)])
+    assert all(each["muted"] for each in again)
+    assert not any(each["id"] in str(site.told.webhook.about("platform")) for each in again)
+
+    site.api.client.delete("/v1/cameras/platform").raise_for_status()
+    assert not any(each["muted"] for each in runs())
+    put_camera(site.api, "platform")
+
+
 def test_a_changed_certificate_gets_no_password_until_it_is_accepted(site, clips, tmp_path):
     with RtspServer(tmp_path, PASSWORD, make_certificate(tmp_path)) as server:
         server.publish("safe", clips.upright, loop=True)

@@ -1,5 +1,6 @@
 """`bipoco watch FOLDER` against a real service, from a recorder's file to an alert."""
 
+import json
 import shutil
 from datetime import UTC, datetime, timedelta
 
@@ -9,6 +10,7 @@ import pytest
 from bipoco_cli.recorders import folder, sender
 from bipoco_service.client import Client
 from tests.alerts.receivers import Receivers, picture_in
+from tests.cameras.conftest import CLIPS
 from tests.cli.running import run_in_process
 from tests.service.harness import BIPOCO, Program, eventually, running_service
 from tests.video.clips import moving_square, write_clip
@@ -75,6 +77,20 @@ def test_each_file_is_sent_once_whatever_becomes_of_it(watch_once, client, nvr, 
     assert watch_once().out.count("job") == 1
 
 
+def test_a_settings_file_goes_to_each_camera_and_keeps_its_other_settings(watch_once, service, nvr, tmp_path):
+    (nvr / "attic").mkdir()
+    for camera in ("yard", "attic"):
+        write_clip(nvr / camera / "0001.mp4", moving_square(2))
+    service.client.put("/v1/cameras/yard", json={"privacy": "skeleton"}).raise_for_status()
+    (tmp_path / "night.json").write_text(json.dumps({"kinds": ["fall"]}))
+    assert watch_once("--camera", tmp_path / "night.json").code == 0
+    cameras = [service.get(f"/v1/cameras/{name}") for name in ("yard", "attic")]
+    assert [(each["kinds"], each["privacy"]) for each in cameras] == [
+        (["fall"], "skeleton"),
+        (["fall"], None),
+    ]
+
+
 def test_an_ambiguous_file_waits_for_its_option_and_holds_up_no_other(watch_once, client, nvr):
     for name in ("03-04-2025 12.00.00.mp4", "13-04-2025 12.00.00.mp4"):
         write_clip(nvr / "hall" / name, moving_square(2))
@@ -87,8 +103,8 @@ def test_an_ambiguous_file_waits_for_its_option_and_holds_up_no_other(watch_once
     assert datetime.fromisoformat(next(client.jobs()).recorded_at) == datetime(2025, 4, 3, 10, tzinfo=UTC)
 
 
-def test_a_fall_goes_from_a_slowly_written_file_to_a_phone(service, client, told, nvr, tmp_path, shared_data):
-    footage = (shared_data / "video" / "fall-forward.mp4").read_bytes()
+def test_a_fall_goes_from_a_slowly_written_file_to_a_phone(service, client, told, nvr, tmp_path):
+    footage = (CLIPS / "fall-forward.mp4").read_bytes()
     began = datetime.now(UTC).replace(microsecond=0) - timedelta(seconds=10)
     path = nvr / "room 7" / f"{began:%Y-%m-%d}" / f"{began:%H-%M-%S}.mp4"
     path.parent.mkdir(parents=True)
@@ -115,8 +131,8 @@ def test_a_fall_goes_from_a_slowly_written_file_to_a_phone(service, client, told
     assert client.snapshot(event.id) == picture_in(ring)
 
 
-def test_a_plain_job_tells_the_webhook_nothing_new(client, told, shared_data):
-    job = client.wait(client.upload(shared_data / "video" / "fall-forward.mp4").id)
+def test_a_plain_job_tells_the_webhook_nothing_new(client, told):
+    job = client.wait(client.upload(CLIPS / "fall-forward.mp4").id)
     assert job.result["event_count"]
     eventually(lambda: job.id in str(told.webhook.accepted))
     eventually(lambda: not any(receiver.waiting for receiver in client.receivers()))

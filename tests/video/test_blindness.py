@@ -46,6 +46,7 @@ def read(path):
         pytest.param(ROOM * 0 + 12, {"clock": True}, "covered", id="dark under a clock"),
         pytest.param(ROOM * 0 + 40, {"noise": 10}, "covered", id="dark at high gain"),
         pytest.param(GLARE, {}, "covered", id="glare on a cloth"),
+        pytest.param(cv2.GaussianBlur(ROOM, (0, 0), 16), {}, "covered", id="sprayed"),
         pytest.param(OTHER_ROOM, {}, "turned", id="turned"),
         pytest.param(np.roll(ROOM, 110, axis=1), {}, "turned", id="panned"),
     ],

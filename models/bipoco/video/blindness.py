@@ -23,7 +23,10 @@ _NO_DETAIL = 0.18
 _LITTLE_DETAIL = 1.5
 """An unknown view with less is a cloth or a hand, and not another part of the room."""
 
-_STEADY_VIEW = 0.6
+_BLURRED = 0.19
+"""Fine detail over coarse. A changed view with less is seen through paint, grease or tape."""
+
+_STEADY_VIEW = 0.7
 _RELEARN_EVERY_S = 3600
 
 _FROZEN_SHARE = 0.15
@@ -108,8 +111,7 @@ class ViewMonitor:
 
     def _judge_view(self) -> Blindness | None:
         scene = np.sort(self._samples, axis=0)[len(self._samples) // 2]
-        fine, coarse = (cv2.GaussianBlur(scene.astype(np.float32), (0, 0), size) for size in (1, 3))
-        detail = np.quantile(np.abs(fine - coarse), 0.7)
+        detail = _contrast(scene, 1, 3, 0.7)
         sampler = ViewSampler()
         sampler.add(0, scene)
         if detail < _NO_DETAIL or (view := sampler.view()) is None:
@@ -118,6 +120,10 @@ class ViewMonitor:
             self.view = view if len(self._samples) == _SAMPLES_KEPT and detail > _LITTLE_DETAIL else None
             return None
         likeness = view_likeness(self.view, view)
+        if likeness < _STEADY_VIEW and _contrast(scene, 0.7, 1.5, 0.8) < _BLURRED * _contrast(
+            scene, 3, 6, 0.8
+        ):
+            return Blindness.COVERED
         if likeness < OTHER_VIEW:
             return Blindness.TURNED if detail > _LITTLE_DETAIL else Blindness.COVERED
         if (
@@ -125,3 +131,9 @@ class ViewMonitor:
         ):  # Furniture moves over the months.
             self.view, self._view_age_s = view, 0.0
         return None
+
+
+def _contrast(scene: Image, finest_px: float, coarsest_px: float, share: float) -> float:
+    """The grey levels, in details of those sizes, that this share of the picture stays under."""
+    fine, coarse = (cv2.GaussianBlur(scene.astype(np.float32), (0, 0), px) for px in (finest_px, coarsest_px))
+    return float(np.quantile(np.abs(fine - coarse), share))
