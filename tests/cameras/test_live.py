@@ -266,8 +266,8 @@ def test_a_smart_codec_is_healthy_and_its_fall_is_caught(site, watch, fall, tmp_
 
 
 def test_a_live_run_that_was_marked_false_is_muted_the_next_time(site, watch, shared_data, tmp_path):
-    pictures = read_pictures(shared_data / "cameras" / "platform.mp4", size=(640, 360))
-    with av.open(str(shared_data / "cameras" / "platform.mp4")) as container:
+    pictures = read_pictures(shared_data / "cameras" / "field-run.mp4")
+    with av.open(str(shared_data / "cameras" / "field.mp4")) as container:
         fps = float(container.streams.video[0].average_rate)
     # The second time has other frames and another encoding, as a live scene would.
     first, second = (
@@ -276,20 +276,20 @@ def test_a_live_run_that_was_marked_false_is_muted_the_next_time(site, watch, sh
     )
 
     def runs():
-        return events_of(site.api, "platform", kind="run")
+        return events_of(site.api, "field", kind="run")
 
-    watch("platform", first, kinds=["run"]).join()
+    watch("field", first, kinds=["run"]).join()
     wrong = eventually(lambda: all(each["ended_at"] for each in runs()) and runs())
     for each in wrong:
         site.api.client.patch(each["links"]["self"], json={"verdict": "false"}).raise_for_status()
-    site.server.publish("platform", second).join()
+    site.server.publish("field", second).join()
     again = eventually(lambda: all(each["ended_at"] for each in runs()) and runs()[: -len(wrong)])
     assert all(each["muted"] for each in again)
-    assert not any(each["id"] in str(site.told.webhook.about("platform")) for each in again)
+    assert not any(each["id"] in str(site.told.webhook.about("field")) for each in again)
 
-    site.api.client.delete("/v1/cameras/platform").raise_for_status()
+    site.api.client.delete("/v1/cameras/field").raise_for_status()
     assert not any(each["muted"] for each in runs())
-    put_camera(site.api, "platform")
+    put_camera(site.api, "field")
 
 
 def test_a_changed_certificate_gets_no_password_until_it_is_accepted(site, clips, tmp_path):

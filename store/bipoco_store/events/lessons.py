@@ -1,12 +1,12 @@
 """What a false verdict teaches a camera: to mute events of that kind, on that path, of like strength."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
 import numpy as np
 
 from bipoco.results.events import DEFAULT_THRESHOLD, Event
-from bipoco.results.frames import FrameScores
+from bipoco.results.frames import FrameScores, Raised
 from bipoco.results.kinds import Kind
 from bipoco_store.events.event import Area, Muting, Part
 from bipoco_store.record import Record
@@ -17,7 +17,7 @@ REACH = 0.05
 ODDS_MARGIN = 2.0
 """The same scene scores a little differently each time. This takes 0.6 to 0.75, and 0.9 to 0.95."""
 
-_LONGEST_TRAIL = 40
+_LONGEST_TRAIL = 60
 
 
 class Lesson(Record):
@@ -87,20 +87,24 @@ def trail_of(
 ) -> list[Area]:
     """`so_far`, and each new place of the event in `frames`, which count from `first_frame`."""
     trail = list(so_far)
+    if not event.kind.info.can_mute:
+        return trail
     rows = frames[max(event.start_frame - first_frame, 0) : event.end_frame - first_frame + 1].raised
-    rows = rows[
-        (rows["kind"] == event.kind.column) & (rows["score"] > DEFAULT_THRESHOLD) & event.kind.info.can_mute
-    ]
-    rows = rows[~np.isnan(rows["box"]).any(axis=1)]
-    for boxes in (
-        np.split(rows["box"] / (size * 2), np.flatnonzero(np.diff(rows["frame"])) + 1) if len(rows) else ()
-    ):
-        x0, y0, x1, y1 = (
-            round(float(each), 3) for each in (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0))
-        )
-        if len(trail) < _LONGEST_TRAIL and not any(_same_place(each, (x0, y0, x1, y1), 0) for each in trail):
+    rows = rows[(rows["kind"] == event.kind.column) & (rows["score"] > DEFAULT_THRESHOLD)]
+    for x0, y0, x1, y1 in _places(rows[~np.isnan(rows["box"]).any(axis=1)], size):
+        if len(trail) == _LONGEST_TRAIL:
+            break
+        if not any(_same_place(each, (x0, y0, x1, y1), 0) for each in trail):
             trail.append((x0, y0, x1, y1))
     return trail
+
+
+def _places(rows: Raised, size: tuple[int, int]) -> Iterator[list[float]]:
+    """In each frame, the box around everyone and each person's own: a crowd's event may start with one."""
+    for boxes in np.split(rows["box"] / (size * 2), np.flatnonzero(np.diff(rows["frame"])) + 1):
+        if len(boxes):
+            around = np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+            yield from np.vstack([around, boxes]).round(3).tolist()
 
 
 def _same_place(one: Area, other: Area, reach: float = REACH) -> bool:

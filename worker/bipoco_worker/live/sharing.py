@@ -39,7 +39,7 @@ class Cores:
     @contextmanager
     def turn(self, share: Share) -> Iterator[None]:
         with self._changed:
-            if is_over := share.usage > self.count / len(self._shares):
+            if is_over := share.usage(time.monotonic()) > self.count / len(self._shares):
                 self._waiting.add(share)
                 self._changed.wait_for(lambda: self._is_next(share))
                 self._waiting.remove(share)
@@ -54,7 +54,8 @@ class Cores:
 
     def _is_next(self, share: Share) -> bool:
         has_room = len(self._working) < self.count or not any(self._working.values())
-        return has_room and all(share.usage_then <= other.usage_then for other in self._waiting)
+        now = time.monotonic()
+        return has_room and all(share.usage(now) <= other.usage(now) for other in self._waiting)
 
 
 class Share:
@@ -65,10 +66,9 @@ class Share:
         self.usage_then, self._then = 0.0, time.monotonic()
         self._worked_s = self._video_s = 0.0
 
-    @property
-    def usage(self) -> float:
+    def usage(self, now: float) -> float:
         """The cores that it has lately kept busy."""
-        return self.usage_then * math.exp((self._then - time.monotonic()) / USAGE_MEMORY_S)
+        return self.usage_then * math.exp((self._then - now) / USAGE_MEMORY_S)
 
     @property
     def cost(self) -> float | None:
@@ -83,7 +83,8 @@ class Share:
                 began = time.monotonic()
                 yield frame
                 worked_s = decoded_s + time.monotonic() - began
-            self.usage_then, self._then = self.usage + worked_s / USAGE_MEMORY_S, time.monotonic()
+            now = time.monotonic()
+            self.usage_then, self._then = self.usage(now) + worked_s / USAGE_MEMORY_S, now
             step_s = min(frame.time_s - last_s, _LONGEST_STEP_S)
             kept = math.exp(-step_s / COST_MEMORY_S)
             self._worked_s, self._video_s = self._worked_s * kept + worked_s, self._video_s * kept + step_s

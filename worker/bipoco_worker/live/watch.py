@@ -131,7 +131,7 @@ class Watch:
                 )
             self._stream = None
             self._stopping.wait(RETRY_S)
-        self._writer.report(None)
+        self._writer.finish()
 
     def _watch(self) -> None:
         with _loading:

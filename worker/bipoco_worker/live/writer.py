@@ -89,6 +89,17 @@ class CameraWriter:
     def report(self, condition: Condition | None) -> None:
         self._records.submit("report", partial(self._store_report, condition))
 
+    def finish(self) -> None:
+        """The watch is over. Its open falls are the next one's, unless the camera or its address is gone."""
+
+        def end_if_gone() -> None:
+            latest = self._backend.cameras.by_id(self.camera.id)
+            if not (latest and latest.settings.url):
+                self._backend.events.interrupt(self.camera)
+
+        self.report(None)
+        self._records.submit("finish", end_if_gone)
+
     def ended(self, event_ids: Collection[str]) -> list[str]:
         """Those that someone has closed or deleted, as far as Redis can tell at once."""
         is_all_stored = self._records.is_idle

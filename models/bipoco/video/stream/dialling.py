@@ -71,7 +71,7 @@ def dial(address: str, timeout_s: float, trust: Trust) -> InputContainer:
         if address.startswith("rtsps:"):
             tunnel = _tunnel(address, timeout_s, trust)
         return _open(address, timeout_s, tunnel)
-    except (av.FFmpegError, OSError) as error:
+    except (av.FFmpegError, OSError, UnicodeError) as error:
         if tunnel is None and isinstance(error, av.HTTPUnauthorizedError | av.HTTPOtherClientError):
             tunnel = _ask_again(address, timeout_s, with_login=isinstance(error, av.HTTPOtherClientError))
         heard = tunnel.heard.decode(errors="replace") if tunnel else ""
@@ -135,7 +135,7 @@ def _explain(error: Exception, address: str, heard: str, *, timed_out: bool) -> 
         return StreamError("The camera's TLS handshake failed. Check that this is its rtsps port.")
     if timed_out or isinstance(error, av.ExitError | TimeoutError) or code in _NO_ROUTE:
         return StreamError("The camera doesn't answer. Check its address, its power and the network.")
-    if isinstance(error, socket.gaierror) or code == errno.EIO:
+    if isinstance(error, socket.gaierror | UnicodeError) or code == errno.EIO:
         return StreamError("The camera's host name wasn't found.")
     return StreamError(f"No RTSP video came from this address ({getattr(error, 'strerror', None)}).")
 
