@@ -21,12 +21,12 @@ def live_event(kind="run", camera="hall", at=1e9, score=0.7, box=DOOR, owner="de
     return StoredEvent(owner=owner, camera=camera, clock=Clock.LIVE, parts=[part], **fields)
 
 
-def result_with(*happenings, duration_s=60):
-    """Each happening is (kind, start_s, end_s, box), by a person of its own."""
+def result_with(*spans, duration_s=60):
+    """Each span is (kind, start_s, end_s, box), by a person of its own."""
     time_s = np.arange(duration_s * FPS) / FPS
     rows = [
         (frame, person, [0.8 if each is Kind(kind) else 0 for each in KINDS], box)
-        for person, (kind, start_s, end_s, box) in enumerate(happenings)
+        for person, (kind, start_s, end_s, box) in enumerate(spans)
         for frame in np.flatnonzero((time_s >= start_s) & (time_s <= end_s))
     ]
     frames = FrameScores.from_people(time_s, *(np.array(column) for column in zip(*rows, strict=True)))

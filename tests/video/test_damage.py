@@ -10,7 +10,7 @@ from bipoco.errors import InputError
 from bipoco.video.decoding import Decoder
 from bipoco.video.limits import DEFAULT_LIMITS
 from bipoco.video.reader import probe_video
-from bipoco.video.source import Source
+from bipoco.video.source import VideoSource
 from tests.video.clips import difference, moving_square, read_all, times_of, write_clip
 from tests.video.forms import FINE, FRAGMENTS, SHORT_GOP, X265, resized
 
@@ -77,7 +77,7 @@ def test_decoder_threads_hide_no_patched_frame(b_frames, running_child, tmp_path
 
 @pytest.mark.parametrize("codec", ["libx264", "mpeg4"])
 def test_decoder_threads_are_capped(codec, tmp_path):
-    with Source(
+    with VideoSource(
         write_clip(tmp_path / "clip", moving_square(1, 1920, 540), container="matroska", codec=codec)
     ) as source:
         Decoder(source.stream.codec_context, DEFAULT_LIMITS, threads=128)

@@ -12,7 +12,7 @@ import pytest
 from bipoco.video.address import check_address
 from bipoco.video.limits import VideoLimits
 from bipoco.video.stream import LiveStream, Trust
-from bipoco.video.stream.connection import Connection
+from bipoco.video.stream.connection import RtspSession
 from bipoco.video.stream.dialling import LoginError, StreamError
 from bipoco.video.stream.tunnel import SIGNED
 from tests.video.clips import difference, moving_square, read_all, times_of, write_clip
@@ -134,7 +134,7 @@ def test_odd_cameras_work(password, login, settings, clip, watch, tmp_path):
 )
 def test_a_refusal_is_named_and_a_password_is_tried_once(login, answer, words):
     with refusing_camera(answer) as (port, requests), pytest.raises(StreamError, match=words):
-        Connection(check_address(f"rtsp://{login}127.0.0.1:{port}/a"), 30, Trust())
+        RtspSession(check_address(f"rtsp://{login}127.0.0.1:{port}/a"), 30, Trust())
     assert sum("Authorization" in each for each in requests) <= 1
 
 
@@ -143,7 +143,7 @@ def test_a_blank_password_is_sent():
         refusing_camera('401 No\r\nWWW-Authenticate: Basic realm="r"') as (port, requests),
         suppress(LoginError),
     ):
-        Connection(check_address(f"rtsp://admin@127.0.0.1:{port}/a"), 30, Trust())
+        RtspSession(check_address(f"rtsp://admin@127.0.0.1:{port}/a"), 30, Trust())
     assert f"Basic {b64encode(b'admin:').decode()}" in "".join(requests)
 
 
@@ -181,7 +181,7 @@ def test_each_failure_says_why_and_never_shows_the_password(server, clip, watch,
 def test_no_traceback_holds_the_password(server):
     address = server.url("guarded", "s3cret-typo")
     with pytest.raises(LoginError) as refusal:
-        Connection(address, 30, Trust())
+        RtspSession(address, 30, Trust())
     assert refusal.value.__context__ is None
     assert "s3cret" not in "".join(traceback.format_exception(refusal.value))
 

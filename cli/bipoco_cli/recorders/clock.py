@@ -9,7 +9,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bipoco.errors import InputError
-from bipoco.video.source import Source
+from bipoco.video.source import VideoSource
 from bipoco_cli.recorders.names import DateOrder, Stamp, fixed_zone, read_stamp
 
 MAX_AHEAD_S = 600
@@ -47,7 +47,7 @@ class RecorderClock:
 
     def start_of(self, path: Path) -> datetime | None:
         """None if the file doesn't say. Raises InputError if it could mean more than one time."""
-        with Source(path) as source:
+        with VideoSource(path) as source:
             duration_s, tags = source.claimed_duration_s or 0, dict(source.container.metadata)
         by_mtime = datetime.fromtimestamp(path.stat().st_mtime - duration_s, UTC)
         if self.use_mtime:

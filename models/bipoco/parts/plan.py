@@ -10,7 +10,7 @@ from bipoco.video.file_view import VideoFile
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 from bipoco.video.packets import Packets
 from bipoco.video.pauses import PAUSE_S
-from bipoco.video.source import Source
+from bipoco.video.source import VideoSource
 
 PART_S = 90.0
 
@@ -44,7 +44,7 @@ def plan_parts(
     on_progress: ProgressCallback = ignore_progress,
 ) -> list[Part]:
     """Parts of about `part_s` and of like length, as far as the key frames allow. There is at least one."""
-    with Source(video) as source:
+    with VideoSource(video) as source:
         cuts, footage_s = _possible_cuts(source, Packets(source, fps), limits, part_s / 20, on_progress)
     count = max(1, round(footage_s / part_s))
     count += count > 1 and count % 2  # Of two workers, one would wait out an odd last part.
@@ -61,7 +61,7 @@ def plan_parts(
 
 
 def _possible_cuts(
-    source: Source, packets: Packets, limits: VideoLimits, apart_s: float, on_progress: ProgressCallback
+    source: VideoSource, packets: Packets, limits: VideoLimits, apart_s: float, on_progress: ProgressCallback
 ) -> tuple[list[tuple[float, Part]], float]:
     """Each lies LEAD_IN_S after a key frame, and comes with the footage before it. Also gives all footage."""
     cuts: list[tuple[float, Part]] = []

@@ -42,12 +42,12 @@ def track_part(
     rules: Rules = NO_RULES,
     on_progress: ProgressCallback = ignore_progress,
 ) -> FrameScores:
-    """Write what `join_parts` needs to `out`, and give a first look at the scores of the part's own frames.
+    """Write what `join_parts` needs to `out`, and give preliminary scores of the part's own frames.
 
-    In that look, track ids are the part's own, and a fall from an earlier part is not seen to last.
+    In those, track ids are the part's own, and a fall from an earlier part is not seen to last.
     """
     limits = replace(limits, max_duration_s=math.inf)  # The plan has checked it, and that takes reading.
-    recorder, footage = ChangeRecorder(), _Footage(part)
+    recorder, progress = ChangeRecorder(), _Progress(part)
     with VideoReader(
         video,
         fps=fps,
@@ -61,13 +61,13 @@ def track_part(
 
         def watched() -> Iterator[Frame]:
             for frame in frames:
-                footage.add(frame.time_s)
+                progress.add(frame.time_s)
                 if not reading.is_empty:
                     recorder.look(frame)
                 yield frame
 
         file = scorer.track(reader)
-        with closing(file.pieces(lambda _: on_progress(footage.share), watched())) as tracked:
+        with closing(file.pieces(lambda _: on_progress(progress.share), watched())) as tracked:
             pieces = list(tracked)
         header = file.header()
     # The reader's warnings are worded anew for the whole recording.
@@ -78,7 +78,7 @@ def track_part(
     return scores[slice(*np.searchsorted(scores.time_s, reading.own_s).tolist())]
 
 
-class _Footage:
+class _Progress:
     def __init__(self, part: Part) -> None:
         self._all_s = LEAD_IN_S + part.length_s + LEAD_OUT_S
         self._read_s, self._last_s = 0.0, math.inf

@@ -10,7 +10,7 @@ import av
 from bipoco.errors import InputError
 from bipoco.video.file_view import VideoFile
 from bipoco.video.packets import Packets, TimedPacket
-from bipoco.video.source import Source
+from bipoco.video.source import VideoSource
 
 _RUN_UP_BYTES = 1 << 16
 """In a stream format, the demuxer needs a header or two to find its feet."""
@@ -38,10 +38,10 @@ class Bookmark:
 
 def resume(
     video: VideoFile, fps: float | None, bookmark: Bookmark, stack: ExitStack
-) -> tuple[Source, Packets, Iterator[TimedPacket]]:
+) -> tuple[VideoSource, Packets, Iterator[TimedPacket]]:
     """Packets from the bookmark on; `stack` closes their source. A seek counts if it leads to that packet."""
     for seek in (True, False):
-        source = stack.enter_context(Source(video, hide_before=bookmark.position if seek else 0))
+        source = stack.enter_context(VideoSource(video, hide_before=bookmark.position if seek else 0))
         with suppress(av.FFmpegError):
             if seek:
                 _seek(source, bookmark)
@@ -53,7 +53,7 @@ def resume(
     raise InputError("The video is not the one that was cut into parts.")
 
 
-def _seek(source: Source, bookmark: Bookmark) -> None:
+def _seek(source: VideoSource, bookmark: Bookmark) -> None:
     if source.format == "matroska":
         return  # What comes before is hidden.
     if source.format == "flv":

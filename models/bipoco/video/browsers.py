@@ -10,7 +10,7 @@ from bipoco.video.bursts import BURST_STEP_S
 from bipoco.video.continuity import DAY_S
 from bipoco.video.decoding import Decoded
 from bipoco.video.geometry import Geometry
-from bipoco.video.source import Source
+from bipoco.video.source import VideoSource
 
 _MP4_CODECS = {"h264", "aac", "mp3", "mp3float"}
 _WEBM_CODECS = {"vp8", "vp9", "opus", "vorbis"}
@@ -19,7 +19,7 @@ _LONGER_SOUND_S = 5.0
 _INDEX_ROWS_READ = 100_000
 
 
-def plays_in_browsers(source: Source, first: Decoded, geometry: Geometry) -> bool:
+def plays_in_browsers(source: VideoSource, first: Decoded, geometry: Geometry) -> bool:
     """Errs towards no: the price is only a preview."""
     container, stream, picture = source.container, source.stream, first.picture
     if source.format == "mov" and stream.frames:  # Fragmented files have no count, and seek badly.

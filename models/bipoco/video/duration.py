@@ -6,7 +6,7 @@ from itertools import islice
 from bipoco.video.file_view import VideoFile
 from bipoco.video.limits import VideoLimits
 from bipoco.video.packets import Packets
-from bipoco.video.source import Source
+from bipoco.video.source import VideoSource
 
 _SAMPLE_PACKETS = 250
 
@@ -15,7 +15,7 @@ def check_duration(video: VideoFile, fps: float | None, limits: VideoLimits) -> 
     """A video that slips through, say because its header claims too little, is refused while it is read."""
     if math.isinf(limits.max_duration_s):
         return
-    with Source(video) as source:
+    with VideoSource(video) as source:
         packets = Packets(source, fps)
         remaining = iter(packets)
         if sum(1 for _ in islice(remaining, _SAMPLE_PACKETS)) == _SAMPLE_PACKETS:

@@ -14,7 +14,7 @@ from av.video.stream import VideoStream
 
 from bipoco.video.continuity import MAX_REORDER_FRAMES, Continuity
 from bipoco.video.pauses import PAUSE_S
-from bipoco.video.source import DEFAULT_FPS, Source
+from bipoco.video.source import DEFAULT_FPS, VideoSource
 
 MAX_FAILURES_IN_A_ROW = 1000
 """A demuxer that fails this often without a packet in between is stuck."""
@@ -35,7 +35,7 @@ class TimedPacket:
 class Packets:
     """With `fps`, or without timestamps, packets are counted and not timed."""
 
-    def __init__(self, source: Source, fps: float | None) -> None:
+    def __init__(self, source: VideoSource, fps: float | None) -> None:
         self._source = source
         self.counted_fps = fps or (None if source.has_timestamps else source.declared_fps or DEFAULT_FPS)
         self.position = 0

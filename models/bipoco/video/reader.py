@@ -21,7 +21,7 @@ from bipoco.video.geometry import Geometry
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 from bipoco.video.losses import STEADY_PAUSE_S, Losses, LossFinder
 from bipoco.video.packets import Packets, TimedPacket, from_key_frame
-from bipoco.video.source import DEFAULT_FPS, Source
+from bipoco.video.source import DEFAULT_FPS, VideoSource
 from bipoco.video.structure import is_cut_short
 from bipoco.video.timing import FrameClock
 from bipoco.video_info import Gap, VideoInfo
@@ -94,7 +94,7 @@ class VideoReader:
         if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
             raise InputError(f"The frame rate must lie between {FPS_RANGE[0]:g} and {FPS_RANGE[1]:g}.")
         with ExitStack() as stack:
-            self._source = source = stack.enter_context(Source(path))
+            self._source = source = stack.enter_context(VideoSource(path))
             decoder = Decoder(source.stream.codec_context, limits, threads)
             check_duration(path, fps, limits)
             self._packets = Packets(source, fps)
@@ -171,11 +171,11 @@ class VideoReader:
 
     def _skip(
         self, path: VideoFile, fps: float | None, to: Bookmark | float, stack: ExitStack
-    ) -> tuple[Source, Iterator[TimedPacket]]:
+    ) -> tuple[VideoSource, Iterator[TimedPacket]]:
         if isinstance(to, Bookmark):
             source, self._packets, packets = resume(path, fps, to, stack)
             return source, self._evened(packets)
-        source = stack.enter_context(Source(path))
+        source = stack.enter_context(VideoSource(path))
         self._packets, from_s = Packets(source, fps), self._origin_s + to - _SKIP_MARGIN_S
         # Bursts are evened out as in a whole reading only after a run-up.
         return source, from_key_frame(self._evened(self._packets.near(from_s - 2 * SPAN_S)), from_s)
@@ -227,7 +227,7 @@ class VideoReader:
         return not self._source.ends_in_other_streams()
 
 
-def _opening_warnings(source: Source, fps: float | None, lost_start_s: float) -> list[str]:
+def _opening_warnings(source: VideoSource, fps: float | None, lost_start_s: float) -> list[str]:
     warnings = []
     if lost_start_s > STEADY_PAUSE_S:
         warnings.append(f"The first {lost_start_s:.2f} s can't be decoded; times count from the end of them.")

@@ -45,7 +45,7 @@ DEFAULT_FPS = 25.0
 _BELIEVABLE_FPS = (1, 240)
 
 
-class Source:
+class VideoSource:
     """An open file and its main video stream. Matroska leaves out frames before the byte `hide_before`."""
 
     def __init__(self, video: VideoFile, hide_before: int = 0) -> None:
@@ -106,7 +106,7 @@ class Source:
 
 def has_timestamps(video: VideoFile) -> bool:
     """False for a raw stream. Raises InputError for what is no video."""
-    with Source(video) as source:
+    with VideoSource(video) as source:
         return source.has_timestamps
 
 

@@ -24,6 +24,6 @@ def _from_latest_upload(gateway: Gateway, camera: Camera, width: int | None, ske
     for job in map(gateway.jobs.get_scoring, gateway.jobs.ids_of_camera(camera.owner, camera.name)):
         if job and job.summary:
             video = ResultSummary.model_validate(job.summary).video
-            source = job_source(job, (video.width, video.height), (0, 0), (0, 0))
+            source = replace(job_source(job, (video.width, video.height), (0, 0), (0, 0)), zoning="{}")
             return still_of(gateway, source if skeletons else replace(source, tracks_key=None), width)
     raise HTTPException(409, "The camera has no address, and none of its uploads has been scored.")

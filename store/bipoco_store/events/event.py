@@ -47,7 +47,7 @@ class Acknowledgement(BaseModel):
     at: float
 
 
-class Upload(BaseModel):
+class UploadRef(BaseModel):
     job: str
     name: str
     duration_s: float
@@ -60,7 +60,7 @@ class Part(BaseModel):
     started_at: float
     peak_s: float
     size: tuple[int, int]
-    recording: Upload | None = None
+    recording: UploadRef | None = None
 
     trail: list[Area] = []
     """Where it went, for a kind that can be muted."""

@@ -5,7 +5,7 @@ from bipoco.results.frames import FrameScores
 from bipoco.results.result import Result
 from bipoco_store.events import keys
 from bipoco_store.events.edits import Edits
-from bipoco_store.events.event import Part, Upload
+from bipoco_store.events.event import Part, UploadRef
 from bipoco_store.events.joining import list_parts
 from bipoco_store.events.lessons import trail_of
 from bipoco_store.events.seams import add_segment, drop_segment
@@ -47,7 +47,7 @@ def part_of(job: ScoreJob, event: Event, peak_s: float) -> Part:
         started_at=job.created_at if job.recorded_at is None else job.recorded_at + event.start_s,
         peak_s=peak_s,
         size=(video["width"], video["height"]),
-        recording=Upload(job=job.id, name=job.name, duration_s=video["duration_s"]),
+        recording=UploadRef(job=job.id, name=job.name, duration_s=video["duration_s"]),
     )
 
 

@@ -16,7 +16,7 @@ from bipoco.video.stream.dialling import StreamError, Trust, dial
 _OPENING_PACKETS = 5
 
 
-class Connection:
+class RtspSession:
     def __init__(self, address: str, timeout_s: float, trust: Trust) -> None:
         self._timeout_s = timeout_s
         self._container = dial(address, timeout_s, trust)

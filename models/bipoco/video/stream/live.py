@@ -20,7 +20,7 @@ from bipoco.video.packets import TimedPacket
 from bipoco.video.shape import check_shape
 from bipoco.video.source import DEFAULT_FPS
 from bipoco.video.stream.clock import StreamClock
-from bipoco.video.stream.connection import Connection
+from bipoco.video.stream.connection import RtspSession
 from bipoco.video.stream.dialling import CertificateError, LoginError, StreamError, Trust
 from bipoco.video.stream.feed import Encoding, Feed, Received
 from bipoco.video.stream.pictures import Pictures
@@ -165,7 +165,7 @@ class LiveStream:
         while not self._closed:
             started_s, wait_s = time.monotonic(), retry_s
             try:
-                with Connection(self._address, self._stall_s, self._trust) as connection:
+                with RtspSession(self._address, self._stall_s, self._trust) as connection:
                     self._new_certificate, refusals = None, 0
                     self._receive(connection)
                 if time.monotonic() - started_s > LONGEST_RETRY_S + self._stall_s:
@@ -179,7 +179,7 @@ class LiveStream:
                 self._changed.wait_for(lambda: self._closed, wait_s)
             retry_s = min(2 * retry_s, LONGEST_RETRY_S)
 
-    def _receive(self, connection: Connection) -> None:
+    def _receive(self, connection: RtspSession) -> None:
         encoding = Encoding(connection.codec, connection.decoder_name, connection.extradata)
         feed = Feed(encoding, self._keep_s, self._max_lag_s)
         with self._changed:
@@ -198,7 +198,7 @@ class LiveStream:
             feed.end(connection.ending)
             self._report(feed.ending)
 
-    def _timed(self, connection: Connection, feed: Feed) -> Iterator[TimedPacket]:
+    def _timed(self, connection: RtspSession, feed: Feed) -> Iterator[TimedPacket]:
         """From the first key frame on."""
         clock, started = StreamClock(), False
         for packet, stamp_s in connection:
