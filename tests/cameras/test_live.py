@@ -266,8 +266,9 @@ def test_a_smart_codec_is_healthy_and_its_fall_is_caught(site, watch, fall, tmp_
 
 
 def test_a_live_run_that_was_marked_false_is_muted_the_next_time(site, watch, shared_data, tmp_path):
-    pictures = read_pictures(shared_data / "cameras" / "field-run.mp4")
-    with av.open(str(shared_data / "cameras" / "field.mp4")) as container:
+    runner = shared_data / "cameras" / "field-run.mp4"
+    pictures = read_pictures(runner)
+    with av.open(str(runner)) as container:
         fps = float(container.streams.video[0].average_rate)
     # The second time has other frames and another encoding, as a live scene would.
     first, second = (

@@ -3,7 +3,7 @@
 import re
 from contextlib import ExitStack, suppress
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import av
 from av.container import InputContainer
@@ -112,9 +112,8 @@ def has_timestamps(video: VideoFile) -> bool:
 
 def _open_container(file: FileView) -> InputContainer:
     try:
-        return av.open(
-            file, "r", container_options=_OPEN_OPTIONS, buffer_size=_READ_BYTES, **TOLERANT_METADATA
-        )
+        options = {"container_options": _OPEN_OPTIONS, "buffer_size": _READ_BYTES, **TOLERANT_METADATA}
+        return cast(InputContainer, av.open(file, "r", **options))
     except av.FFmpegError as error:
         raise InputError(_why_unreadable(file)) from error
 

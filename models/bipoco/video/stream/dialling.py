@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 from urllib.parse import urlsplit
 
 import av
@@ -98,14 +99,9 @@ def _open(address: str, timeout_s: float, tunnel: Tunnel | None) -> InputContain
     if tunnel:
         address = re.sub(r"^\w+://([^/]*@)?[^/?]*", rf"rtsp://\g<1>127.0.0.1:{tunnel.port}", address)
         options = _OPTIONS | {"rtsp_transport": "tcp"}
-    return av.open(
-        address,
-        "r",
-        "rtsp",
-        container_options=options,
-        timeout=(2 * timeout_s, timeout_s),
-        **TOLERANT_METADATA,
-    )
+    limits_s = 2 * timeout_s, timeout_s
+    opened = av.open(address, "r", "rtsp", container_options=options, timeout=limits_s, **TOLERANT_METADATA)
+    return cast(InputContainer, opened)
 
 
 def _ask_again(address: str, timeout_s: float, *, with_login: bool) -> Tunnel | None:
