@@ -60,14 +60,14 @@ def _signer(gateway: TheGateway, event_id: str, name: str, expires: str, signatu
 @router.get(_ACKNOWLEDGE, dependencies=[Depends(_signer)], **answers_with("text/html"))
 def open_acknowledge_link(gateway: TheGateway, event_id: str) -> Response:
     """Only shows a button, since mail scanners and chat previews open links."""
-    return _page(_event(gateway, event_id))
+    return _page(gateway, _event(gateway, event_id))
 
 
 @router.post(_ACKNOWLEDGE, max_body_size=2**10, **answers_with("text/html"))
 def acknowledge_by_link(gateway: TheGateway, event_id: str, by: Annotated[str, Depends(_signer)]) -> Response:
     if (event := gateway.events.acknowledge(event_id, by)) is None:
         raise not_found("event")
-    return _page(event)
+    return _page(gateway, event)
 
 
 def _event(gateway: Gateway, event_id: str) -> StoredEvent:
@@ -76,11 +76,15 @@ def _event(gateway: Gateway, event_id: str) -> StoredEvent:
     return event
 
 
-def _page(event: StoredEvent) -> Response:
-    answer = _BUTTON
+def _page(gateway: Gateway, event: StoredEvent) -> Response:
+    answer, camera = _BUTTON, gateway.cameras.get(event.owner, event.camera or "")
     if done := event.acknowledged:
-        answer = f'<p role="status"><b>Acknowledged by {escape(done.by)}</b><br>{clock_time(done.at)}</p>'
+        answer = (
+            f'<p role="status"><b>Acknowledged by {escape(done.by)}</b><br>{clock_time(done.at, camera)}</p>'
+        )
     title = escape(f"{event.kind.info.headline}: {event.camera}")
     return HTMLResponse(
-        _PAGE.format(title=title, time=clock_time(event.started_at), answer=answer), 200, _PAGE_HEADERS
+        _PAGE.format(title=title, time=clock_time(event.started_at, camera), answer=answer),
+        200,
+        _PAGE_HEADERS,
     )

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from bipoco_service.alerts.alert import Alert
+from bipoco_store.cameras.camera import Camera
 from bipoco_store.events.event import StoredEvent
 from bipoco_store.events.outbox import NoticeType
 
@@ -22,8 +24,12 @@ class Message:
     urgency: Literal["info", "success", "warning", "failure"]
 
 
-def clock_time(time: float) -> str:
-    return f"{datetime.fromtimestamp(time).astimezone():%H:%M:%S %Z, %d %b %Y}"
+def clock_time(time: float, camera: Camera | None) -> str:
+    """On the camera's clock if it has a time zone, and else on the gateway's."""
+    zone = camera.settings.rules.zoning.timezone if camera else None
+    return (
+        f"{datetime.fromtimestamp(time).astimezone(ZoneInfo(zone) if zone else None):%H:%M:%S %Z, %d %b %Y}"
+    )
 
 
 def about_event(alert: Alert, event: StoredEvent, acknowledge_link: str, *, is_unseen: bool) -> Message:
@@ -32,7 +38,7 @@ def about_event(alert: Alert, event: StoredEvent, acknowledge_link: str, *, is_u
     if alert.notice.type is not NoticeType.EVENT_STARTED:
         headline = f"Unanswered {headline.lower()}"
     body = _lines(
-        clock_time(event.started_at),
+        clock_time(event.started_at, alert.camera),
         data["reason"],
         "The camera can't see now. Nobody was seen to get up." if is_unseen else None,
         f"Acknowledged by {done.by}" if (done := event.acknowledged) else f"Acknowledge: {acknowledge_link}",
@@ -45,13 +51,13 @@ def about_event(alert: Alert, event: StoredEvent, acknowledge_link: str, *, is_u
 def about_acknowledgement(alert: Alert, event: StoredEvent) -> Message:
     assert event.acknowledged
     title = f"{event.kind.info.headline} acknowledged by {event.acknowledged.by}: {event.camera}"
-    body = _lines(clock_time(event.acknowledged.at), alert.document["data"]["links"]["page"])
+    body = _lines(clock_time(event.acknowledged.at, alert.camera), alert.document["data"]["links"]["page"])
     return Message(title, body, "success")
 
 
 def about_cameras(alert: Alert, state: str, reasons: dict[str, str | None], list_link: str) -> Message:
     """`reasons` are by camera, and `state` is theirs in words."""
-    ago, lines = _ago(alert.now - alert.stored_at), [clock_time(alert.stored_at)]
+    ago, lines = _ago(alert.now - alert.stored_at), [clock_time(alert.stored_at, alert.camera)]
     if len(reasons) == 1:
         [(name, reason)] = reasons.items()
         title, body = (
@@ -70,7 +76,7 @@ def about_cameras(alert: Alert, state: str, reasons: dict[str, str | None], list
 
 
 def about_disk(alert: Alert) -> Message:
-    body = _lines(clock_time(alert.stored_at), alert.notice.reason)
+    body = _lines(clock_time(alert.stored_at, alert.camera), alert.notice.reason)
     if alert.notice.type is NoticeType.DISK_LOW:
         return Message("Disk space is low", body, "warning")
     return Message("Disk space is back", body, "success")
