@@ -9,10 +9,10 @@ from bipoco_store.files.scratch import Scratch
 from bipoco_store.jobs.attempts import Attempts
 from bipoco_store.jobs.scores import Scores
 from bipoco_store.jobs.store import JobStore
-from bipoco_store.litter import Litter
 from bipoco_store.profiles import ProfileStore
 from bipoco_store.settings import ServiceSettings
 from bipoco_store.sign_outs import SignOuts
+from bipoco_store.trash import Trash
 
 
 class Backend:
@@ -21,7 +21,7 @@ class Backend:
         self.redis = connect(settings)
         self.scratch = Scratch(settings.data_dir)
         self.files = open_file_store(settings)
-        self.litter = Litter(self.redis, self.files)
+        self.trash = Trash(self.redis, self.files)
         self.jobs = JobStore(self.redis)
         self.attempts = Attempts(self.redis, settings.lease_s)
         self.scores = Scores(self.redis, self.files, self.scratch)

@@ -9,8 +9,10 @@ ENDED = "bipoco:ended"
 VIDEOS = "bipoco:videos"
 """Ids of ended jobs that still have their video, by the time they ended."""
 
-LITTER = "bipoco:litter"
+TRASH = "bipoco:litter"
 """Folders of the file store that no job owns, by the time to remove them."""
+
+LITTER = TRASH
 
 UNERASED = "bipoco:unerased"
 """Set of marks, one for each deletion that Redis's append-only file may still hold."""

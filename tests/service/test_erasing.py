@@ -60,7 +60,7 @@ def test_files_of_a_job_that_was_never_accepted_are_removed(service, tmp_path):
     gateway.jobs.announce_files(job)
     gateway.files.put(job.input_key(), tmp_path / "upload")
 
-    gateway.litter.sweep()
+    gateway.trash.sweep()
     assert folder.exists()  # It may still be accepted.
-    backdate(gateway, keys.LITTER, job.id, days=1)
+    backdate(gateway, keys.TRASH, job.id, days=1)
     eventually(lambda: not folder.exists(), 60)

@@ -37,12 +37,12 @@ def test_a_delete_while_the_scores_are_being_moved_leaves_nothing(backend, monke
     job, put = finish(backend, varied_result(10)), backend.files.put
 
     def delete_and_put(*arguments):
-        backend.litter.remove_early(backend.jobs.delete(job.id))
+        backend.trash.remove_early(backend.jobs.delete(job.id))
         put(*arguments)
 
     monkeypatch.setattr(backend.files, "put", delete_and_put)
     backend.scores.archive(0)
-    backend.litter.sweep()
+    backend.trash.sweep()
 
     assert not backend.files.path(job.id).exists()
     assert backend.scores.result(job) is None

@@ -116,7 +116,7 @@ def test_delete_leaves_no_mention_but_the_files_to_remove(backend):
     job = finish(backend, result_with([0.5]), playback=Playback.PREPARING, idempotency=idempotency)
     assert backend.jobs.delete(job.id) == job.id
     assert {key.decode() for key in backend.redis.scan_iter()} == {
-        keys.LITTER,
+        keys.TRASH,
         keys.UNERASED,
         keys.COUNTERS,
         OUTBOX,
@@ -195,7 +195,7 @@ def test_a_private_jobs_upload_goes_however_it_ends(backend, tmp_path, end):
     backend.files.put(job.input_key(), tmp_path / "upload")
     if end == "afterwards":
         backend.attempts.succeed(job, result_with([0.5]))
-    backend.litter.remove_early(backend.jobs.make_private(job.id))
+    backend.trash.remove_early(backend.jobs.make_private(job.id))
     assert backend.files.path(job.input_key()).exists() == (end != "afterwards")
 
     if end == "cancel":
@@ -204,7 +204,7 @@ def test_a_private_jobs_upload_goes_however_it_ends(backend, tmp_path, end):
         backend.attempts.fail(job, "damaged")
     else:
         backend.attempts.succeed(job, result_with([0.5]))
-    backend.litter.sweep()
+    backend.trash.sweep()
 
     assert not backend.files.path(job.video_folder).exists()
     assert (backend.jobs.get(job.id).playback, queued_ids(backend, Lane.MEDIA)) == (Playback.PRIVATE, [])

@@ -8,9 +8,9 @@ from bipoco_store.events.changes import note_erased_pictures
 
 
 def erase_pictures(gateway: Gateway, camera: Camera) -> None:
-    gateway.litter.remove_early(pictures_folder(camera.id))
+    gateway.trash.remove_early(pictures_folder(camera.id))
     for job_id in gateway.jobs.ids_of_camera(camera.owner, camera.name):
-        gateway.litter.remove_early(gateway.jobs.make_private(job_id))
+        gateway.trash.remove_early(gateway.jobs.make_private(job_id))
     note_erased_pictures(gateway.redis, camera.owner, "camera", camera.name)
 
 
@@ -18,7 +18,7 @@ def erase_camera(gateway: Gateway, camera: Camera, *, with_events: bool) -> None
     gateway.events.forget(camera)
     gateway.cameras.delete(camera)
     gateway.events.interrupt(camera)
-    gateway.litter.remove_early(scores_folder(camera.id))
+    gateway.trash.remove_early(scores_folder(camera.id))
     if with_events:
         erase_camera_events(gateway, camera)
     erase_if_quick(gateway.redis)

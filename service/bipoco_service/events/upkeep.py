@@ -41,4 +41,4 @@ def apply_event_retention(gateway: Gateway) -> None:
 
 def _remove(gateway: Gateway, folders: list[str]) -> None:
     for folder in folders:
-        gateway.litter.remove_early(folder)
+        gateway.trash.remove_early(folder)

@@ -105,7 +105,7 @@ class Submission:
             and job.camera
             and gateway.cameras.ensure(job.owner, job.camera).settings.private
         ):
-            gateway.litter.remove_early(gateway.jobs.make_private(job.id))
+            gateway.trash.remove_early(gateway.jobs.make_private(job.id))
         return accepted
 
     def _earlier(self) -> ListedJob | None:

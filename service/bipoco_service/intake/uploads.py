@@ -40,7 +40,7 @@ async def accept_upload(request: Request, submission: Submission, raw_fps: float
     try:
         await require_connected(request)
     except BaseException:
-        await run_in_threadpool(gateway.litter.remove_early, job.id)
+        await run_in_threadpool(gateway.trash.remove_early, job.id)
         raise
     return await run_in_threadpool(submission.queue)
 

@@ -126,7 +126,7 @@ def cancel_job(caller: TheCaller, job_id: str) -> JobView:
     if job.status is not Status.CANCELED:
         raise HTTPException(409, f"The job has already {job.status}.")
     with suppress(StorageError):
-        caller.gateway.litter.sweep()  # A private camera's upload.
+        caller.gateway.trash.sweep()  # A private camera's upload.
     log.info("Job canceled", extra={"job_id": job.id})
     return JobView.of(job)
 

@@ -29,7 +29,7 @@ def chores_running(gateway: Gateway) -> Iterator[None]:
         gateway.scratch.sweep: 2,
         DiskWatch(gateway.redis, gateway.settings).check: 1,
         partial(apply_retention, gateway): 2,
-        gateway.litter.sweep: 1,
+        gateway.trash.sweep: 1,
         partial(gateway.scores.archive, gateway.settings.recent_scores_bytes): 5,
         partial(tend_cameras, gateway): 2,
         partial(apply_event_retention, gateway): 2,

@@ -14,7 +14,7 @@ DAY_S = 24 * 3600
 
 def erase_job(gateway: Gateway, job_id: str) -> None:
     _hand_events_back(gateway, job_id)
-    gateway.litter.remove_early(gateway.jobs.delete(job_id))
+    gateway.trash.remove_early(gateway.jobs.delete(job_id))
     erase_if_quick(gateway.redis)
     log.info("Job deleted", extra={"job_id": job_id})
 
@@ -23,12 +23,12 @@ def apply_retention(gateway: Gateway) -> None:
     result_days, video_days = gateway.settings.result_retention_days, gateway.settings.video_retention_days
     if result_days:
         for job_id in gateway.jobs.ended_before(result_days * DAY_S):
-            gateway.litter.remove_early(gateway.jobs.delete(job_id))
+            gateway.trash.remove_early(gateway.jobs.delete(job_id))
             log.info("Job expired", extra={"job_id": job_id})
     # A prototype outlives the results' period, but its examples don't.
     if days := min(filter(None, (result_days, video_days)), default=None):
         for job_id in gateway.jobs.with_video_before(days * DAY_S):
-            gateway.litter.remove_early(gateway.jobs.expire_video(job_id))
+            gateway.trash.remove_early(gateway.jobs.expire_video(job_id))
             log.info("Video expired", extra={"job_id": job_id})
 
 

@@ -25,7 +25,7 @@ from bipoco_store.jobs.job import (
 )
 from bipoco_store.jobs.listing import Order, Search
 from bipoco_store.jobs.tickets import Tickets
-from bipoco_store.jobs.transaction import LITTER_DELAY_S, Transaction, transact
+from bipoco_store.jobs.transaction import TRASH_DELAY_S, Transaction, transact
 
 SLOWEST_STORE_BYTES_PER_S = 250_000
 
@@ -81,8 +81,8 @@ class JobStore:
 
     def announce_files(self, job: ListedJob) -> None:
         """Call before storing a job's files, so that they are removed if `submit` never follows."""
-        deadline = redis_time(self.redis) + LITTER_DELAY_S + job.size_bytes / SLOWEST_STORE_BYTES_PER_S
-        self.redis.zadd(keys.LITTER, {job.id: deadline})
+        deadline = redis_time(self.redis) + TRASH_DELAY_S + job.size_bytes / SLOWEST_STORE_BYTES_PER_S
+        self.redis.zadd(keys.TRASH, {job.id: deadline})
 
     def submit(self, job: ListedJob, max_queue: int) -> ListedJob:
         """Queue the job, or return the earlier one that has its idempotency key."""
@@ -96,13 +96,13 @@ class JobStore:
                 if earlier := self.find_repeat(job.owner, job.idempotency.key_digest):
                     return earlier
                 transaction.write.set(repeat_key, job.id)
-            if (self.redis.zscore(keys.LITTER, job.id) or 0) < transaction.now:
+            if (self.redis.zscore(keys.TRASH, job.id) or 0) < transaction.now:
                 raise StorageError("The file store took too long to take the upload. Try again.")
             for lane in _UPLOAD_LANES:
                 transaction.watch(Tickets(self.redis, lane).key)
             self.require_room(job.lane, max_queue)
             transaction.put(job)
-            transaction.write.zrem(keys.LITTER, job.id)
+            transaction.write.zrem(keys.TRASH, job.id)
             return job
 
         return transact(self.redis, change)

@@ -29,7 +29,7 @@ from bipoco_store.record import new_id
 
 Outcome = TypeVar("Outcome")
 
-LITTER_DELAY_S = 60
+TRASH_DELAY_S = 60
 """A second pass over deleted folders catches what a worker was still writing during the first."""
 
 
@@ -124,8 +124,8 @@ class Transaction:
         tickets.withdraw(job.id, self.write)
         tickets.issue(job, self.write)
 
-    def abandon_files(self, folder: str, delay_s: float = LITTER_DELAY_S) -> None:
-        self.write.zadd(keys.LITTER, {folder: self.now + delay_s})
+    def abandon_files(self, folder: str, delay_s: float = TRASH_DELAY_S) -> None:
+        self.write.zadd(keys.TRASH, {folder: self.now + delay_s})
 
     def count(self, name: str, *labels: str, amount: float = 1) -> None:
         self.write.hincrbyfloat(keys.COUNTERS, ":".join([name, *labels]), amount)

@@ -97,7 +97,7 @@ class JobRunner:
                 self._attempt = None
         if isinstance(job, JoinJob) or (isinstance(job, ScoreJob) and job.private):
             with suppress(RedisError, StorageError):
-                self._backend.litter.sweep()  # A private camera's upload. The gateway would, a moment later.
+                self._backend.trash.sweep()  # A private camera's upload. The gateway would, a moment later.
 
     def attend(self) -> None:
         """Keep the lease, and end the process if the job has hung."""

@@ -1,4 +1,4 @@
-"""Files that no job owns."""
+"""Files that nothing owns any more, and that wait to be removed."""
 
 from contextlib import suppress
 
@@ -10,18 +10,18 @@ from bipoco_store.errors import StorageError
 from bipoco_store.files import FileStore
 
 
-class Litter:
+class Trash:
     def __init__(self, redis: Redis, files: FileStore) -> None:
         self._redis = redis
         self._files = files
 
     def sweep(self) -> None:
-        for folder in due(self._redis, keys.LITTER):
+        for folder in due(self._redis, keys.TRASH):
             self._files.remove(folder)
-            self._redis.zrem(keys.LITTER, folder)
+            self._redis.zrem(keys.TRASH, folder)
 
     def remove_early(self, folder: str | None) -> None:
-        """For a folder that is listed as litter, and so goes later if the file store is away now."""
+        """For a folder that is in the trash, and so goes later if the file store is away now."""
         if folder:
             with suppress(StorageError):
                 self._files.remove(folder)
