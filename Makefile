@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(TOOLS)/bin:$(TOOLS)/sbin:/usr/sbin
 
-.PHONY: serve test lint check-constraints
+.PHONY: serve test lint check-constraints check-newest
 
 serve: .venv/serve-installed
 	@scripts/get-programs redis-server
@@ -22,6 +22,9 @@ lint: .venv/test-installed
 
 check-constraints: .venv/test-installed
 	scripts/check-constraints
+
+check-newest: .venv/test-installed
+	scripts/check-newest
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -14,6 +14,7 @@ from bipoco_store.events.event import Clock, Part, StoredEvent
 from bipoco_store.settings import ServiceSettings
 
 JPEG = cv2.imencode(".jpg", np.full((48, 64), 200, np.uint8))[1].tobytes()
+REASONS = {State.OFFLINE: "It doesn't answer.", State.BLIND: "It is covered."}
 
 
 class Scene:
@@ -43,6 +44,6 @@ class Scene:
     def report(self, camera, state):
         """No worker runs, so nothing connects to the address."""
         stored = self.set_camera(camera, url="rtsp://127.0.0.1:1/unused")
-        condition = Condition(state=state, reason=None if state is State.ONLINE else "It doesn't answer.")
+        condition = Condition(state=state, reason=REASONS.get(state))
         for _ in range(2):  # Trouble counts once it has lasted.
             self.store.cameras.report(stored, condition)

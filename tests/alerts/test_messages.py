@@ -12,7 +12,7 @@ import pytest
 from bipoco_store.cameras.status import State
 from bipoco_store.events.event import Clock, Verdict
 from tests.alerts.receivers import picture_in
-from tests.alerts.scene import JPEG
+from tests.alerts.scene import JPEG, REASONS
 from tests.cli.running import run_in_process
 from tests.service.harness import Api, eventually, running_service
 from tests.service.receiver import SECRET
@@ -146,6 +146,15 @@ def test_an_outage_within_the_pause_is_put_off_and_not_lost(site):
     assert site.webhook.about("stairs")[1]["data"]["reason"] == "It doesn't answer."
     eventually(lambda: site.mqtt.state("bipoco/cameras/stairs/problem") == "ON")
     assert site.mqtt.state("bipoco/cameras/stairs/status") == "offline"
+
+
+def test_a_blind_camera_raises_the_outage_alert_and_its_sensors_stay_available(site):
+    site.scene.report("covered", State.BLIND)
+    [ring] = eventually(lambda: site.phone.rings("covered"))
+    assert ring["title"] == "Camera blind: covered" and REASONS[State.BLIND] in ring["message"]
+    assert types(eventually(lambda: site.webhook.about("covered"))) == ["camera.offline"]
+    eventually(lambda: site.mqtt.state("bipoco/cameras/covered/problem") == "ON")
+    assert site.mqtt.state("bipoco/cameras/covered/status") == "online"
 
 
 def test_an_owners_events_reach_only_their_own_receivers(site):

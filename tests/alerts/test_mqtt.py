@@ -118,3 +118,11 @@ def test_a_broker_from_before_mqtt_5_still_works():
         assert broker.is_connected
         broker.close()
         server.shutdown()
+
+
+def test_a_zones_kind_has_a_sensor_only_while_there_is_such_a_zone(site):
+    bed = {"name": "bed", "role": "bed", "area": [[0, 0], [1, 0], [1, 1]]}
+    site.scene.set_camera("ward 9", kinds=["fall"], zones=[bed])
+    eventually(lambda: set(site.mqtt.sensors("ward 9")) == {"Fall", "Bed exit"})
+    site.scene.set_camera("ward 9", kinds=["fall"])
+    eventually(lambda: set(site.mqtt.sensors("ward 9")) == {"Fall"})

@@ -12,6 +12,7 @@ from tests.service.harness import paused
 
 OPEN_PATHS = {"/healthz", "/readyz", "/v1/session"}
 SIGNED_PATH = "/snapshots/{event_id}/{expires}/{signature}.jpg"
+SIGNED_ANSWER_PATH = "/acknowledge/{event_id}/{name}/{expires}/{signature}"
 
 
 @pytest.fixture
@@ -23,7 +24,11 @@ def stranger(service):
 def operations(service, job_id):
     for template, methods in service.get("/openapi.json")["paths"].items():
         path = re.sub(r"{\w+_id}", job_id, template).replace("{export}", "scores.csv")
-        yield from ((method, path) for method in methods if template not in {*OPEN_PATHS, SIGNED_PATH})
+        yield from (
+            (method, path)
+            for method in methods
+            if template not in {*OPEN_PATHS, SIGNED_PATH, SIGNED_ANSWER_PATH}
+        )
 
 
 @pytest.mark.parametrize(
@@ -138,7 +143,12 @@ def test_a_viewer_reviews_but_changes_nothing(service, stranger, scored):
         (method, path) for method, path in changes if stranger.request(method, path).status_code != 403
     }
     assert len(changes) > 8
-    assert allowed <= {("post", f"/v1/jobs/{scored['id']}/clips"), ("patch", f"/v1/events/{scored['id']}")}
+    assert allowed <= {
+        ("post", f"/v1/jobs/{scored['id']}/clips"),
+        ("patch", f"/v1/events/{scored['id']}"),
+        ("post", f"/v1/events/{scored['id']}/acknowledge"),
+    }
+    assert stranger.get("/v1/audit").status_code == 403
 
 
 def test_a_cookie_ends_with_its_time_or_its_key(monkeypatch):

@@ -16,7 +16,7 @@ from bipoco_store.cameras import keys as camera_keys
 from bipoco_store.cameras.status import CameraStatus, Condition, State
 from bipoco_store.events import erasing
 from bipoco_store.events.edits import Edits
-from bipoco_store.events.event import Acknowledgement, Announced, Clock
+from bipoco_store.events.event import Acknowledgement, Announced, Clock, Muting, Verdict
 from bipoco_store.jobs.transaction import transact
 from tests.alerts.scene import Scene
 from tests.cameras.made import live_event
@@ -192,7 +192,7 @@ def test_the_stream_says_what_its_filter_matches_and_when_pictures_are_erased(of
 
 def test_a_deleted_cameras_events_are_hidden_at_once_and_then_erased(office):
     office.scene.set_camera("gone")
-    events = put(office, *(alerted("run", "gone", 1e9 + number) for number in range(3 * erasing.BATCH)))
+    events = put(office, *(alerted("run", "gone", 1e9 + number) for number in range(5 * erasing.BATCH)))
     upload = office.scene.start("gone", clock=Clock.RECORDED, ago_s=10)
     office.owner.client.delete("/v1/cameras/gone?erase_events=true").raise_for_status()
     assert office.owner.client.get(f"/v1/events/{events[0].id}").status_code == 404
@@ -203,6 +203,19 @@ def test_a_deleted_cameras_events_are_hidden_at_once_and_then_erased(office):
         upload.id,
     ]
     assert office.owner.get("/v1/report", camera="gone")["total"]["events"] == 2
+
+
+def test_the_events_that_a_deleted_camera_keeps_are_unmuted(office):
+    office.scene.set_camera("screen")
+    wrong = office.scene.end(office.scene.start("screen", "run", ago_s=60))
+    office.store.events.judge(wrong.id, Verdict.FALSE)
+    muting = Muting(lesson=wrong.id, reason="The same again.")
+    put(
+        office, *(alerted("run", "screen", 1e9 + number, muted=muting) for number in range(4 * erasing.BATCH))
+    )
+    office.owner.client.delete("/v1/cameras/screen").raise_for_status()
+    eventually(lambda: not office.owner.get("/v1/events", camera="screen", muted=True)["events"], 60)
+    assert office.owner.get("/v1/report", camera="screen")["total"]["events"] == 4 * erasing.BATCH + 1
 
 
 @pytest.mark.parametrize(

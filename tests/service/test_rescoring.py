@@ -1,5 +1,7 @@
 """Jobs that need no pose network: stored observations and track files. And what a camera adds to a job."""
 
+from pathlib import Path
+
 from bipoco import score_tracks
 from bipoco_service.upkeep.removal import apply_retention
 from bipoco_store import keys
@@ -65,6 +67,34 @@ def test_a_private_cameras_upload_leaves_skeletons_only_and_is_rescored_by_its_n
 
     service.client.put("/v1/cameras/bedroom", json={"privacy": "skeleton", "ignore": EVERYWHERE})
     assert rescore(service, job)["result"]["peak_score"] is None
+
+
+def test_scoring_again_applies_the_cameras_present_zones_and_lists_each_event_once(service):
+    def listed():
+        return sorted(
+            (each["kind"], each["zone"], each["verdict"])
+            for each in service.get("/v1/events", camera="store")["events"]
+        )
+
+    job = service.score(Path(__file__).parents[1] / "clips" / "fall-forward.mp4", camera="store")
+    [fall] = service.get("/v1/events", camera="store", kind="fall")["events"]
+    service.client.patch(fall["links"]["self"], json={"verdict": "real"}).raise_for_status()
+    before, zone = listed(), {"name": "store room", "role": "keep_out", "area": EVERYWHERE[0]}
+    service.client.put("/v1/cameras/store", json={"zones": [zone]}).raise_for_status()
+
+    again = rescore(service, job)
+
+    assert [each["name"] for each in again["zones"]] == ["store room"]
+    assert listed() == sorted([*before, ("intrusion", "store room", None)])
+    for _ in range(2):
+        service.client.get(
+            fall["links"]["clip"], headers={"Authorization": "Bearer viewing-key"}
+        ).raise_for_status()
+    views = [each for each in service.get("/v1/audit")["entries"] if each["event"] == fall["id"]]
+    assert [(each["by"], each["action"]) for each in views] == [
+        ("default (viewer)", "clip.viewed"),
+        ("default", "event.judged"),
+    ]
 
 
 def test_a_track_file_is_scored_as_the_library_does(service):

@@ -73,14 +73,3 @@ def test_deleting_either_job_leaves_the_others_events_with_the_verdicts(backend,
     )
     erase_job(backend, jobs[0].id)
     assert count(backend, first) == 0 and not backend.redis.keys("bipoco:scorings:*")
-
-
-def test_a_fall_over_two_segments_stays_one(backend):
-    first = finish(backend, result_with(("fall", 50, 60, DOOR)), camera="hall", recorded_at=1e9)
-    again(backend, first, ("fall", 49, 60, DOOR))
-    second = finish(backend, result_with(("fall", 0, 9, DOOR)), camera="hall", recorded_at=1e9 + 60)
-    again(backend, second, ("fall", 0, 12, DOOR))
-    assert count(backend, first) == 1
-    assert listed(backend, first)["fall"].ended_at - listed(backend, first)[
-        "fall"
-    ].started_at == pytest.approx(23)

@@ -151,7 +151,7 @@ class Phone(Receiver):
             "back online"
             if is_back
             else "blind"
-            if len(group) == 1 and status.state.value == "blind"
+            if len(group) == 1 and status.state is State.BLIND
             else "offline"
         )
         reasons = {each.name: reason for each, reason in group}

@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from bipoco.results.kinds import Kind
+from bipoco.results.reasons import Reason
 from bipoco_service.alerts.settings import AlertSettings
 from bipoco_service.base_path import link
 from bipoco_store.events.answers import unanswered_lateness_s
@@ -48,6 +49,7 @@ class EventView(BaseModel):
     muted: Muting | None
     witnessed: bool | None = Field(description="For a fall, whether the fall itself was seen.")
     reason: str | None = Field(description="What decided it, in one sentence.")
+    reason_code: Reason
     zone: str | None
     acknowledged: AcknowledgementView | None
     unanswered: bool = Field(
@@ -58,9 +60,7 @@ class EventView(BaseModel):
     @classmethod
     def of(cls, event: StoredEvent, settings: AlertSettings) -> Self:
         part, address = event.strongest, link(f"/v1/events/{event.id}")
-        links = {"self": address} | {
-            name: f"{address}/{name}" for name in ("snapshot", "clip", "acknowledge")
-        }
+        links = {"self": address} | {name: f"{address}/{name}" for name in ("snapshot", "clip")}
         if part.recording:
             links["job"] = link(f"/v1/jobs/{part.recording.job}")
         # A later part of a fall shows only someone on the floor.
@@ -73,6 +73,7 @@ class EventView(BaseModel):
             "height": part.size[1],
             "job": part.recording and part.recording.job,
             "job_name": part.recording and part.recording.name,
+            "reason_code": first.reason_code,
             "witnessed": first.witnessed,
             "reason": first.reason_after(max(each.ended_at for each in event.parts) - event.started_at),
             "unanswered": unanswered_lateness_s(event) <= settings.alert_max_age_s,

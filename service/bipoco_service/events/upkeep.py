@@ -4,10 +4,8 @@ from collections.abc import Iterable
 
 from bipoco_service.context import Gateway
 from bipoco_service.upkeep.removal import DAY_S
-from bipoco_store.cameras.camera import Camera
 from bipoco_store.erasure import erase_if_quick
-from bipoco_store.events.changes import note_erased_pictures
-from bipoco_store.events.erasing import begin_erasure, erase_batches, unfinished_erasures
+from bipoco_store.events.erasing import Erasure, erase_batches, unfinished_erasures
 
 
 def erase_events(gateway: Gateway, event_ids: Iterable[str]) -> None:
@@ -16,17 +14,17 @@ def erase_events(gateway: Gateway, event_ids: Iterable[str]) -> None:
     erase_if_quick(gateway.redis)
 
 
-def erase_camera_events(gateway: Gateway, camera: Camera) -> None:
-    """Hides them all, and removes the first batch. `finish_erasures` does the rest."""
-    _remove(gateway, next(erase_batches(gateway.redis, begin_erasure(gateway.redis, camera))))
-    note_erased_pictures(gateway.redis, camera.owner, "camera", camera.name)
+def continue_erasure(gateway: Gateway, erasure: Erasure, most_batches: int | None = None) -> None:
+    for done, folders in enumerate(erase_batches(gateway.redis, erasure), 1):
+        _remove(gateway, folders)
+        if done == most_batches:
+            return
+    erase_if_quick(gateway.redis)
 
 
 def finish_erasures(gateway: Gateway) -> None:
     for erasure in unfinished_erasures(gateway.redis):
-        for folders in erase_batches(gateway.redis, erasure):
-            _remove(gateway, folders)
-        erase_if_quick(gateway.redis)
+        continue_erasure(gateway, erasure)
 
 
 def apply_event_retention(gateway: Gateway) -> None:

@@ -13,7 +13,7 @@ STILL_DOWN = "bipoco:events:still-down"
 """Ids of unanswered falls, by when the person was last seen on the floor."""
 
 ERASING = "bipoco:events:erasing"
-"""Hash from camera id to the erasure of its events that is under way."""
+"""Hash of the erasures that are under way, by their id."""
 
 ANY = "*"
 

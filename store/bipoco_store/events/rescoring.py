@@ -7,6 +7,7 @@ from redis import Redis
 from redis.utils import str_if_bytes
 
 from bipoco.results.kinds import Kind
+from bipoco.results.lengthening import lengthened
 from bipoco.results.result import Result
 from bipoco_store.cameras.camera import camera_id
 from bipoco_store.events import keys
@@ -63,7 +64,12 @@ def relist_events(transaction: Transaction, job: ScoreJob, result: Result) -> No
     found = [event_of(job, part) for part in parts]
     successors, unmatched = _match(listed, found)
     for old, new in ((listed[number], found[match]) for number, match in successors.items()):
-        old.event.parts[old.place] = new.parts[0]
+        if old.place and old.event.kind is Kind.FALL and old.part.recording:
+            # Scored alone, a later segment shows less of a fall than it did after the one before.
+            more_s = max(0, new.parts[0].ended_at - old.part.ended_at)
+            old.part.event, old.part.recording.job = lengthened(old.part.event, more_s), job.id
+        else:
+            old.event.parts[old.place] = new.parts[0]
     kept = {listed[number].event.id for number in successors}
     for old in (each for number, each in enumerate(listed) if number not in successors):
         if old.event.id not in kept and _is_dropped(old, [listed[number] for number in successors]):
