@@ -18,7 +18,7 @@ from bipoco_store.connection import redis_time
 from bipoco_store.files import FileStore
 from bipoco_store.files.scratch import Scratch
 from bipoco_store.jobs.transaction import Transaction, transact
-from bipoco_store.keys import LITTER
+from bipoco_store.keys import TRASH
 
 KEPT_S = 24 * 3600
 CHUNK_S = 600
@@ -76,7 +76,7 @@ class ScoreStore:
 
         def move(transaction: Transaction) -> None:
             if recent := cast(bytes, transaction.watch(key).get(key)):
-                self._redis.zadd(LITTER, {file_key: end + KEPT_S})
+                self._redis.zadd(TRASH, {file_key: end + KEPT_S})
                 packed = FrameScores.concatenate([self._archived(file_key), _unpack(recent)]).to_bytes()
                 frames = np.frombuffer(packed, np.uint8)
                 with self._scratch.folder() as folder:
