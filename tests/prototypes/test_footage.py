@@ -144,3 +144,11 @@ def test_a_region_picks_one_of_two_motions(tmp_path):
         assert learn_prototype([recording], region=region).summary()["cycle_s"] == pytest.approx(
             cycle_s, rel=0.04
         )
+
+
+def test_learning_reports_progress_during_its_last_check(disc_clip):
+    """A worker takes a job that reports nothing for long for a hung one."""
+    reported = []
+    learn_prototype([disc_clip], on_progress=reported.append)
+    assert reported == sorted(reported)
+    assert len({share for share in reported if 0.9 < share < 1}) >= 4

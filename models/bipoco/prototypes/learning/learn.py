@@ -18,7 +18,7 @@ from bipoco.prototypes.model.learned import PrototypeModel
 from bipoco.prototypes.model.trajectory_model import TrajectoryModel
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
 
-_FIELD_SHARE = 0.6
+_FIELD_SHARE, _CHECK_SHARE = 0.6, 0.1
 _FOLLOWED_SHARE = 0.55
 """Of a cycle, for the average trajectory. Points on a real body are lost much sooner."""
 
@@ -50,17 +50,18 @@ def learn_prototype(
         share(on_progress, 0.85 * _FIELD_SHARE, 0.15 * _FIELD_SHARE),
     )
     examples, field_options = _narrowed(load_examples(inputs, limits, loading, as_fields=True), options)
-    tracking = share(on_progress, _FIELD_SHARE, 1 - _FIELD_SHARE)
+    tracking = share(on_progress, _FIELD_SHARE, 1 - _FIELD_SHARE - _CHECK_SHARE)
     model = learn_from_fields(examples, field_options, learning)
     if model is None:
-        return _by_trajectories(inputs, options, limits, tracking)
+        return _by_trajectories(inputs, options, limits, share(on_progress, _FIELD_SHARE, 1 - _FIELD_SHARE))
     if model.pattern.has_loose_parts:
         # Only trajectories show that one ball of several is late or gone, if it can be followed.
         with suppress(InputError):
             tracked = _by_trajectories(inputs, options, limits, tracking)
             if tracked.origin.cyclic and tracked.prototype.present.mean() >= _FOLLOWED_SHARE:
+                on_progress(1.0)
                 return tracked
-    check_model(model, examples[0], ignore_progress)
+    check_model(model, examples[0], share(on_progress, 1 - _CHECK_SHARE, _CHECK_SHARE))
     on_progress(1.0)
     return model
 
