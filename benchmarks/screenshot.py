@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from playwright.sync_api import Page
 
-from tests.page.browser import ALARM, desk_cards, painted_box, running_chromium
+from tests.page.browser import FALL, desk_cards, painted_box, running_chromium
 from tests.service.harness import PATIENCE_S, Service, eventually, running_service
 from tests.video.rtsp import RtspServer
 
@@ -56,7 +56,7 @@ def main() -> None:
 
         reviewed = jobs[REVIEWED]
         page.goto(f"{service.url}/#/jobs/{reviewed['id']}?event={reviewed['result']['peak_frame']}")
-        eventually(lambda: painted_box(page.locator(".overlay"), ALARM))
+        eventually(lambda: painted_box(page.locator(".overlay"), FALL))
         save(page, arguments.out / "review.png")
 
         for event in service.get("/v1/events", kind="fall")["events"][2:]:

@@ -49,6 +49,15 @@ def choose_files(page, *files):
     chooser.value.set_files([{"name": name, "mimeType": "", "buffer": content} for name, content in files])
 
 
+def drop_files(page, target, paths):
+    files = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    box, devtools = target.bounding_box(), page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send(
+            "Input.dispatchDragEvent", {"type": step, "x": box["x"] + 9, "y": box["y"] + 9, "data": files}
+        )
+
+
 def painted_box(canvas, color, tolerance=24):
     """(left, top, right, bottom) in CSS pixels around what is painted in one colour, or None."""
     return canvas.evaluate(

@@ -1,9 +1,11 @@
 """Jobs, results and events of known content, so that what the page shows can be checked exactly."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
+from bipoco.results.reasons import Reason
 from bipoco.results.tracks_file import TracksWriter
 from bipoco_store.backend import Backend
 from bipoco_store.jobs.job import ScoreJob
@@ -55,11 +57,12 @@ def queue_many(gateway, count, prefix="queued"):
         jobs.submit(job, 10_000)
 
 
-def happen(gateway, kind, camera, ago_s=0, at=None, **fields):
+def happen(gateway, kind, camera, ago_s=0, at=None, reason=Reason.UNKNOWN, **fields):
     """Store an event as a camera's watcher would. It has no pictures."""
     backend = backend_of(gateway)
     backend.cameras.ensure(gateway.owner, camera)
     event = live_event(kind, camera, at or time.time() - ago_s, owner=gateway.owner, **fields)
+    event.parts[0].event = replace(event.parts[0].event, reason_code=reason)
     backend.events.save_live(event, is_new=True)
     return event
 

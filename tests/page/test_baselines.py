@@ -1,11 +1,13 @@
 """Making, naming and downloading profiles and prototypes."""
 
+import shutil
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from tests.exports.results import result_of
-from tests.page.browser import choose_files, held_requests, job_rows, wait_until
+from tests.page.browser import choose_files, drop_files, held_requests, job_rows, wait_until
 from tests.page.known_results import claim, finish_with, report
 
 
@@ -89,14 +91,13 @@ def test_namesakes_differ_and_an_open_list_knows_a_new_profile(open_page, gatewa
     assert download.value.suggested_filename == "Cam 10.0.0.12-profile.json"
 
 
-def test_the_prototype_form_sends_stretches_and_shows_progress_and_errors(open_page, gateway, clip):
+def test_the_prototype_form_sends_stretches_and_shows_progress_and_errors(open_page, gateway, clip, tmp_path):
     page = open_page(gateway, "/#/baselines")
     page.get_by_role("button", name="Learn a prototype").click()
     form = page.get_by_role("dialog")
     form.get_by_label("Name").fill("press")
-    form.get_by_label("Examples").set_input_files(
-        [{"name": name, "mimeType": "", "buffer": clip.read_bytes()} for name in ("a.mp4", "b.mp4", "c.mp4")]
-    )
+    files = [shutil.copy(clip, str(tmp_path / name)) for name in ("a.mp4", "b.mp4", "c.mp4")]
+    drop_files(page, form.get_by_label("Examples"), files)
     form.get_by_role("button", name="Add a stretch of a.mp4").click()
     starts, ends = form.get_by_label("From second"), form.get_by_label("To second")
     for field, seconds in [

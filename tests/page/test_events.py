@@ -1,11 +1,14 @@
 """The desk: the list of events, verdicts and open falls."""
 
 import csv
+import re
 import time
 
 import pytest
 from playwright.sync_api import expect
 
+from bipoco.results.chart import DARK
+from bipoco.results.reasons import Reason
 from tests.cameras.made import WINDOW
 from tests.exports.results import result_of
 from tests.page.browser import PHONE, desk_cards, held_requests, overflows, wait_for_frame, wait_until
@@ -17,6 +20,13 @@ const { start, stop } = AudioBufferSourceNode.prototype;
 AudioBufferSourceNode.prototype.start = function () { ringing += this.loop; start.call(this); };
 AudioBufferSourceNode.prototype.stop = function () { ringing -= this.loop; stop.call(this); };
 """
+
+FIRST_PIXEL = """async (image) => {
+    await image.decode();
+    const context = new OffscreenCanvas(1, 1).getContext("2d");
+    context.drawImage(image, 0, 0);
+    return [...context.getImageData(0, 0, 1, 1).data].slice(0, 3);
+}"""
 
 
 def open_desk(open_page, gateway, query="", **options):
@@ -31,6 +41,10 @@ def places(page):
 
 def chosen(page):
     return page.get_by_role("region", name="Chosen event")
+
+
+def get_up(gateway, fall):
+    backend_of(gateway).events.save_live(fall.model_copy(update={"open": False}), is_new=False)
 
 
 def verdicts_of(gateway):
@@ -87,6 +101,7 @@ def test_filters_live_in_the_address_and_apply_to_arrivals_and_the_export(open_p
     with page.expect_download() as download:
         page.get_by_role("link", name="Download events.csv").click()
     exported = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert "timezone=UTC" in page.get_by_role("link", name="Download events.csv").get_attribute("href")
     assert [row["id"] for row in exported] == [arrival.id, wanted.id]
 
     page.keyboard.press("Escape")
@@ -169,33 +184,44 @@ def test_a_false_verdict_mutes_later_events_with_a_reason_until_it_is_forgotten(
     assert gateway.get(f"/v1/events/{later.id}")["muted"] is None
 
 
-@pytest.mark.parametrize("ending", ["gets up", "is judged false", "is lost from sight"])
-def test_an_open_fall_shows_on_every_screen_and_sounds(open_page, gateway, ending):
-    page = open_desk(open_page, gateway, "?kind=run")
+@pytest.mark.parametrize("answer", ["acknowledged", "judged false"])
+def test_a_fall_shows_on_every_screen_and_sounds_until_it_is_answered(open_page, gateway, answer):
+    page = open_page(gateway, "/#/baselines")
     page.evaluate(f"() => {{ {COUNT_SOUNDS} }}")
-    page.get_by_role("button", name="Sound off").click()
     banner = page.locator("#open-falls")
 
-    fall = happen(gateway, "fall", "bedroom", open=True)
-    expect(banner).to_contain_text("Fall: bedroom. Still down")
-    page.get_by_role("link", name="Baselines").click()
-    expect(page.get_by_text("No profiles yet")).to_be_visible()
+    fall = happen(gateway, "fall", "bedroom", ago_s=30, open=True)
+    expect(banner).to_contain_text(re.compile(r"Fall: bedroom\. Still down since [\d:]+, for [3-8]\d s\."))
+    banner.get_by_role("button", name="Sound off").click()
     assert page.evaluate("ringing") == 1
 
-    if ending == "is judged false":
-        banner.get_by_role("button", name="Silence").click()
+    if answer == "acknowledged":
+        banner.get_by_role("button", name="Acknowledge").click()
+        by = gateway.get("/v1/session")["person"]
+        expect(banner).to_contain_text(f"Acknowledged by {by}")
         assert page.evaluate("ringing") == 0
+        get_up(gateway, fall)
+    else:
         banner.get_by_role("link", name="View").click()
         expect(page.locator(".desk-card.urgent")).to_contain_text("Still down")
         page.keyboard.press("f")
-    else:
-        ended = fall.model_copy(update={"open": False, "interrupted": ending == "is lost from sight"})
-        backend_of(gateway).events.save_live(ended, is_new=False)
-    if ending == "is lost from sight":
-        expect(banner).to_contain_text("The picture was lost")
-        banner.get_by_role("button", name="Dismiss").click()
     expect(banner).to_be_empty()
     assert page.evaluate("ringing") == 0
+
+
+def test_an_unanswered_fall_stays_once_they_are_up_and_after_a_reload(open_page, gateway):
+    fall = happen(gateway, "fall", "bedroom", open=True, reason=Reason.SANK)
+    get_up(gateway, fall)
+    page = open_page(gateway, "/#/cameras", key=gateway.viewer_key)
+    banner = page.locator("#open-falls")
+    expect(banner).to_contain_text("Up again, after 2 s on the floor")
+
+    banner.get_by_role("link", name="View").click()
+    expect(chosen(page)).to_contain_text("Went down slowly; on the floor for 2 s")
+    page.keyboard.press("a")
+
+    expect(banner).to_be_empty()
+    expect(chosen(page)).to_contain_text("AcknowledgedBy ")
 
 
 def test_on_a_phone_an_event_opens_over_the_list(open_page, gateway):
@@ -213,3 +239,59 @@ def test_on_a_phone_an_event_opens_over_the_list(open_page, gateway):
 
     expect(chosen(page).get_by_role("heading")).to_contain_text("north entrance")
     assert verdicts_of(gateway) == [None, None]
+
+    for go_back in (page.go_back, page.get_by_role("button", name="Close the event").tap):
+        go_back()
+        expect(chosen(page).locator("video")).to_be_hidden()
+        desk_cards(page).last.tap()
+    page.go_back()
+    page.get_by_label("Time").select_option("between")
+    for end, text in [("From", "2026-03-14T12:00"), ("Until", "2026-03-13T12:00")]:
+        page.get_by_label(end).fill(text)
+        assert page.get_by_label(end).bounding_box()["width"] > 240
+    expect(page.get_by_text("must be later")).to_be_visible()
+    assert not overflows(page.locator("html"))
+
+
+def test_erased_pictures_leave_an_open_screen(open_page, gateway, clip):
+    finish_with(gateway, clip, result_of([0.9] * 200), camera="ward")
+    page = open_desk(open_page, gateway)
+    shown = page.locator(".desk-card img.loaded, .desk-detail video[src][poster]")
+    expect(shown).to_have_count(2)
+    before = shown.evaluate_all("all => all.flatMap(one => [one.src, one.poster ?? one.src])")
+
+    gateway.client.put("/v1/cameras/ward", json={"privacy": "skeleton"}).raise_for_status()
+
+    wait_until(page, lambda: shown.count() == 2 and not any(each in page.content() for each in before))
+    # Without its video, the picture is a skeleton on a plain ground.
+    assert page.locator(".desk-card img").evaluate(FIRST_PIXEL) == pytest.approx(DARK.unscored, abs=4)
+
+
+def test_typing_in_a_filter_judges_nothing_and_an_event_can_be_deleted(open_page, gateway):
+    happen(gateway, "run", "Front door")
+    happen(gateway, "run", "Front door", ago_s=60)
+    page = open_desk(open_page, gateway)
+    page.get_by_role("search").get_by_label("Camera").click()
+    page.keyboard.press("Escape")
+    page.keyboard.press("f")
+    page.wait_for_url("**camera=Front*")
+
+    page.get_by_role("button", name="Delete this event").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+
+    expect(desk_cards(page)).to_have_count(1)
+    assert verdicts_of(gateway) == [None]
+
+
+def test_the_last_hour_moves_on(open_page, gateway):
+    for ago_s in (60, 3000):
+        happen(gateway, "run", "gate", ago_s=ago_s)
+    page = open_page(gateway, "/#/baselines")
+    page.clock.install()
+    page.goto("/#/events?last=1h")
+    expect(desk_cards(page)).to_have_count(2)
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+
+    page.clock.fast_forward("15:00")
+
+    expect(desk_cards(page)).to_have_count(1)

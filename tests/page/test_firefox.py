@@ -68,6 +68,7 @@ def test_sign_in_upload_review_export_judge_and_draw(tab, gateway, clip, tmp_pat
     tab.click("button", "Draw an ignore area")
     tab.drag(".areas", (-100, -50), (100, 50))
     tab.click("button", "Save")
+    tab.find("#toasts p", "Saved")
     [area] = eventually(lambda: gateway.get("/v1/cameras/gate")["ignore"], 60)
     assert np.mean(area, axis=0) == pytest.approx((0.5, 0.5), abs=0.01)
 

@@ -40,9 +40,11 @@ def test_jobs_sort_by_peak_score(open_page, gateway, clip):
     page = open_page(gateway)
     expect(names(page)).to_have_text(["lowest", "nobody", "highest", "middle"])
 
+    page.get_by_role("checkbox", name="Select middle").check()
     page.get_by_role("button", name="Peak score").click()
 
     expect(names(page)).to_have_text(["highest", "middle", "lowest", "nobody"])
+    expect(page.get_by_role("checkbox", name="Select middle")).to_be_checked()
     expect(job_rows(page)).to_contain_text(
         ["1 event0.90", "1 event0.60", "No events0.20", "Nothing to score"]
     )

@@ -17,6 +17,7 @@ from tests.page.browser import (
     PHONE,
     UNUSUAL,
     event_times,
+    held_requests,
     painted_box,
     server_event_times,
     wait_for_frame,
@@ -271,3 +272,27 @@ def test_a_job_is_scored_again_from_its_review(open_page, gateway, job_id):
 
     expect(page.get_by_text("In progress")).to_be_visible()
     assert gateway.get(f"/v1/jobs/{page.url.rsplit('/', 1)[1]}")["rescored_from"] == job_id
+
+
+def test_a_video_that_is_slow_to_load_says_so(open_page, gateway, job_id):
+    page = open_page(gateway, "/#/clips")
+    held = held_requests(page, "**/video", "GET")
+    page.goto(f"/#/jobs/{job_id}")
+    expect(page.locator(".stage-message")).to_have_text("Loading the video…")
+
+    held[0].continue_()
+    page.unroute_all()
+
+    expect(page.locator(".stage-message")).to_be_hidden()
+
+
+def test_the_prediction_error_is_a_second_line(open_page, gateway, clip):
+    result = result_of([0.2] * 200, SIZE)
+    result.frames.prediction_error[100:] = 5.96  # On a whole row of pixels.
+    page = open_page(gateway, f"/#/jobs/{finish_with(gateway, clip, result)}")
+
+    plot = page.locator(".plot canvas")
+    left, top, _, _ = eventually(lambda: painted_box(plot, [40, 72, 150], tolerance=12), 60)
+    assert (left, top) == pytest.approx((plot.bounding_box()["width"] / 2, 3), abs=3)
+    plot.hover(position={"x": left + 50, "y": 40})
+    expect(page.locator(".tooltip")).to_contain_text("Prediction error 6.0")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.exports.results import result_of
-from tests.page.browser import choose_files, held_requests, sign_in, upload_rows, wait_for_frame
+from tests.page.browser import choose_files, held_requests, job_rows, sign_in, upload_rows, wait_for_frame
 from tests.page.known_results import finish_with
 
 
@@ -107,5 +107,38 @@ def test_a_viewer_is_offered_verdicts_and_exports_but_no_changes(open_page, gate
     assert offered("/#/cameras", "Uploads only") == []
     assert offered("/#/cameras/gate", "Settings") == []
     in_review = offered(f"/#/jobs/{job_id}", "1 event")
-    assert "Export" in in_review
-    assert not {"Score again", "Download this event as annotated video"} & set(in_review)
+    assert {"Export", "Download this event as annotated video"} <= set(in_review)
+    assert "Score again" not in in_review
+
+
+def test_what_was_searched_for_goes_with_the_sign_out(open_page, gateway, as_new_owner, clip):
+    finish_with(gateway, clip, result_of([0.2] * 200))
+    page = open_page(gateway, "/#/clips")
+    for leave in (page.get_by_role("link", name="Baselines"), page.get_by_role("button", name="Sign out")):
+        page.get_by_role("link", name="Clips", exact=True).click()
+        page.get_by_label("Search by name").fill("Mrs Example")
+        page.wait_for_url("**q=Mrs*")
+        leave.click()
+    page.wait_for_url("**/#/clips")
+
+    sign_in(page, as_new_owner().key)
+    for heading in ("No profiles yet", "No clips yet"):
+        page.go_back()
+        expect(page.get_by_text(heading)).to_be_visible()
+    assert page.url.endswith("#/clips")
+
+
+def test_uploads_that_the_sign_ins_end_stopped_are_counted_and_go_on(open_page, gateway, four_files):
+    page = open_page(gateway)
+    held_requests(page, "**/v1/jobs?*name=*")
+    choose_files(page, *four_files)
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("dialog")).to_contain_text("4 files won\u2019t be uploaded")
+    page.keyboard.press("Escape")
+
+    page.context.request.delete("/v1/session")
+    expect(page.get_by_text("The sign-in ended before 4 files could be uploaded")).to_be_visible()
+    page.unroute_all(behavior="ignoreErrors")
+    sign_in(page, gateway.key)
+
+    expect(job_rows(page)).to_have_count(4)

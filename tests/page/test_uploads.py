@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.page.browser import choose_files, job_rows, upload_rows, wait_until
+from tests.page.browser import choose_files, drop_files, job_rows, upload_rows, wait_until
 from tests.video.clips import moving_square, write_clip
 
 UPLOADS = "**/v1/jobs?*name=*"
@@ -26,13 +26,13 @@ def test_dropped_files_and_folders_become_jobs_and_bad_ones_are_explained(open_p
     expect(page.get_by_text("No clips yet")).to_be_visible()
     expect(page.get_by_text("The service isn\u2019t ready to analyse")).to_be_visible()
 
-    files = {"items": [], "files": [str(path) for path in tmp_path.iterdir()], "dragOperationsMask": 1}
-    devtools = page.context.new_cdp_session(page)
-    for step in ("dragEnter", "dragOver", "drop"):
-        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 150, "data": files})
+    drop_files(page, page.get_by_text("Drop footage here"), tmp_path.iterdir())
 
     newest_first = ["site/yard/0001.mp4", "site/gate/0001.mp4", "10.mp4", "2.mp4"]
     expect(job_rows(page).get_by_role("link")).to_have_text(newest_first)
+    expect(upload_rows(page)).to_contain_text(["not a video", "choose a motion prototype"])
+    page.reload()
+    expect(page.get_by_text("2 files not uploaded")).to_be_visible()
     expect(upload_rows(page)).to_contain_text(["not a video", "choose a motion prototype"])
     page.get_by_role("button", name="Remove 3.txt").click()
     expect(upload_rows(page)).to_have_count(1)

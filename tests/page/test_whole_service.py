@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 
 from benchmarks.prototypes.common import write_csv
 from benchmarks.prototypes.machines import crank, run
+from bipoco.results.kinds import Kind
 from tests.page.browser import (
     ALARM,
     CALM,
-    FALL,
     choose_files,
     event_times,
     painted_box,
@@ -80,7 +80,7 @@ def test_an_uploaded_avi_plays_its_event_with_the_overlay_on_the_running_child(p
     for frame, jacket in CHILDS_JACKET.items():
         page.goto(f"/#/jobs/{job_id}?event={frame}")
         wait_for_frame(page, frame)
-        corners = np.reshape(eventually(lambda: painted_box(overlay, FALL), 60), (2, 2))
+        corners = np.reshape(eventually(lambda: painted_box(overlay, list(Kind.RUN.info.rgb)), 60), (2, 2))
         shown = np.array([video.bounding_box()[side] for side in ("width", "height")])
         top_left, bottom_right = (corners - shown / 2) / min(shown / (640, 360)) + (320, 180)
         assert (top_left < jacket).all() and (jacket < bottom_right).all()
@@ -152,7 +152,7 @@ def test_a_camera_added_by_its_address_says_why_not_and_then_shows_its_picture(
         page.get_by_label("Address").fill(server.url("room"))
         page.get_by_role("button", name="Save").click()
         expect(picture.get_by_role("img")).to_be_visible(timeout=ANALYSIS_MS)
-        expect(page.get_by_label("Address")).to_have_value(server.url("room", password="***"))
+        expect(page.get_by_label("Address")).to_have_value(server.url("***", password="***"))
 
         page.get_by_role("link", name="Back to cameras").click()
         expect(page.get_by_role("link", name="Bedroom").get_by_role("img")).to_be_visible(timeout=ANALYSIS_MS)

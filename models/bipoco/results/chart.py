@@ -118,16 +118,17 @@ def draw_chart(result: Charted, columns: Columns, height: int, theme: Theme) -> 
     bar_heights = np.where(np.isnan(peaks), 0, np.maximum(peaks * height, 1))
     filled = np.clip(bar_heights - np.arange(height)[::-1, None], 0, 1)[..., None]
     chart = np.asarray(np.rint(filled * bars + (1 - filled) * backdrop), np.uint8)
-    _draw_error_line(chart, columns.peaks(result, result.frames.prediction_error), theme.error)
+    _draw_error_line(chart, columns.peaks(result, result.frames.prediction_error), theme)
     chart[round((1 - result.threshold) * (height - 1)), np.arange(columns.count) % 10 < 5] = theme.text
     return chart
 
 
-def _draw_error_line(chart: Image, errors: Floats, colour: Colour) -> None:
+def _draw_error_line(chart: Image, errors: Floats, theme: Theme) -> None:
     known = np.flatnonzero(~np.isnan(errors))
     points = np.column_stack([known, np.interp(errors[known], ERROR_RANGE, (len(chart) - 1, 0))]).astype(
         np.int32
     )
     if len(points):
         runs = np.split(points, np.flatnonzero(np.diff(known) > 1) + 1)
-        cv2.polylines(chart, runs, False, colour, 1, cv2.LINE_AA)
+        for colour, width_px in ((theme.background, 3), (theme.error, 1)):  # It must show over the bars.
+            cv2.polylines(chart, runs, False, colour, width_px, cv2.LINE_AA)

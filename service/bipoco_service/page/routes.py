@@ -7,7 +7,9 @@ _SAME_ORIGIN_ONLY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; media-src 'self' blob:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
-PAGE_POLICY = f"{_SAME_ORIGIN_ONLY}; style-src 'self'; img-src 'self'; require-trusted-types-for 'script'"
+PAGE_POLICY = (
+    f"{_SAME_ORIGIN_ONLY}; style-src 'self'; img-src 'self' blob:; require-trusted-types-for 'script'"
+)
 """Trusted Types with no policy make the browser refuse any string that a script hands to the HTML parser."""
 
 DOCS_POLICY = f"{_SAME_ORIGIN_ONLY}; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:"

@@ -1,6 +1,7 @@
 // The gateway's HTTP interface. Addresses are relative, so the page also works behind a path prefix.
 
 import { session } from "./session.js";
+import { describeProblem } from "./wording.js";
 
 const UNREACHABLE = "The service can’t be reached. Check that it is still running.";
 
@@ -42,17 +43,18 @@ export async function request(url, options) {
 }
 
 /** The `headers` and the `body`, as a blob, of an answer that is no refusal. */
-export async function exchange(url, { method = "GET", json, headers = {}, signal } = {}) {
+export async function exchange(url, { method = "GET", json, headers = {}, signal, priority } = {}) {
   signal = withinSession(signal);
   headers = { ...session.headers, ...(json && { "Content-Type": "application/json" }), ...headers };
   let response, body;
   try {
-    response = await fetch(url, { method, body: json && JSON.stringify(json), headers, signal });
+    response = await fetch(url, { method, body: json && JSON.stringify(json), headers, signal, priority });
     body = await response.blob();
   } catch (error) {
     throw signal.aborted ? error : new ApiError(UNREACHABLE);
   }
-  if (!response.ok) refuse(response.status, body.type.includes("json") && JSON.parse(await body.text()));
+  if (!response.ok)
+    refuse(response.status, body.type.includes("json") && JSON.parse(await body.text()), json);
   return { headers: response.headers, body };
 }
 
@@ -171,9 +173,12 @@ function withinSession(signal) {
   return signal ? AbortSignal.any([signal, session.signal]) : session.signal;
 }
 
-function refuse(status, problem) {
+function refuse(status, problem, sent) {
   const { signal } = session;
   if (status === 401) session.end();
   signal.throwIfAborted();
-  throw new ApiError(problem?.detail ?? `The service answered with status ${status}.`, status);
+  throw new ApiError(
+    problem?.detail ? describeProblem(problem, sent) : `The service answered with status ${status}.`,
+    status,
+  );
 }

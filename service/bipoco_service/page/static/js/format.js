@@ -53,6 +53,16 @@ export function day(isoTime) {
   return date.toLocaleDateString([], { dateStyle: "full" });
 }
 
+/** As a datetime-local input takes it. */
+export function onLocalClock(time) {
+  const date = new Date(time);
+  return new Date(date - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16);
+}
+
+export function timeZone() {
+  return Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
 export function dotted(...parts) {
   return parts.filter(Boolean).join(" · ");
 }

@@ -15,6 +15,10 @@ export async function loadKinds(signal) {
   document.adoptedStyleSheets = [colours];
 }
 
+export function kindOfRole(role) {
+  return Object.values(KINDS).find(({ zone_role }) => zone_role === role);
+}
+
 export function kindBadge(kind) {
   return el("span.badge.kind", { "data-kind": kind }, KINDS[kind].title);
 }

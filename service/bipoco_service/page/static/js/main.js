@@ -7,7 +7,9 @@ import { watchOpenFalls } from "./events/open-falls.js";
 import { showEvents } from "./events/view.js";
 import { loadKinds } from "./kinds.js";
 import { showLibrary } from "./library/view.js";
-import { currentPlace, link, showAddress } from "./navigation.js";
+import { currentPlace, dropEarlierVisitsQuery, followAddress, link, showAddress } from "./navigation.js";
+import { showAudit } from "./report/audit.js";
+import { showReport } from "./report/view.js";
 import { showJob } from "./review/view.js";
 import { watchService } from "./service-status.js";
 import { session } from "./session.js";
@@ -20,6 +22,8 @@ import { emptyState, toast } from "./ui/widgets.js";
 const SECTIONS = {
   events: { tab: "events", show: showEvents, noun: "event" },
   cameras: { tab: "cameras", show: showCameras, noun: "camera" },
+  report: { tab: "report", show: showReport },
+  audit: { tab: "report", show: showAudit },
   clips: { tab: "clips", show: showLibrary },
   jobs: { tab: "clips", show: showJob, noun: "clip" },
   baselines: { tab: "baselines", show: showBaselines },
@@ -43,6 +47,7 @@ function askForKey() {
 }
 
 function route() {
+  dropEarlierVisitsQuery();
   fill(view).focus({ preventScroll: true });
   scrollTo(0, 0);
   return showPlace();
@@ -116,6 +121,6 @@ const banner = document.getElementById("open-falls");
 onResize(banner, () => document.body.style.setProperty("--banner-height", `${banner.offsetHeight}px`));
 session.addEventListener("started", () => watchOpenFalls(banner));
 session.addEventListener("ended", askForKey);
-addEventListener("hashchange", route);
+followAddress(route);
 watchService(document.getElementById("service-status"));
 route();

@@ -1,26 +1,35 @@
 // Trade the key for a cookie. The page keeps no copy of the key.
 
 import { address, request } from "./api.js";
+import * as format from "./format.js";
+import { uploads } from "./library/uploads.js";
+import { confirmLeaving } from "./navigation.js";
 import { session } from "./session.js";
 import { el, fill } from "./ui/dom.js";
-import { field, iconButton } from "./ui/widgets.js";
+import { field, iconButton, notice } from "./ui/widgets.js";
 
 /** Who is signed in, and the way out. */
 export function account() {
   const element = el("div.account.row");
   const signOut = async () => {
     await request(address("session"), { method: "DELETE" });
+    uploads.remove(...uploads.items);
     session.endInEveryTab();
   };
+  const askFirst = () =>
+    confirmLeaving(
+      signOut,
+      uploads.waiting > 0 && `${format.counted(uploads.waiting, "file")} won’t be uploaded.`,
+    );
   session.addEventListener("ended", () => fill(element));
   session.addEventListener("started", () => {
-    const { key_required, owner } = session.access;
+    const { key_required, person } = session.access;
     if (!key_required) return;
     fill(
       element,
-      el("span.truncate", { title: `Signed in as ${owner}` }, owner),
+      el("span.truncate", { title: `Signed in as ${person}` }, person),
       !session.canChange && el("span.badge", {}, "Viewer"),
-      iconButton("signOut", "Sign out", signOut),
+      iconButton("signOut", "Sign out", askFirst),
     );
   });
   return element;
@@ -50,6 +59,10 @@ export function signInForm(onSignedIn) {
     { onsubmit },
     el("h1", {}, "Sign in"),
     el("p.muted", {}, "This service needs a key. Whoever runs it can give you one."),
+    uploads.stopped > 0 &&
+      notice(
+        `The sign-in ended before ${format.counted(uploads.stopped, "file")} could be uploaded. Sign in again to go on.`,
+      ),
     field("API key", key),
     problem,
     el("button.button.primary", {}, "Sign in"),

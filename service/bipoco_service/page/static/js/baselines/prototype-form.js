@@ -60,17 +60,26 @@ export function openPrototypeForm(onChange) {
     }
   }
 
-  openForm({
+  const dialog = openForm({
     title: "Learn a motion prototype",
     content: [
       el("p.muted", {}, "Show it a repeated motion going as it should. About three examples are enough."),
       field("Name", name),
-      field("Examples", picker, "Video, CSV (track, time_s, x, y and optionally z) or Qualisys TSV."),
+      field(
+        "Examples",
+        picker,
+        "Choose or drop video, CSV (track, time_s, x, y and optionally z) or Qualisys TSV.",
+      ),
       stretches,
       bar.element,
     ],
     action: "Upload and learn",
     submit,
+  });
+  dialog.addEventListener("drop", ({ dataTransfer: { files } }) => {
+    if (files.length === 0 || picker.matches(":disabled")) return;
+    picker.files = files;
+    showExamples();
   });
 }
 

@@ -10,6 +10,7 @@ import { arrange, el, fill, whenChanged } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { downloadLink } from "../ui/sharing.js";
 import { emptyState, iconButton, progressBar } from "../ui/widgets.js";
+import { inPageWords } from "../wording.js";
 import { baselineLabel } from "./labels.js";
 import { openPrototypeForm } from "./prototype-form.js";
 
@@ -129,7 +130,7 @@ function learningRow({ id, name }, refresh) {
   return {
     element: el("li.row.padded", {}, text, session.canChange && [stop, erase]),
     update(job) {
-      problem.textContent = job.error;
+      problem.textContent = inPageWords(job.error);
       [stop.hidden, erase.hidden] = [!isActive(job), isActive(job)];
       if (isActive(job)) bar.update(job.progress, describeProgress(job));
       else bar.hide();

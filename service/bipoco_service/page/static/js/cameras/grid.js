@@ -7,6 +7,7 @@ import { openForm } from "../ui/dialogs.js";
 import { arrange, el, fill, whenChanged } from "../ui/dom.js";
 import { oneAtATime } from "../ui/sharing.js";
 import { compactButton, emptyState, field, nameInput } from "../ui/widgets.js";
+import { inPageWords } from "../wording.js";
 import { openReceivers } from "./receivers.js";
 import { addressField } from "./settings.js";
 import { describeStatus, statusBadge } from "./status.js";
@@ -63,7 +64,8 @@ function isInSight(element) {
 function cameraTile(name, signal) {
   const still = cameraStill(STILL_WIDTH, signal);
   const [badge, details] = [el("span"), el("p.muted.small.number")];
-  const caption = el("div.padded", {}, el("div.row", {}, el("h2.grow", {}, name), badge), details);
+  const warning = el("p.warning-text.small");
+  const caption = el("div.padded", {}, el("div.row", {}, el("h2.grow", {}, name), badge), details, warning);
   const showState = whenChanged(() => fill(badge, statusBadge(camera)));
   let camera;
   let hasUploadsPicture = false;
@@ -73,6 +75,7 @@ function cameraTile(name, signal) {
       camera = latest;
       showState(camera.status.state);
       details.textContent = describeStatus(camera);
+      warning.textContent = inPageWords(camera.status.warning);
     },
     async refreshStill() {
       if (hasUploadsPicture && camera.status.state === "uploads") return;

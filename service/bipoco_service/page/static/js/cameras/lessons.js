@@ -5,10 +5,11 @@ import * as format from "../format.js";
 import { kindBadge } from "../kinds.js";
 import { link } from "../navigation.js";
 import { session } from "../session.js";
+import { oneAtATime } from "../ui/sharing.js";
 import { el, fill, rectangle, svg, whenChanged } from "../ui/dom.js";
 
 const NOTHING_YET =
-  "Nothing yet. Mark an event false, and later ones of its kind, in its place and no stronger, are muted. " +
+  "Nothing yet. Mark an event false, and later ones of its kind, on its path and at most a little stronger, are muted. " +
   "A fall is never muted.";
 
 /** `layer` goes over the picture, and outlines each lesson's place. */
@@ -23,8 +24,12 @@ export function lessonList(name, signal) {
   const muted = el("a", { href: link("events", null, { camera: name, muted: true }) }, "Muted events");
   const header = el("header.list-header.padded", {}, el("h2.grow", {}, "Learned from false verdicts"), muted);
 
+  // One for all rows, since the second half of a double click lands on the row that has moved up.
+  const forget = oneAtATime(({ value }) =>
+    remove(cameraAddress(name, `/lessons/${encodeURIComponent(value)}`)).then(refresh),
+  );
+
   function row({ id, kind, peak_score, created_at, muted_count }, outline) {
-    const forget = () => remove(cameraAddress(name, `/lessons/${encodeURIComponent(id)}`)).then(refresh);
     const point = (isOn) => () => outline.classList.toggle("pointed", isOn);
     const source = el("a", { href: link("events", id) }, `Marked false ${format.moment(created_at)}`);
     return el(
@@ -42,7 +47,7 @@ export function lessonList(name, signal) {
         el("p", {}, `Up to a score of ${format.score(peak_score)}`),
         el("p.muted.small", {}, source, ` · ${format.counted(muted_count, "event")} muted`),
       ),
-      session.canChange && el("button.button", { onclick: forget }, "Forget"),
+      session.canChange && el("button.button", { value: id, onclick: forget }, "Forget"),
     );
   }
 

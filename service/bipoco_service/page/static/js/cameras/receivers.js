@@ -30,11 +30,17 @@ export async function openReceivers() {
   openDialog("Alerts", list, el("footer.row", {}, test));
 }
 
-function row({ name, problem, waiting }, success) {
+function row({ name, names, escalation, problem, waiting }, success) {
   return el(
     "li.row",
     {},
-    el("div.grow", {}, el("h3", {}, name), problem && el("p.error-text.small", {}, problem)),
+    el(
+      "div.grow",
+      {},
+      el("h3", {}, name),
+      el("p.muted.small", {}, format.dotted(names.join(", "), escalation && "When nobody answers")),
+      problem && el("p.error-text.small", {}, problem),
+    ),
     waiting > 0 && el("span.badge.warning", {}, `${format.counted(waiting, "alert")} waiting`),
     !problem && success && el("span.badge.good", {}, success),
   );

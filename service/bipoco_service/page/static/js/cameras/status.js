@@ -7,16 +7,21 @@ const STATES = {
   online: ["Online", ".good"],
   connecting: ["Connecting", ""],
   slow: ["Too slow", ".warning"],
+  blind: ["Blind", ".alarm"],
   offline: ["Offline", ".alarm"],
   uploads: ["Uploads only", ""],
 };
 
 export function isInTrouble({ status }) {
-  return status.state === "offline" || status.state === "slow";
+  return ["offline", "blind", "slow"].includes(status.state);
 }
 
 export function isStreaming({ status }) {
-  return status.state === "online" || status.state === "slow";
+  return ["online", "blind", "slow"].includes(status.state);
+}
+
+export function canSee({ status }) {
+  return ["online", "slow", "uploads"].includes(status.state);
 }
 
 export function statusBadge({ status }) {
@@ -30,7 +35,8 @@ export function describeStatus(camera) {
     isStreaming(camera) && width && `${width} × ${height}`,
     isStreaming(camera) && fps !== null && `${fps.toFixed(1)} fps`,
     isStreaming(camera) && lag_s !== null && `${format.duration(lag_s)} behind`,
-    state === "offline" && since && `Since ${format.moment(since)}`,
+    state === "blind" && camera.status.blind && `The picture is ${camera.status.blind}`,
+    ["offline", "blind"].includes(state) && since && `Since ${format.moment(since)}`,
     camera.privacy === "skeleton" && "Skeletons only",
   );
 }

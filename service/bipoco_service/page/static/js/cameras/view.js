@@ -1,17 +1,18 @@
-// One camera: its picture with the ignore areas, its settings, and what it has learned.
+// One camera: its picture with its zones and ignore areas, its settings, and what it has learned.
 
-import { ApiError, cameraAddress, listAll, poll, remove, request } from "../api.js";
+import { cameraAddress, listAll, poll, remove, request } from "../api.js";
 import { link } from "../navigation.js";
 import { session } from "../session.js";
-import { confirmDeletion, openForm } from "../ui/dialogs.js";
+import { confirmDeletion } from "../ui/dialogs.js";
 import { el, fill, whenChanged } from "../ui/dom.js";
-import { iconButton, notice, toast, viewHeader } from "../ui/widgets.js";
-import { AreaEditor, turned } from "./area-editor.js";
+import { iconButton, viewHeader } from "../ui/widgets.js";
+import { AreaEditor } from "./area-editor.js";
 import { showCameraGrid } from "./grid.js";
 import { lessonList } from "./lessons.js";
-import { settingsFields } from "./settings.js";
+import { settingsForm } from "./settings-form.js";
 import { describeStatus, isStreaming, statusBadge } from "./status.js";
 import { cameraStill } from "./still.js";
+import { troubleNotices, troublesOf } from "./troubles.js";
 
 const STATUS_EVERY_MS = 700;
 const STILL_EVERY_MS = 1500;
@@ -22,26 +23,36 @@ export async function showCameras(view, { id: name }, signal) {
   if (!name) return showCameraGrid(view, signal);
   let camera = await request(cameraAddress(name), { signal });
   const [still, lessons] = [cameraStill(STILL_WIDTH, signal), lessonList(name, signal)];
-  const [{ profiles }] = await Promise.all([listAll(["profiles"], signal), lessons.refresh()]);
+  const [choices] = await Promise.all([listAll(["profiles", "alerts"], signal), lessons.refresh()]);
   const editor = new AreaEditor(session.canChange);
   const [badge, details, warnings] = [el("span"), el("span.number"), el("div.stack.tight")];
 
-  const showState = whenChanged((state, texts) => {
+  const showState = whenChanged((troubles) => {
     fill(badge, statusBadge(camera));
-    fill(warnings, texts.map(notice)).hidden = texts.length === 0;
+    fill(warnings, troubleNotices(name, troubles, show)).hidden = !warnings.firstChild;
     still.refresh(camera);
   });
   function show(latest) {
     camera = latest;
-    const { state, reason, warning } = camera.status;
     details.textContent = describeStatus(camera);
-    showState(state, [state === "slow" && reason, warning].filter(Boolean), reason);
+    showState(troublesOf(camera), camera.status.state, camera.status.reason);
+    form.follow(camera);
   }
 
-  const form = settingsForm(camera, profiles, editor, (saved) => {
+  async function refresh() {
+    const asked = camera;
+    const latest = await request(cameraAddress(name), { signal });
+    // An answer that a save has overtaken would put the old settings back in the form.
+    if (camera === asked) show(latest);
+  }
+
+  function onSaved(saved) {
     show(saved);
     still.refresh(saved);
-  });
+    lessons.refresh();
+  }
+
+  const form = settingsForm(camera, choices, editor, onSaved, signal);
   still.element.append(lessons.layer, editor.layer);
   document.title = `${name} · BiPOCO`;
   const header = viewHeader(
@@ -49,7 +60,8 @@ export async function showCameras(view, { id: name }, signal) {
     name,
     el("span.row", {}, badge, details),
     el("a.button", { href: link("events", null, { camera: name }) }, "Events"),
-    session.canChange && iconButton("trash", "Delete this camera", () => confirmCameraDeletion(name)),
+    session.canChange &&
+      iconButton("trash", "Delete this camera", () => confirmCameraDeletion(name, form.discard)),
   );
   const picture = el(
     "section.card.camera-picture",
@@ -59,88 +71,27 @@ export async function showCameras(view, { id: name }, signal) {
   );
   fill(
     view,
-    el("div.desk.stack", {}, header, warnings, el("div.camera-layout", {}, picture, form, lessons.element)),
+    el(
+      "div.desk.stack",
+      {},
+      header,
+      warnings,
+      el("div.camera-layout", {}, picture, form.element, lessons.element),
+    ),
   );
   show(camera);
   await Promise.all([
-    poll(STATUS_EVERY_MS, async () => show(await request(cameraAddress(name), { signal })), signal),
+    poll(STATUS_EVERY_MS, refresh, signal),
     poll(STILL_EVERY_MS, () => isStreaming(camera) && still.refresh(camera), signal),
     poll(LESSONS_EVERY_MS, lessons.refresh, signal),
   ]);
 }
 
-function settingsForm(camera, profiles, editor, onSaved) {
-  const fieldset = el("fieldset.stack", { disabled: !session.canChange });
-  const problem = el("p.error-text", { role: "alert", hidden: true });
-  const discard = el("button.button", { type: "button", onclick: () => reset(camera) }, "Discard");
-  const footer = el(
-    "footer.row.unsaved",
-    {},
-    el("span.grow", {}, "Unsaved changes"),
-    discard,
-    el("button.button.primary", {}, "Save"),
-  );
-  let fields, saved;
-  const read = () => ({ ...fields.read(), ignore: editor.areas });
-  const showChanges = () => (footer.hidden = JSON.stringify(read()) === JSON.stringify(saved));
-
-  function reset(latest) {
-    camera = latest;
-    fields = settingsFields(camera, profiles);
-    fill(fieldset, fields.elements);
-    editor.setAreas(camera.ignore);
-    saved = structuredClone(read());
-    problem.hidden = footer.hidden = true;
-  }
-
-  async function save() {
-    // Only what was changed here, so that a colleague's other changes stay.
-    const changes = Object.entries(read()).filter(
-      ([name, value]) => JSON.stringify(value) !== JSON.stringify(saved[name]),
-    );
-    const json = { ...(await request(cameraAddress(camera.name))), ...Object.fromEntries(changes) };
-    json.ignore = turned(json.ignore, read().rotate - saved.rotate);
-    reset(await request(cameraAddress(camera.name), { method: "PUT", json }));
-    onSaved(camera);
-    toast("Saved.");
-  }
-
-  async function onsubmit(event) {
-    event.preventDefault();
-    if (read().privacy && !saved.privacy) return confirmPrivacy(camera.name, save);
-    try {
-      await save();
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      Object.assign(problem, { textContent: error.message, hidden: false }).scrollIntoView({
-        block: "center",
-      });
-    }
-  }
-
-  editor.addEventListener("change", showChanges);
-  reset(camera);
-  const attributes = { "aria-label": "Settings", onsubmit, oninput: showChanges };
-  return el(
-    "form.card.padded.stack.camera-settings",
-    attributes,
-    el("h2", {}, "Settings"),
-    fieldset,
-    problem,
-    footer,
-  );
-}
-
-function confirmPrivacy(name, submit) {
-  const consequence = `The snapshots, clips and uploaded videos that “${name}” has so far are erased. This can’t be undone.`;
-  const content = el("p.muted", {}, consequence);
-  openForm({ title: "Keep only skeletons?", content, action: "Erase pictures", isDestructive: true, submit });
-}
-
-function confirmCameraDeletion(name) {
+function confirmCameraDeletion(name, onDeleted) {
   const withEvents = el("input", { type: "checkbox" });
   async function submit() {
     await remove(cameraAddress(name, "", { erase_events: withEvents.checked || null }));
+    onDeleted();
     location.hash = link("cameras");
   }
   confirmDeletion(

@@ -41,12 +41,15 @@ export function cardGrid(log, onChoose, signal) {
     mark(chosenId) {
       for (const [id, { element }] of cards) element.ariaCurrent = id === chosenId ? "true" : null;
     },
+    renewPictures(isStale) {
+      for (const event of log.items.filter(isStale)) cards.get(event.id)?.renewPicture();
+    },
     reveal: (id) => cards.get(id)?.element.scrollIntoView({ block: "nearest" }),
   };
 }
 
 function noEvents(filter) {
-  if (filter.verdict.includes("none"))
+  if (filter.verdict.includes("none") || filter.unanswered)
     return emptyState("check", "Nothing to review", "New events appear here as they happen.");
   if (isNarrowed(filter)) return emptyState("film", "No events match", "Try another camera, kind or time.");
   return emptyState(

@@ -4,7 +4,7 @@ import { eventAddress } from "../api.js";
 import { KINDS } from "../kinds.js";
 import { link } from "../navigation.js";
 import { el, fill, whenChanged } from "../ui/dom.js";
-import { thumbnail } from "../ui/widgets.js";
+import { thumbnail } from "../ui/pictures.js";
 import { clockTime, describeOngoing, isOpen, lengthOf, placeOf, stateBadge } from "./text.js";
 
 const SNAPSHOT_WIDTH = 480;
@@ -16,10 +16,10 @@ export function eventCard({ id, kind }, onChoose) {
     onChoose(id);
   }
   const picture = el("span");
+  const renewPicture = () =>
+    fill(picture, thumbnail(eventAddress(id, "/snapshot", { width: SNAPSHOT_WIDTH })));
   // An open event's snapshot follows its peak.
-  const showPicture = whenChanged(() =>
-    fill(picture, thumbnail(eventAddress(id, "/snapshot", { width: SNAPSHOT_WIDTH }))),
-  );
+  const showPicture = whenChanged(renewPicture);
   const [labels, text] = [el("span.card-labels"), el("span.card-text")];
   const anchor = el("a", { href: link("events", id), onclick }, picture, labels, text);
   const element = el("li.desk-card", { "data-kind": kind }, anchor);
@@ -40,8 +40,9 @@ export function eventCard({ id, kind }, onChoose) {
       el("strong.place", {}, placeOf(event)),
       el("span.muted.small.number", {}, clockTime(event)),
       stateBadge(event),
+      event.reason && el("span.small.reason", {}, event.reason),
       event.muted && el("span.muted.small.reason", {}, event.muted.reason),
     );
   });
-  return { element, update };
+  return { element, update, renewPicture };
 }

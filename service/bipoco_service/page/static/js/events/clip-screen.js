@@ -2,6 +2,7 @@
 
 import { ApiError, RETRY_MS, eventAddress, exchange, isTemporary, sleep } from "../api.js";
 import { el, releaseVideo, whenChanged } from "../ui/dom.js";
+import { fetchPicture } from "../ui/pictures.js";
 
 /** The service may have to make a clip, so none is asked for while someone only passes over its event. */
 const DWELL_MS = 300;
@@ -40,20 +41,26 @@ export function clipScreen(viewSignal) {
     }
   }
 
-  const show = whenChanged((id, isOpen) => {
+  let shown = [];
+  function start(id, isOpen) {
+    shown = [id, isOpen];
     showing.abort();
     const { signal } = (showing = new AbortController());
+    video.removeAttribute("poster");
     clear();
     if (!id) return;
-    video.poster = eventAddress(id, "/snapshot");
+    explain("Loading the clip…");
+    fetchPicture(eventAddress(id, "/snapshot"), signal).then((url) => url && (video.poster = url));
     video.loop = !isOpen;
     video.onended = () => load(id, isOpen, signal);
     load(id, isOpen, signal);
-  });
+  }
+  const show = whenChanged(start);
   viewSignal.addEventListener("abort", () => show(null));
   return {
     element: el("div.clip-screen", {}, video, message),
     show,
+    renew: () => start(...shown),
     togglePlaying: () => (video.paused ? play() : video.pause()),
   };
 }

@@ -4,6 +4,7 @@ import { eventAddress } from "../api.js";
 import * as format from "../format.js";
 import { KINDS } from "../kinds.js";
 import { link, rememberReturn } from "../navigation.js";
+import { session } from "../session.js";
 import { el, fill, whenChanged } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { copyLink, downloadLink } from "../ui/sharing.js";
@@ -11,7 +12,7 @@ import { emptyState, iconButton, notice } from "../ui/widgets.js";
 import { clipScreen } from "./clip-screen.js";
 import { clockTime, describeOngoing, isOpen, lengthOf, placeOf } from "./text.js";
 
-/** `commands` has the desk's real, false, clear, undo and close. */
+/** `commands` has the desk's real, false, clear, undo, acknowledge, erase and close. */
 export function eventDetail(commands, verdicts, signal) {
   const screen = clipScreen(signal);
   const [header, facts] = [el("header.row"), el("div.stack.tight")];
@@ -25,7 +26,13 @@ export function eventDetail(commands, verdicts, signal) {
       el("kbd.needs-keyboard", { "aria-hidden": "true" }, commands[name].keys[0].toUpperCase()),
     );
   const [real, wrong] = [verdictButton("real", "tick", "Real"), verdictButton("false", "close", "False")];
-  const body = el("div.padded.stack", {}, el("div.field-row", {}, real, wrong), facts);
+  const answer = el(
+    "button.button.danger.verdict",
+    { onclick: commands.acknowledge.run },
+    "Acknowledge",
+    el("kbd.needs-keyboard", { "aria-hidden": "true" }, "A"),
+  );
+  const body = el("div.padded.stack", {}, answer, el("div.field-row", {}, real, wrong), facts);
   const event = el("div", {}, header, screen.element, body);
   const none = emptyState("film", "No event chosen", "Choose one to see its clip and give a verdict.");
   let shown;
@@ -36,6 +43,7 @@ export function eventDetail(commands, verdicts, signal) {
     screen.show(chosen?.id, chosen && isOpen(chosen));
     if (!chosen) return;
     [real.ariaPressed, wrong.ariaPressed] = [chosen.verdict === "real", chosen.verdict === "false"];
+    answer.hidden = !mayAcknowledge(chosen);
     const close = iconButton("close", commands.close.label, commands.close.run);
     close.classList.add("closes-sheet");
     const clip = {
@@ -50,6 +58,7 @@ export function eventDetail(commands, verdicts, signal) {
       el("h2.grow", {}, placeOf(chosen)),
       iconButton("link", "Copy a link to this event", () => copyLink(link("events", chosen.id))),
       downloadLink("a.button.quiet.square", clip, icon("download")),
+      session.canChange && !isOpen(chosen) && iconButton("trash", "Delete this event", commands.erase.run),
       close,
     );
     fill(facts, describe(chosen));
@@ -62,7 +71,12 @@ export function eventDetail(commands, verdicts, signal) {
     none,
     undoBar(commands, verdicts),
   );
-  return { element, show, togglePlaying: screen.togglePlaying };
+  return { element, show, renewPictures: screen.renew, togglePlaying: screen.togglePlaying };
+}
+
+/** Anything that is still going on can be taken on, and a fall until it has been. */
+export function mayAcknowledge(event) {
+  return !event.acknowledged && (event.unanswered || isOpen(event));
 }
 
 function describe(event) {
@@ -78,12 +92,16 @@ function describe(event) {
     Length: isOpen(event) ? describeOngoing(event) : lengthOf(event),
     "Peak score": format.score(event.peak_score),
     People: event.track_ids.length > 1 && event.track_ids.length,
+    Zone: event.zone,
+    Acknowledged:
+      event.acknowledged && `By ${event.acknowledged.by}, ${format.moment(event.acknowledged.at)}`,
     Camera: event.camera && cameraLink(event.camera),
     Clip: event.job && el("a", review, event.job_name),
   };
   const row = ([term, value]) => value && [el("dt.muted", {}, term), el("dd", {}, value)];
   const cut = event.job ? "The recording stops" : "The camera’s picture was lost";
   return [
+    event.reason && el("p.event-reason", {}, event.reason),
     event.interrupted && notice(`${cut} before this ended, so it may have gone on.`),
     event.muted && el("p.aside", {}, `${event.muted.reason} `, cameraLink("See what was learned")),
     el("dl.facts.number", {}, Object.entries(rows).map(row)),
@@ -100,7 +118,7 @@ function undoBar(commands, verdicts) {
     const { event, verdict } = verdicts.latest;
     const teaches = verdict === "false" && event.camera && event.box && KINDS[event.kind].can_mute;
     const subject = `${KINDS[event.kind].title}, ${placeOf(event)}, ${clockTime(event)}`;
-    const lesson = teaches ? " Any like it in that place will be muted." : "";
+    const lesson = teaches ? " Any like it on that path will be muted." : "";
     text.textContent = `${subject}: ${verdict ? `marked ${verdict}` : "verdict cleared"}.${lesson}`;
   });
   return element;

@@ -2,7 +2,7 @@
 
 import { address, listPages, persistently, request } from "../api.js";
 import { feed } from "./feed.js";
-import { apiQuery, matches } from "./filter.js";
+import { apiQuery } from "./filter.js";
 
 const PAGE_SIZE = 48;
 
@@ -15,6 +15,8 @@ export class EventLog extends EventTarget {
   /** The request in flight: its `lifetime`, and the feed's `changes` that its answer may not show yet. */
   #loading = null;
   #signal;
+  /** Whether the stream's `matches` are for this filter. */
+  #isFollowed = false;
 
   constructor(filter, signal) {
     super();
@@ -22,6 +24,7 @@ export class EventLog extends EventTarget {
     this.#signal = signal;
     feed.addEventListener("change", ({ detail }) => this.#hear(detail.id, detail), { signal });
     feed.addEventListener("deleted", ({ detail }) => this.#hear(detail.id, null), { signal });
+    signal.addEventListener("abort", () => feed.filterBy(() => ({})));
   }
 
   get hasMore() {
@@ -31,7 +34,16 @@ export class EventLog extends EventTarget {
   setFilter(changes) {
     this.filter = { ...this.filter, ...changes };
     [this.items, this.#next] = [[], null];
+    this.#isFollowed = false;
     return this.reload();
+  }
+
+  /** Drop what a span that ends now has left behind. */
+  age() {
+    const since = this.filter.last && Date.parse(apiQuery(this.filter).since);
+    const items = this.items.filter(({ started_at }) => !(Date.parse(started_at) < since));
+    if (items.length < this.items.length) [this.items, this.#next] = [items, null];
+    this.dispatchEvent(new Event("change"));
   }
 
   reload() {
@@ -61,10 +73,14 @@ export class EventLog extends EventTarget {
     } finally {
       if (this.#loading === loading) this.#loading = null;
     }
+    // Only once the service has taken the filter: the stream would try a refused one for ever.
+    if (!this.#isFollowed) feed.filterBy(() => apiQuery(this.filter));
+    this.#isFollowed = true;
     this.dispatchEvent(new Event("change"));
   }
 
   #hear(id, event) {
+    if (!this.#isFollowed) return;
     this.#loading?.changes.set(id, event);
     if (this.#apply(id, event)) this.dispatchEvent(new Event("change"));
   }
@@ -72,7 +88,8 @@ export class EventLog extends EventTarget {
   /** Whether the list has changed. */
   #apply(id, event) {
     const at = this.items.findIndex((item) => item.id === id);
-    const isWanted = event && matches(event, this.filter);
+    // The answer to a verdict has no `matches`. The stream follows with it.
+    const isWanted = event && (event.matches ?? at >= 0);
     if (at >= 0) this.items = isWanted ? this.items.with(at, event) : this.items.toSpliced(at, 1);
     if (at >= 0 || !isWanted) return at >= 0;
     const older = this.items.findIndex((item) => Date.parse(item.started_at) <= Date.parse(event.started_at));

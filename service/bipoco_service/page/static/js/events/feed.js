@@ -1,15 +1,17 @@
 // Events as they happen. A browser has six connections to a host for all its tabs, so the stream is
 // shared within a tab, and open only while something there needs it.
 
-import { RETRY_MS, address } from "../api.js";
+import { RETRY_MS, address, eventAddress, request } from "../api.js";
 
 /**
- * Announces "change" and "deleted" with the event as `detail`, "lost" when the stream breaks, and "gap" when
- * it runs and changes may have been missed.
+ * Announces "change" and "deleted" with the event as `detail`, "erased" with the camera, job or event whose
+ * pictures have gone, "lost" when the stream breaks, "paused" when nothing needs it, and
+ * "gap" when it runs and changes may have been missed. An event from the stream says in `matches` whether the filter lets it through.
  */
 class Feed extends EventTarget {
   #needs = new Set();
   #source = null;
+  #query = () => ({});
 
   constructor() {
     super();
@@ -30,6 +32,13 @@ class Feed extends EventTarget {
     this.#adjust();
   }
 
+  /** `query()` gives the API's filters. A "gap" follows. */
+  filterBy(query) {
+    this.#query = query;
+    this.#close();
+    this.#adjust();
+  }
+
   announce(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
@@ -37,15 +46,20 @@ class Feed extends EventTarget {
   #adjust() {
     const isNeeded = [...this.#needs].some(({ whileHidden }) => whileHidden || !document.hidden);
     if (isNeeded) this.#source ??= this.#open();
-    else this.#close();
+    else {
+      this.#close();
+      this.announce("paused");
+    }
   }
 
   #open() {
-    const source = new EventSource(address("events/stream"));
+    const source = new EventSource(address("events/stream", this.#query()));
     const pass = (name, type) =>
       source.addEventListener(name, ({ data }) => this.announce(type, data && JSON.parse(data)));
     for (const name of ["event.started", "event.updated", "event.ended"]) pass(name, "change");
     pass("event.deleted", "deleted");
+    pass("pictures.erased", "erased");
+    pass("reset", "paused");
     for (const name of ["open", "reset"]) pass(name, "gap");
     // By itself, EventSource gives up for good on any answer but 200.
     source.onerror = () => {
@@ -63,3 +77,13 @@ class Feed extends EventTarget {
 }
 
 export const feed = new Feed();
+
+export async function acknowledge(id) {
+  feed.announce("change", await request(eventAddress(id, "/acknowledge"), { method: "POST" }));
+}
+
+export function isErased(event, erased) {
+  return ["camera", "job", "event"].some(
+    (name) => erased[name] && erased[name] === event[name === "event" ? "id" : name],
+  );
+}

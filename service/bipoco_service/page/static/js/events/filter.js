@@ -1,7 +1,7 @@
 // Which events are shown. The address has the API's own filters, and `last` for a span that ends now.
 
 const LISTS = ["camera", "kind", "verdict"];
-const SINGLES = ["muted", "since", "until", "last"];
+const SINGLES = ["muted", "unanswered", "since", "until", "last"];
 const UNIT_MS = { h: 3_600_000, d: 86_400_000 };
 
 export function readFilter(query) {
@@ -18,19 +18,4 @@ export function isNarrowed(filter) {
 export function apiQuery({ last, ...query }) {
   const [, count, unit] = last?.match(/^(\d{1,4})([hd])$/) ?? [];
   return count ? { ...query, since: new Date(Date.now() - count * UNIT_MS[unit]).toISOString() } : query;
-}
-
-/** For events from the stream, which has no filters. */
-export function matches(event, filter) {
-  const { camera, kind, verdict, muted, since, until } = apiQuery(filter);
-  const allows = (wanted, value) => wanted.length === 0 || wanted.includes(value);
-  const startedAt = Date.parse(event.started_at);
-  return (
-    allows(camera, event.camera) &&
-    allows(kind, event.kind) &&
-    allows(verdict, event.verdict ?? "none") &&
-    (!muted || muted === String(Boolean(event.muted))) &&
-    (!since || startedAt >= Date.parse(since)) &&
-    (!until || startedAt < Date.parse(until))
-  );
 }

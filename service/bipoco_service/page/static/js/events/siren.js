@@ -1,6 +1,8 @@
-// The sound for an open fall. It is on for one tab, which then keeps listening even while it is hidden.
+// The sound for an unanswered fall. It is on for one tab, which then keeps listening even while it is hidden.
 
 import { session } from "../session.js";
+import { el, fill } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
 import { feed } from "./feed.js";
 
 const STORAGE_KEY = "bipoco.sound";
@@ -70,6 +72,15 @@ class Siren extends EventTarget {
 }
 
 export const siren = new Siren();
+
+export function soundButton(signal) {
+  const onclick = () => (siren.isOn ? siren.turnOff() : siren.turnOn({ withSample: true }));
+  const button = el("button.button", { onclick, title: "Sound until a fall is acknowledged" });
+  const render = () =>
+    fill(button, icon(siren.isOn ? "bell" : "bellOff"), siren.isOn ? "Sound on" : "Sound off");
+  siren.addEventListener("change", render, { signal });
+  return render();
+}
 
 session.addEventListener("ended", () => siren.turnOff());
 session.addEventListener(

@@ -17,12 +17,20 @@ export function clockTime(event) {
   return `${format.clock(event.start_s)} into the clip`;
 }
 
+/** So far, if it still lasts. */
+export function secondsOf({ started_at, ended_at }) {
+  return Math.max(
+    1,
+    Math.round(((ended_at ? Date.parse(ended_at) : Date.now()) - Date.parse(started_at)) / 1000),
+  );
+}
+
 export function lengthOf(event) {
-  const seconds = (Date.parse(event.ended_at) - Date.parse(event.started_at)) / 1000;
-  return format.duration(Math.max(1, Math.round(seconds)));
+  return format.duration(secondsOf(event));
 }
 
 export function stateBadge(event) {
+  if (event.unanswered) return el("span.badge.alarm", {}, "Unanswered");
   if (event.verdict === "real") return el("span.badge.good", {}, "Real");
   if (event.verdict === "false") return el("span.badge", {}, "False");
   return event.muted && el("span.badge", {}, "Muted");

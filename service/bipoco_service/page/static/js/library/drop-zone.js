@@ -12,6 +12,7 @@ export function dropZone(signal) {
   const [camera, baseline] = ["camera", "baseline"].map(lastingChoice);
   const picture = pictureOptions();
   const fps = el("input", { type: "number", min: 0.01, max: 1000, step: "any", placeholder: "Auto" });
+  const size = el("input", { type: "text", pattern: "\\d+x\\d+", placeholder: "856x480" });
   const picker = el("input", { type: "file", multiple: true, hidden: true, onchange: pick });
   const target = el(
     "div.drop-target",
@@ -24,10 +25,11 @@ export function dropZone(signal) {
   );
   // These describe particular files, so they would spoil the next ones if they stayed set.
   const corrections = el(
-    "form.field-row",
+    "form.corrections",
     { onsubmit: (event) => event.preventDefault() },
     picture.fields,
-    field("Frame rate", fps, "Only for raw streams."),
+    field("Frame rate", fps, "If the file has none."),
+    field("Picture size", size, "For track files."),
   );
   const options = el(
     "div.upload-options",
@@ -50,6 +52,7 @@ export function dropZone(signal) {
       aspect,
       rotate: rotate || null,
       raw_fps: fps.value,
+      size: size.value,
     });
     corrections.reset();
   }

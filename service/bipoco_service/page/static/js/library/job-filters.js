@@ -36,14 +36,14 @@ export function jobFilters(query, onChange, signal) {
   const camera = choice([], query.get("camera"), { "aria-label": "Filter by camera", onchange: apply });
   const order = segmented("Sort by", ORDERS, sort, (value) => {
     sort = value;
-    apply();
+    apply({ isSameJobs: true });
   });
   const read = () => ({ q: search.value.trim(), status: status.value, camera: camera.value, sort });
 
-  function apply() {
+  function apply({ isSameJobs = false } = {}) {
     if (signal.aborted) return;
     showAddress(link("clips", null, read()));
-    onChange();
+    onChange(isSameJobs);
   }
 
   return {

@@ -71,7 +71,7 @@ export class JobList {
   constructor(query, onChoices, signal) {
     this.#onChoices = onChoices;
     this.#signal = signal;
-    this.#filters = jobFilters(query, () => this.#onFilter(), signal);
+    this.#filters = jobFilters(query, (isSameJobs) => this.#onFilter(isSameJobs), signal);
     const parts = [this.#filters.element, this.#header, this.#list, this.#empty, this.#noMatch, this.#more];
     this.element = el("section.card.job-list", {}, parts);
     this.element.classList.toggle("read-only", !session.canChange);
@@ -159,9 +159,9 @@ export class JobList {
     if (selection === this.#latestSelection) this.#setSelection(items);
   }
 
-  #onFilter() {
+  #onFilter(isSameJobs) {
     this.#wanted = PAGE_SIZE;
-    this.#setSelection([]);
+    if (!isSameJobs) this.#setSelection([]);
     return this.refresh();
   }
 

@@ -6,7 +6,9 @@ import { describeOptions, describeProgress } from "../job-text.js";
 import { link } from "../navigation.js";
 import { session } from "../session.js";
 import { el, fill, whenChanged } from "../ui/dom.js";
-import { iconButton, meter, notice, progressBar, thumbnail } from "../ui/widgets.js";
+import { thumbnail } from "../ui/pictures.js";
+import { iconButton, meter, notice, progressBar } from "../ui/widgets.js";
+import { inPageWords } from "../wording.js";
 
 export class JobRow {
   element = el("li.job");
@@ -26,7 +28,7 @@ export class JobRow {
   update(job, baselines) {
     this.job = job;
     if (isActive(job)) this.#bar.update(job.progress, describeProgress(job));
-    this.#show(job.status, describeOptions(job, baselines));
+    this.#show(job.status, describeOptions(job, baselines), hasPictures(job));
   }
 
   #render(job, options) {
@@ -58,7 +60,7 @@ export class JobRow {
         {},
         el("h3", {}, el("a", { href, onclick }, job.name)),
         el("p.muted.small", {}, details),
-        job.error && el("p.error-text.small", {}, job.error),
+        job.error && el("p.error-text.small", {}, inPageWords(job.error)),
       ),
       el("div.job-state", {}, isActive(job) ? this.#bar.element : outcome(job, warnings.toggle)),
       session.canChange && el("div.job-actions", {}, action),

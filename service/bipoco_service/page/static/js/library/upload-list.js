@@ -3,14 +3,28 @@
 import * as format from "../format.js";
 import { describePicture } from "../job-text.js";
 import { arrange, el } from "../ui/dom.js";
-import { iconButton, progressBar, thumbnail } from "../ui/widgets.js";
+import { thumbnail } from "../ui/pictures.js";
+import { iconButton, progressBar } from "../ui/widgets.js";
 import { uploads } from "./uploads.js";
 
 /** The file itself is at fault, so sending it again would change nothing. */
 const REFUSALS = [413, 422];
 
 export function uploadList(signal) {
-  const list = el("ul.card.rows.uploads", { "aria-label": "Uploads" });
+  const list = el("ul.rows.uploads", { "aria-label": "Uploads" });
+  const failedOnes = () => uploads.items.filter(({ state }) => state === "failed");
+  const heading = el("h2.grow", { role: "status" });
+  const clear = el(
+    "button.button",
+    { onclick: () => uploads.remove(...failedOnes()) },
+    "Clear those not uploaded",
+  );
+  const element = el(
+    "section.card",
+    {},
+    el("header.list-header.padded.upload-counts", {}, heading, clear),
+    list,
+  );
   const rows = new WeakMap();
 
   function render() {
@@ -22,12 +36,18 @@ export function uploadList(signal) {
       list,
       uploads.items.map((item) => rows.get(item).element),
     );
-    list.hidden = uploads.items.length === 0;
+    const failed = failedOnes().length;
+    const counts = format.dotted(
+      uploads.waiting && `${format.counted(uploads.waiting, "file")} to upload`,
+      failed && `${format.counted(failed, "file")} not uploaded`,
+    );
+    if (heading.textContent !== counts) heading.textContent = counts;
+    [clear.hidden, element.hidden] = [failed === 0, uploads.items.length === 0];
   }
 
   uploads.addEventListener("change", render, { signal });
   render();
-  return list;
+  return element;
 }
 
 function uploadRow(item) {
@@ -43,7 +63,7 @@ function uploadRow(item) {
       "div.job-title",
       {},
       el("h3", {}, item.name),
-      el("p.muted.small", {}, format.dotted(format.bytes(item.file.size), describePicture(item.options))),
+      el("p.muted.small", {}, format.dotted(format.bytes(item.size), describePicture(item.options))),
       problem,
     ),
     el("div.job-state", {}, bar.element, retry),
@@ -58,7 +78,7 @@ function uploadRow(item) {
     const hasFailed = item.state === "failed";
     const message = hasFailed ? item.error.message : "";
     if (problem.textContent !== message) problem.textContent = message;
-    retry.hidden = !hasFailed || REFUSALS.includes(item.error.status);
+    retry.hidden = !hasFailed || !item.file || REFUSALS.includes(item.error.status);
     if (hasFailed) bar.hide();
     else if (item.state === "waiting") bar.update(0, describeWait(item.error));
     else if (item.fraction === 1) bar.update(1, "Checking the file");

@@ -1,8 +1,10 @@
-// The upload queue. It outlives the views, so that clips can be reviewed meanwhile, but not its owner's session.
+// The upload queue. It outlives the views, so that clips can be reviewed meanwhile, and pauses when its owner's
+// sign-in ends.
 
 import { RETRY_MS, address, isTemporary, persistently, request, sleep, upload } from "../api.js";
 import { session } from "../session.js";
 
+const FAILED_KEY = "bipoco.failed-uploads";
 const BUSY_WAIT_MS = 5000;
 
 /** A file that keeps failing while the service is up is itself the trouble, and mustn't hold up the rest. */
@@ -10,9 +12,40 @@ const MAX_FAULTS = 3;
 
 /** Announces "change" as uploads progress, and "accepted" when one has become a job. */
 class Uploads extends EventTarget {
-  /** Each has a file, name, options, state ("waiting", "sending" or "failed"), fraction, secondsLeft and error. */
+  /** Each has a file, name, size, options, state ("waiting", "sending" or "failed"), fraction, secondsLeft and
+   * error. After a reload, only the failed ones are left, without their files. */
   items = [];
   #isSending = false;
+  /** The `owner` and `items` of a sign-in that ended while some were still to be sent. */
+  #stopped = { items: [] };
+  #owner;
+
+  get waiting() {
+    return this.items.filter(({ state }) => state !== "failed").length;
+  }
+
+  get stopped() {
+    return this.#stopped.items.length;
+  }
+
+  resume() {
+    this.#owner = session.access.owner;
+    const failed = JSON.parse(sessionStorage.getItem(FAILED_KEY)) ?? {};
+    const own = [failed, this.#stopped]
+      .filter(({ owner }) => owner === this.#owner)
+      .flatMap(({ items }) => items);
+    this.items = own.map((item) => ({ ...item, lifetime: new AbortController() }));
+    this.#stopped = { items: [] };
+    this.#sendAll();
+  }
+
+  stop() {
+    const items = this.items
+      .filter(({ state }) => state !== "failed")
+      .map((item) => ({ ...item, state: "waiting" }));
+    this.#stopped = { owner: this.#owner, items };
+    this.remove(...this.items);
+  }
 
   /** `files` are { file, name }. */
   add(files, options) {
@@ -20,7 +53,7 @@ class Uploads extends EventTarget {
       // With the same key, trying again after a lost answer can't make a second job.
       const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
       const lifetime = new AbortController();
-      this.items.push({ file, name, options, key, lifetime, state: "waiting", faults: 0 });
+      this.items.push({ file, name, size: file.size, options, key, lifetime, state: "waiting", faults: 0 });
     }
     this.#sendAll();
   }
@@ -33,7 +66,22 @@ class Uploads extends EventTarget {
   remove(...items) {
     for (const { lifetime } of items) lifetime.abort();
     this.items = this.items.filter(({ lifetime }) => !lifetime.signal.aborted);
+    this.#remember();
     this.#announce("change");
+  }
+
+  #remember() {
+    const items = this.items
+      .filter(({ state }) => state === "failed")
+      .map(({ name, size, options, state, error }) => ({
+        name,
+        size,
+        options,
+        state,
+        error: { message: error.message },
+      }));
+    if (items.length > 0) sessionStorage.setItem(FAILED_KEY, JSON.stringify({ owner: this.#owner, items }));
+    else sessionStorage.removeItem(FAILED_KEY);
   }
 
   /** One at a time: the first clip's analysis starts sooner, and connections stay free for playback. */
@@ -45,6 +93,7 @@ class Uploads extends EventTarget {
       await this.#send(item)
         .catch((error) => this.#recover(item, error))
         .catch((error) => this.#update(item, { state: "failed", error }));
+      this.#remember();
     }
     this.#isSending = false;
   }
@@ -100,8 +149,9 @@ class Uploads extends EventTarget {
 
 export const uploads = new Uploads();
 
-session.addEventListener("ended", () => uploads.remove(...uploads.items));
+session.addEventListener("started", () => uploads.resume());
+session.addEventListener("ended", () => uploads.stop());
 
 addEventListener("beforeunload", (event) => {
-  if (uploads.items.some(({ state }) => state !== "failed")) event.preventDefault();
+  if (uploads.waiting + uploads.stopped > 0) event.preventDefault();
 });

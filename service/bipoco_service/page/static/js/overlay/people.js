@@ -7,6 +7,7 @@ import { UNSCORED } from "./palette.js";
 import { bounds, drawPose, project } from "./skeletons.js";
 
 const LABEL_HEIGHT = 20;
+const POINTER = 6;
 
 /** With more alarms than this, only the worst person keeps the rings and the thick box. */
 const CROWD = 3;
@@ -39,7 +40,8 @@ export function drawPeople(context, { tracks, events }, frame, view) {
     if (own.length === 0 && !alarms.includes(person)) continue;
     markers.push({
       box: boxes.get(person),
-      text: describe(person, own),
+      // Only whoever is over the threshold now is named, and by their own kind.
+      text: alarms.includes(person) && describe(person),
       // Those of a current event keep a pale box while their score dips.
       color: alarms.includes(person) ? KINDS[person.kind].colour : UNSCORED,
       lineWidth: prominent.includes(person) ? 2 : 1,
@@ -47,12 +49,12 @@ export function drawPeople(context, { tracks, events }, frame, view) {
   }
   for (const marker of markers.toReversed()) drawBox(context, marker);
   const taken = [...boxes.values()];
-  for (const [rank, marker] of markers.entries()) drawLabel(context, marker, view, taken, rank === 0);
+  const named = markers.filter(({ text }) => text);
+  for (const [rank, marker] of named.entries()) drawLabel(context, marker, view, taken, rank === 0);
 }
 
-function describe({ track_id, score }, ownEvents) {
-  const kinds = new Set(ownEvents.map(({ kind }) => KINDS[kind].title));
-  return format.dotted(...kinds, `#${track_id}`, score !== null && format.score(score));
+function describe({ track_id, kind, score }) {
+  return format.dotted(KINDS[kind].title, `#${track_id}`, format.score(score));
 }
 
 function withinPicture({ clientWidth, clientHeight }, view, box) {
@@ -73,12 +75,12 @@ function drawBox(context, { box: [left, top, right, bottom], color, lineWidth = 
 }
 
 /** Above the box or below it, wherever it covers nothing in `taken`. Else only the first label is drawn. */
-function drawLabel(context, { box: [left, top, , bottom], text, color }, view, taken, isFirst) {
+function drawLabel(context, { box: [left, top, right, bottom], text, color }, view, taken, isFirst) {
   const { clientWidth, clientHeight } = context.canvas;
   context.font = canvasFont(12, 650);
   const width = context.measureText(text).width + 12;
   const x = format.clamp(left - 1, view.left, clientWidth - view.left - width);
-  const places = [top - LABEL_HEIGHT - 3, bottom + 3]
+  const places = [top - LABEL_HEIGHT - POINTER, bottom + POINTER]
     .map((y) => format.clamp(y, view.top, clientHeight - view.top - LABEL_HEIGHT))
     .map((y) => [x, y, x + width, y + LABEL_HEIGHT]);
   const covered = (place) => taken.reduce((sum, other) => sum + overlap(place, other), 0);
@@ -87,6 +89,17 @@ function drawLabel(context, { box: [left, top, , bottom], text, color }, view, t
   taken.push(place);
   Object.assign(context, { fillStyle: color }).beginPath();
   context.roundRect(x, place[1], width, LABEL_HEIGHT, 4);
+  context.fill();
+  // A label is wider than a distant person, so it points at its own.
+  const tip = left + Math.min(right - left, width) / 2;
+  const [base, edge] = place[1] < top ? [place[3], top] : [place[1], bottom];
+  context.beginPath();
+  for (const corner of [
+    [tip - POINTER, base],
+    [tip, format.clamp(edge, base - POINTER, base + POINTER)],
+    [tip + POINTER, base],
+  ])
+    context.lineTo(...corner);
   context.fill();
   Object.assign(context, { fillStyle: "#000", textBaseline: "middle" });
   context.fillText(text, x + 6, place[1] + LABEL_HEIGHT / 2 + 1);

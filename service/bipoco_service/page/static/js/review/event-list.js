@@ -6,7 +6,8 @@ import { kindBadge } from "../kinds.js";
 import { showAddress } from "../navigation.js";
 import { arrange, el, fill, rectangle, svg } from "../ui/dom.js";
 import { copyLink, oneAtATime } from "../ui/sharing.js";
-import { emptyState, iconButton, thumbnail } from "../ui/widgets.js";
+import { thumbnail } from "../ui/pictures.js";
+import { emptyState, iconButton } from "../ui/widgets.js";
 import { canAnnotate, downloadEventClip } from "./exports.js";
 
 const NAMED_PEOPLE = 3;
@@ -58,8 +59,8 @@ export function eventList(review, openEvent) {
 }
 
 /** A peak outlasts changes of threshold, so its card, with the thumbnail, is kept. */
-function keyOf({ kind, peak_frame, track_ids }) {
-  return [kind, peak_frame, track_ids[0]].join();
+function keyOf({ kind, peak_frame, zone, track_ids }) {
+  return [kind, zone, peak_frame, track_ids[0]].join();
 }
 
 function thresholdSlider({ job, events, player }) {
@@ -88,6 +89,7 @@ function eventCard(review, peakFrame, openEvent) {
   const { job, frames, events } = review;
   let event;
   const [start, details, badges] = [el("strong.number"), el("span.muted.small.truncate"), el("span.row")];
+  const reason = el("span.small");
   const hasPicture = hasPictures(job);
   const picture = thumbnail(
     hasPicture && jobAddress(job.id, "/thumbnail", { frame: peakFrame }),
@@ -105,7 +107,7 @@ function eventCard(review, peakFrame, openEvent) {
       },
     },
     picture,
-    el("span.event-text", {}, badges, start, details),
+    el("span.event-text", {}, badges, start, details, reason),
   );
   const actions = el(
     "div.event-actions",
@@ -133,6 +135,7 @@ function eventCard(review, peakFrame, openEvent) {
       kindBadge(event.kind),
       el("span.muted.small.number", {}, `Peak ${format.score(event.peak_score)}`),
     );
+    reason.textContent = event.reason;
     fill(marks, event.box && rectangle(event.box));
   }
 

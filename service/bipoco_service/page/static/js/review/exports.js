@@ -3,7 +3,6 @@
 import { isActive, jobAddress, request, watchJob } from "../api.js";
 import * as format from "../format.js";
 import { describeProgress } from "../job-text.js";
-import { session } from "../session.js";
 import { openDialog } from "../ui/dialogs.js";
 import { el } from "../ui/dom.js";
 import { downloadLink, oneAtATime } from "../ui/sharing.js";
@@ -42,7 +41,7 @@ export function openExports(review) {
 }
 
 export function canAnnotate(job) {
-  return session.canChange && job.playback !== "expired";
+  return job.playback !== "expired";
 }
 
 export function downloadEventClip(review, event) {

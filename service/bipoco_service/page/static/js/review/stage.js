@@ -3,9 +3,14 @@
 import { RETRY_MS, exchange, jobAddress, persistently, sleep, watchJob } from "../api.js";
 import { drawPeople } from "../overlay/people.js";
 import { drawTrajectories } from "../overlay/trajectories.js";
+import { drawZones } from "../overlay/zones.js";
 import { el, freshCanvas, onResize, releaseVideo } from "../ui/dom.js";
 
+/** A shorter wait for the video gets no message, which would only flicker. */
+const SLOW_MS = 400;
+
 const WITHOUT_VIDEO = {
+  loading: "Loading the video…",
   preparing: "Preparing a video that browsers can play. It will appear here.",
   failed: "No playable video could be made. The motion still plays.",
   expired: "The video has passed its retention period. The motion still plays.",
@@ -32,14 +37,27 @@ export function stage(review) {
   function playVideo(url) {
     const video = el("video", { playsinline: true, preload: "auto", src: url });
     video.muted = true;
-    video.onloadedmetadata = () => {
-      explain("video");
-      player.setVideo(video);
-    };
+    video.onloadedmetadata = () => player.setVideo(video);
+    let slowness;
+    video.onloadstart =
+      video.onwaiting =
+      video.onseeking =
+        () => {
+          slowness ??= setTimeout(() => explain("video", WITHOUT_VIDEO.loading), SLOW_MS);
+        };
+    const stopWaiting = () => (slowness = clearTimeout(slowness));
+    video.oncanplay =
+      video.onplaying =
+      video.onseeked =
+        () => {
+          stopWaiting();
+          explain("video");
+        };
     element.prepend(video);
     signal.addEventListener("abort", () => releaseVideo(video));
     return new Promise((resolve) => {
       video.onerror = () => {
+        stopWaiting();
         player.setVideo(null);
         video.remove();
         resolve(video.error);
@@ -94,5 +112,6 @@ function drawOverlay(canvas, review) {
   };
   context.rect(view.left, view.top, picture.width * scale, picture.height * scale);
   context.clip();
+  drawZones(context, job, view);
   (job.prototype ? drawTrajectories : drawPeople)(context, review, player.shownFrame, view);
 }

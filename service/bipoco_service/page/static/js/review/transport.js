@@ -64,7 +64,6 @@ export function overlayLegend(job) {
     : {
         Observed: palette.OBSERVED,
         Predicted: palette.PREDICTED,
-        Alarm: palette.ALARM,
         "Worst joints": palette.WORST_JOINT,
       };
   const items = Object.entries(entries).map(([label, color]) => {

@@ -12,6 +12,7 @@ import { el, fill } from "../ui/dom.js";
 import { listenForKeys } from "../ui/keys.js";
 import { compactButton, emptyState, iconButton, notice, progressBar, viewHeader } from "../ui/widgets.js";
 import { closeUp } from "./close-up.js";
+import { inPageWords } from "../wording.js";
 import { reviewCommands } from "./commands.js";
 import { eventList } from "./event-list.js";
 import { Events } from "./events.js";
@@ -45,7 +46,8 @@ export async function showJob(view, { id, query }, signal) {
       bar.update(job.progress, describeProgress(job));
     }
   }
-  if (job.status === "failed") return showState(emptyState("warning", "This job failed", job.error));
+  if (job.status === "failed")
+    return showState(emptyState("warning", "This job failed", inPageWords(job.error)));
   if (job.status === "canceled")
     return showState(emptyState("close", "Cancelled", "Upload it again to start over."));
   if (job.kind !== "score") return location.replace(link("baselines"));

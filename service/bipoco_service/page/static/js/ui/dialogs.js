@@ -1,5 +1,6 @@
 // Modal dialogs. The browser traps the focus, closes them on Escape and gives the focus back.
 
+import { inPageWords } from "../wording.js";
 import { el } from "./dom.js";
 import { iconButton } from "./widgets.js";
 
@@ -31,7 +32,7 @@ export function openForm({ title, content, action, isDestructive = false, submit
       await submit(lifetime.signal, cancel);
       dialog.close();
     } catch (error) {
-      problem.textContent = error.message;
+      problem.textContent = inPageWords(error.message);
       problem.hidden = confirm.disabled = fields.disabled = false;
       problem.scrollIntoView({ block: "nearest" });
     }
@@ -42,6 +43,16 @@ export function openForm({ title, content, action, isDestructive = false, submit
   dialog.setAttribute("closedby", "closerequest");
   dialog.addEventListener("close", () => lifetime.abort());
   (form.querySelector("input:not([type=checkbox]), select") ?? cancel).focus();
+  return dialog;
+}
+
+/** Resolves with whether the user went on. */
+export function confirmed(title, consequence, action) {
+  return new Promise((resolve) => {
+    const content = el("p.muted", {}, consequence);
+    const dialog = openForm({ title, content, action, isDestructive: true, submit: () => resolve(true) });
+    dialog.addEventListener("close", () => resolve(false));
+  });
 }
 
 export function confirmDeletion(title, consequence, submit, ...more) {

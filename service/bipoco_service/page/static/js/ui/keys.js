@@ -38,6 +38,8 @@ export function listenForKeys(table, signal) {
 
 function belongsToTarget({ key, target }) {
   if (document.querySelector("dialog[open]") || target.matches("input:not([type=range])")) return true;
+  // Typing in a filter's list looks for a name.
+  if (target.matches("[role=search] select") && key.length === 1) return true;
   if (wasFocusClicked) return false;
   if (target.matches("select, video[controls]")) return true;
   return key === " " ? target.matches("button") : key.startsWith("Arrow") && target.matches("input");

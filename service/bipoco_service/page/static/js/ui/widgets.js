@@ -1,5 +1,6 @@
 // Small pieces that every view uses.
 
+import { inPageWords } from "../wording.js";
 import { el, fill, whenChanged } from "./dom.js";
 import { icon } from "./icons.js";
 
@@ -40,7 +41,8 @@ export function choice(options, value, attributes) {
       all.map(([value, label]) => el("option", { value }, label)),
     ).value = chosen;
   });
-  select.setOptions(options, value ?? "");
+  select.choose = (chosen) => select.setOptions(options, chosen);
+  select.choose(value ?? "");
   return select;
 }
 
@@ -79,21 +81,13 @@ export function progressBar() {
   };
 }
 
-export function notice(text) {
-  return el("p.notice", {}, icon("warning"), el("span", {}, text));
+export function notice(text, action) {
+  const words = el("span", {}, inPageWords(text));
+  return el("p.notice", {}, icon("warning"), words, action instanceof Element && action);
 }
 
 export function emptyState(iconName, title, text, ...actions) {
   return el("div.empty-state", {}, icon(iconName), el("h2", {}, title), text && el("p", {}, text), actions);
-}
-
-/** The film icon behind the picture stays when there is no picture: a CSV recording, or an expired video. */
-export function thumbnail(source, iconName = "film") {
-  const onerror = (event) => event.target.remove();
-  const onload = (event) => event.target.classList.add("loaded");
-  const picture =
-    source && el("img", { loading: "lazy", fetchpriority: "low", alt: "", onerror, onload, src: source });
-  return el("span.thumbnail", {}, icon(iconName), picture);
 }
 
 export function exportRow(title, detail, ...actions) {
