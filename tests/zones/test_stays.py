@@ -125,7 +125,7 @@ def test_each_zone_has_its_own_event_and_ignore_areas_come_first():
         ),
         pytest.param(
             [Person({0: IN_BED, 10: IN_BED, 10.5: ON_FLOOR, 20: ON_FLOOR}, down_from_s=10)],
-            [("bed_exit", 11), ("fall", 11)],
+            [("fall", 10), ("bed_exit", 11)],
             id="falls out",
         ),
         pytest.param(
@@ -158,7 +158,7 @@ def test_a_carer_who_leans_in_and_walks_away_is_no_exit(occupant_seen_until_s):
 def test_lying_in_bed_is_no_fall_outside_its_hours_either():
     night = {"zones": [BED["zones"][0] | {"hours": ["22:00-06:00"]}], "timezone": "UTC"}
     falls_out = Person({0: IN_BED, 10: IN_BED, 10.5: ON_FLOOR, 20: ON_FLOOR}, down_from_s=0)
-    assert starts(events_of(night, falls_out, recorded_at="2026-03-14T12:00")) == [("fall", 11)]
+    assert starts(events_of(night, falls_out, recorded_at="2026-03-14T12:00")) == [("fall", 10)]
 
 
 @pytest.mark.parametrize(

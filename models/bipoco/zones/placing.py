@@ -52,6 +52,11 @@ class Bodies:
         feet = np.column_stack([self.centre[:, 0], self.box[:, 3]])
         return np.asarray(feet.clip(_JUST_INSIDE, np.array([self.aspect, 1]) - _JUST_INSIDE))
 
+    @property
+    def flat(self) -> Bools:
+        width, tall = (self.box[:, 2:] - self.box[:, :2]).T
+        return np.asarray(width > tall)
+
     def standing_depth(self, area: polygons.Corners) -> Floats:
         """(N,), how far their feet are into the area: 1 is past brushing its edge; outside is negative."""
         shares = np.array(area)

@@ -27,13 +27,13 @@ EXIT_SHOWN_S = 5.0
 """Leaving a bed is a moment. Its event lasts this long, so that the clip shows where they went."""
 
 # Shares of the body.
-_IN_BED, _OUT_OF_BED, _WHOLLY_IN_BED = 0.5, 0.35, 0.75
+_CLEAR_OF_BED, _OUT_OF_BED, _IN_BED, _WHOLLY_IN_BED = 0.1, 0.35, 0.5, 0.75
 
 # How long someone lies in a bed before they are its occupant. A carer leans over it for less, or only partly.
 _FOUND_IN_BED_S, _GOT_INTO_BED_S, _JOINED_IN_BED_S = 0.3, 3.0, 60.0
 
 _LANDING_S = 1.0
-"""Beside a bed, a fall counts after this long: getting in or out looks like one until then."""
+"""Beside a bed, a fall counts once they lie clear of it, or after this long. Getting in looks the same."""
 
 _DOWN_SCORE = 0.3
 _IN_SIGHT_S = 1.0
@@ -69,6 +69,8 @@ class StayTracker:
         for zone in self._zones:
             if zone.role is Role.BED:
                 beside_bed |= bodies.beside(zone.area)
+        are_beds = [zone.role is Role.BED for zone in self._zones]
+        beside_bed &= ~(bodies.flat & (within[:, are_beds].max(axis=1, initial=0) < _CLEAR_OF_BED))
         centres, heights = bodies.centre.tolist(), bodies.height.tolist()
         track_ids, times_s = tracks.track_id.tolist(), tracks.time_s.tolist()
         down = (tracks.by_kind[:, Kind.FALL.column] > _DOWN_SCORE).tolist()
@@ -120,10 +122,10 @@ class StayTracker:
         in_sight = any(now - other.seen_s < _IN_SIGHT_S for other in occupants)
         found_there = visitor.stays.get(bed, (now, now))[0] - visitor.first_s < _FOUND_IN_BED_S
         if found_there and not in_sight:
-            least_share, needed_s = _IN_BED, _FOUND_IN_BED_S
+            least_share, needed_s = _OUT_OF_BED, 0 if share >= _WHOLLY_IN_BED else _FOUND_IN_BED_S
         else:
             least_share, needed_s = _WHOLLY_IN_BED, _JOINED_IN_BED_S if occupants else _GOT_INTO_BED_S
-        if _stay_s(visitor, bed, share >= least_share) >= needed_s:
+        if _stay_s(visitor, bed, share >= least_share) >= needed_s and share >= _IN_BED:
             for other in [] if in_sight else occupants:
                 del other.beds[bed]
             del visitor.stays[bed]
@@ -154,7 +156,9 @@ def _bed_explains_fall(visitor: Visitor, share: float, is_down: bool, vanished: 
     if not is_down:
         visitor.down_s = None
         return share >= _IN_BED or beside
-    began_s, on_floor_s = visitor.down_s or (now, now if beside else now - _LANDING_S)
+    began_s, on_floor_s = visitor.down_s or (now, now)
+    if not beside:
+        on_floor_s = now - _LANDING_S
     # An occupant who goes down and out of sight has rolled off the far side.
     rolled_off = vanished and any(since_s < began_s - _LANDING_S for since_s in visitor.beds.values())
     if share >= _IN_BED and not rolled_off:
