@@ -9,7 +9,7 @@ from bipoco_store.cameras.camera import CameraSettings
 from bipoco_store.cameras.leases import Leases
 from bipoco_store.cameras.scores import KEPT_S
 from bipoco_store.cameras.status import CONNECTING, CameraStatus, Condition, State
-from bipoco_store.keys import LITTER
+from bipoco_store.keys import TRASH
 from bipoco_worker.live.health import judge
 from tests.cameras.made import DOOR, notices, result_with
 
@@ -143,11 +143,11 @@ def test_scores_leave_redis_read_the_same_and_last_a_day(backend):
 
     assert read() == frames.to_bytes()
     backend.camera_scores.archive()
-    assert backend.redis.zcard(keys.SCORE_CHUNKS) <= 2 <= backend.redis.zcard(LITTER)
+    assert backend.redis.zcard(keys.SCORE_CHUNKS) <= 2 <= backend.redis.zcard(TRASH)
     assert read() == frames.to_bytes()
     assert read(frames.time_s[5], frames.time_s[9000]) == frames[5:9000].to_bytes()
     assert read(frames.time_s[5], limit=3) == frames[5:8].to_bytes()
-    removals = np.array([due for _, due in backend.redis.zrange(LITTER, 0, -1, withscores=True)])
+    removals = np.array([due for _, due in backend.redis.zrange(TRASH, 0, -1, withscores=True)])
     assert np.all(abs(removals - KEPT_S - now) <= 1800)
 
     backend.cameras.delete(camera)

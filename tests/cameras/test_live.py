@@ -289,7 +289,7 @@ def test_a_live_run_that_was_marked_false_is_muted_the_next_time(site, watch, sh
     assert not any(each["id"] in str(site.told.webhook.about("field")) for each in again)
 
     site.api.client.delete("/v1/cameras/field").raise_for_status()
-    assert not any(each["muted"] for each in runs())
+    eventually(lambda: not any(each["muted"] for each in runs()))
     put_camera(site.api, "field")
 
 

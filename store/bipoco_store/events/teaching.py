@@ -20,15 +20,9 @@ class Teaching(LiveEvents):
             for lesson in sorted(lessons, key=lambda lesson: lesson.created_at, reverse=True)
         ]
 
-    def forget(self, camera: Camera, lesson_id: str | None = None) -> None:
-        """Drop the lesson, or all of them, and unmute what they muted. The verdicts stay."""
-
-        def change(edits: Edits) -> None:
-            _forget(
-                edits, camera.id, [lesson_id] if lesson_id else [each.id for each in edits.lessons(camera.id)]
-            )
-
-        self._edit(change)
+    def forget(self, camera: Camera, lesson_id: str) -> None:
+        """Drop the lesson and unmute what it muted. The verdict stays."""
+        self._edit(lambda edits: _forget(edits, camera.id, lesson_id))
 
     def turn_lessons(self, camera: Camera, degrees: int) -> None:
         """The camera's picture has been turned clockwise."""
@@ -46,7 +40,7 @@ class Teaching(LiveEvents):
         if verdict is Verdict.FALSE:
             self.on_acknowledged(edits, event)
         if event.verdict is Verdict.FALSE:
-            _forget(edits, camera_id, [event.id])
+            _forget(edits, camera_id, event.id)
         if verdict is Verdict.REAL and event.muted:
             _note_unmuted(edits, event.muted.lesson, event)
             event.muted = None
@@ -70,14 +64,13 @@ def _store(edits: Edits, camera_id: str, lesson: Lesson) -> None:
     edits.transaction.write.hset(keys.lessons(camera_id), lesson.id, lesson.model_dump_json())
 
 
-def _forget(edits: Edits, camera_id: str, lesson_ids: list[str]) -> None:
-    others = [lesson for lesson in edits.lessons(camera_id) if lesson.id not in lesson_ids]
-    for lesson_id in lesson_ids:
-        for event in edits.members(keys.muted_by(lesson_id)):
-            _note_unmuted(edits, lesson_id, event)
-            event.muted = muting(event.strongest, (lesson for lesson in others if lesson.id != event.id))
-            edits.put(event)
-        edits.transaction.write.hdel(keys.lessons(camera_id), lesson_id)
+def _forget(edits: Edits, camera_id: str, lesson_id: str) -> None:
+    others = [lesson for lesson in edits.lessons(camera_id) if lesson.id != lesson_id]
+    for event in edits.members(keys.muted_by(lesson_id)):
+        _note_unmuted(edits, lesson_id, event)
+        event.muted = muting(event.strongest, (lesson for lesson in others if lesson.id != event.id))
+        edits.put(event)
+    edits.transaction.write.hdel(keys.lessons(camera_id), lesson_id)
 
 
 def _note_unmuted(edits: Edits, lesson_id: str, event: StoredEvent) -> None:
