@@ -23,7 +23,7 @@ from bipoco.results.kinds import KINDS, SCORED_KINDS, Kind
 from bipoco.results.result import Result
 from bipoco.rules import RuleRun, RuleSettings
 from bipoco.settings import ModelSettings
-from bipoco.zones.settings import Role, Sensitivity
+from bipoco.zones.settings import Sensitivity, ZoneRole
 
 BED_ZONES = Path(__file__).with_name("bed_zones.csv")
 TIMED_CLIPS = ("video/avenue-test-21.avi", "video/fall-forward.mp4")
@@ -88,7 +88,7 @@ def show_sensitivity(scored: Scored) -> None:
 def show_cpu(clips: list[Path]) -> None:
     """A zone of each role, applied a second at a time as for a live camera."""
     area = [[0.1, 0.3], [0.5, 0.2], [0.9, 0.3], [0.9, 0.9], [0.5, 1], [0.1, 0.9]]
-    zones = [{"name": role, "role": role, "area": area, "hours": ["08:00-17:00"]} for role in Role]
+    zones = [{"name": role, "role": role, "area": area, "hours": ["08:00-17:00"]} for role in ZoneRole]
     rules, scorer = RuleSettings.load({"zones": zones}).rules_at("2026-03-14T12:00"), VideoScorer()
     scorer.networks.warm_up()
     for clip in clips:

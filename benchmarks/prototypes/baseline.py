@@ -8,12 +8,12 @@ from scipy.spatial import KDTree
 
 from bipoco.arrays import Floats, Ints
 from bipoco.prototypes.input.motion import resample
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 
 _SMOOTHING_FRAMES = 4
 
 
-def nearest_velocity_scores(training: Sequence[Recording], tests: Sequence[Recording]) -> Floats:
+def nearest_velocity_scores(training: Sequence[MotionRecording], tests: Sequence[MotionRecording]) -> Floats:
     """The worst point of each frame, smoothed as our own scores are, for one test after another."""
     known = KDTree(np.concatenate([_velocities(recording)[1] for recording in training]))
     scores = []
@@ -25,6 +25,6 @@ def nearest_velocity_scores(training: Sequence[Recording], tests: Sequence[Recor
     return np.concatenate(scores)
 
 
-def _velocities(recording: Recording) -> tuple[Ints, Floats]:
+def _velocities(recording: MotionRecording) -> tuple[Ints, Floats]:
     motion = resample(recording.trajectories, recording.frame_times_s, recording.trajectories.interval_s)
     return motion.step, motion.velocity

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.prototypes.common import as_recording
 from bipoco.arrays import Bools, Floats
-from bipoco.prototypes.input.recording import Recording, load_recording
+from bipoco.prototypes.input.recording import MotionRecording, load_recording
 
 TRAINING_S = [(0.0, 2.5), (2.5, 5.0), (5.0, 7.5)]
 HIGH_THROWS_S = (8.5, 9.8)
@@ -43,7 +43,7 @@ class Capture:
         points[np.searchsorted(time_s, rows.time_s), rows.track] = rows.position
         return cls(time_s, points)
 
-    def between(self, start_s: float, end_s: float = np.inf) -> Recording:
+    def between(self, start_s: float, end_s: float = np.inf) -> MotionRecording:
         within = (self.time_s >= start_s) & (self.time_s <= end_s)
         return as_recording(self.time_s[within], self.points[within])
 

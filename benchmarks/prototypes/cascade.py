@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.prototypes.common import as_recording
 from bipoco.arrays import Bools, Floats
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 
 FPS = 30
 BALLS, JUGGLER_TRACKS = 3, 5
@@ -40,7 +40,7 @@ class Cascade:
     def anomalous(self) -> Bools:
         return np.asarray(self.kind != "")
 
-    def recording(self) -> Recording:
+    def recording(self) -> MotionRecording:
         """As a tracker would see it: with noise, and two short dropouts that each start a new track."""
         random = np.random.default_rng([self.seed, 1])
         points = self.points + random.normal(0, _NOISE_M, self.points.shape)

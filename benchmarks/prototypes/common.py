@@ -6,17 +6,17 @@ import numpy as np
 from scipy.stats import rankdata
 
 from bipoco.arrays import Bools, Floats
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.prototypes.input.trajectories import Trajectories
 
 
-def as_recording(time_s: Floats, points: Floats, name: str = "simulated") -> Recording:
+def as_recording(time_s: Floats, points: Floats, name: str = "simulated") -> MotionRecording:
     """From positions (frames, tracks, D) with NaN where a point is unseen."""
     frame, track = np.nonzero(np.isfinite(points).all(axis=2))
-    return Recording(name, Trajectories.from_rows(track, time_s[frame], points[frame, track]), time_s)
+    return MotionRecording(name, Trajectories.from_rows(track, time_s[frame], points[frame, track]), time_s)
 
 
-def write_csv(recording: Recording, path: Path) -> Path:
+def write_csv(recording: MotionRecording, path: Path) -> Path:
     points = recording.trajectories
     table = np.column_stack([points.track, points.time_s, points.position])
     header = ",".join(["track", "time_s", *"xyz"[: points.dimensions]])

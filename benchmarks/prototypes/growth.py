@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from benchmarks.prototypes.common import as_recording
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 
 ALTERATIONS = ("weak gathering", "one side stalls", "drift", "slow")
 SLOWDOWN = 1.5
@@ -13,7 +13,7 @@ _CELLS, _FRAMES, _FRAME_S = 150, 60, 300.0
 _RADIUS_UM = 350.0
 
 
-def grow(seed: int, alteration: str = "") -> Recording:
+def grow(seed: int, alteration: str = "") -> MotionRecording:
     """Five hours in micrometres, in any orientation. Normal runs differ by up to 5% in size and tempo."""
     random = np.random.default_rng(seed)
     size, tempo = random.uniform(0.95, 1.05, 2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.prototypes.common import as_recording
 from bipoco.arrays import Floats
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 
 Mechanism = Callable[[Floats, Floats], Floats]
 """From phase in radians and strength, 1 when healthy, both (frames,), to points (frames, tracks, D)."""
@@ -43,7 +43,7 @@ def run(
     unit: float = 1.0,
     noise: float = 0.001,
     fault: str = "",
-) -> Recording:
+) -> MotionRecording:
     """A fault, `weak`, `stopped` or `lost`, takes up the middle fifth of the run."""
     random = np.random.default_rng(seed)
     time_s = np.arange(round(cycles * cycle_s * rate_hz)) / rate_hz

@@ -16,7 +16,7 @@ from benchmarks.prototypes.common import auc, write_csv
 from benchmarks.prototypes.rendering import render
 from bipoco.arrays import Bools
 from bipoco.prototypes import PrototypeModel, Source, learn_prototype, score_recording
-from bipoco.prototypes.input.recording import Recording, load_recording
+from bipoco.prototypes.input.recording import MotionRecording, load_recording
 from bipoco.results.result import Result
 
 Figures = dict[str, Any]
@@ -96,7 +96,7 @@ def rendered_cascade(seed: int) -> Figures:
     """The study's training sequences and first eight tests, and two normal sequences, from pixels."""
     training, testing = cascade.study(seed, tests=8)
     normal = [cascade.simulate(1000 * seed + 501 + 2 * number) for number in range(2)]
-    tracked: dict[int, list[Recording]] = {}
+    tracked: dict[int, list[MotionRecording]] = {}
     for sequence in [*training, *(sequence for _, sequence in testing), *normal]:
         with TemporaryDirectory() as folder:
             tracked[sequence.seed] = [load_recording(source) for source in render(sequence, Path(folder))]

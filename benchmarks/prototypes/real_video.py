@@ -15,7 +15,7 @@ import numpy as np
 from bipoco.arrays import Image
 from bipoco.errors import InputError
 from bipoco.prototypes import PrototypeModel, Source, learn_prototype, score_recording
-from bipoco.prototypes.input.recording import Recording, load_recording
+from bipoco.prototypes.input.recording import MotionRecording, load_recording
 from bipoco.video.reader import VideoReader
 
 VIEWS = ("plain", "mirrored", "coarse", "shaken", "beside-a-walker")
@@ -37,7 +37,7 @@ class Footage:
     data: Path
     view: str = "plain"
 
-    def read(self, name: str, edits: Sequence[Edit] = (), until_s: float = np.inf) -> Recording:
+    def read(self, name: str, edits: Sequence[Edit] = (), until_s: float = np.inf) -> MotionRecording:
         if self.view == "plain" and not edits:
             return load_recording(Source(self.data / name, end_s=until_s), as_field=True)
         with TemporaryDirectory() as folder:
@@ -105,7 +105,7 @@ def _inset(pictures: Iterator[Image], room: Path) -> Iterator[Image]:
             yield whole
 
 
-def _caught(model: PrototypeModel, recording: Recording, edits: Sequence[Edit]) -> list[str]:
+def _caught(model: PrototypeModel, recording: MotionRecording, edits: Sequence[Edit]) -> list[str]:
     events = score_recording(recording, model).events
     return [
         kind
@@ -115,10 +115,10 @@ def _caught(model: PrototypeModel, recording: Recording, edits: Sequence[Edit]) 
 
 
 def _study(
-    takes: Sequence[Recording],
+    takes: Sequence[MotionRecording],
     stretches_s: Sequence[tuple[float, float]],
-    edited: Sequence[tuple[Recording, Sequence[Edit]]],
-    others: Sequence[Recording] = (),
+    edited: Sequence[tuple[MotionRecording, Sequence[Edit]]],
+    others: Sequence[MotionRecording] = (),
 ) -> dict[str, Any]:
     """A model from each stretch of each take, tried on all that it didn't learn from."""
     cycles, refused, caught, events, normal_s, raised = [], [], [], 0, 0.0, 0

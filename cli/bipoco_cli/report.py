@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bipoco.drawing import clock_text
-from bipoco.results.chart import Columns
+from bipoco.results.chart import TimeColumns
 from bipoco.results.result import Result
 from bipoco_cli.console import console
 from bipoco_cli.inputs import printable
@@ -55,7 +55,7 @@ class Report:
 
     def _timeline(self, result: Result) -> Text:
         bars = _ASCII_BARS if self._console.options.ascii_only else _BARS
-        columns = Columns.spanning(result, max(10, min(_TIMELINE_COLUMNS, self._console.width - 20)))
+        columns = TimeColumns.spanning(result, max(10, min(_TIMELINE_COLUMNS, self._console.width - 20)))
         line = Text.assemble((f"{clock_text(columns.start_s)} ", "dim"))
         for peak in columns.peaks(result).tolist():
             bar = " " if math.isnan(peak) else bars[min(int(peak * len(bars)), len(bars) - 1)]

@@ -20,7 +20,7 @@ from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.video.shape import parse_aspect
 from bipoco.zones.hours import in_hours
 from bipoco.zones.polygons import Polygon, inside
-from bipoco.zones.settings import Role, Sensitivity, Zoning
+from bipoco.zones.settings import Sensitivity, ZoneRole, Zoning
 from bipoco.zones.stays import StayTracker
 
 ZONE_SCORE = 0.9
@@ -30,7 +30,7 @@ RAISED_FROM = {Sensitivity.LOW: 0.7, Sensitivity.HIGH: 0.3}
 """The score that becomes 0.5, and so an event, at each sensitivity."""
 
 _IN_BED_SCORE = 0.05
-_REASONS = {Role.LOITER: Reason.STAYED, Role.KEEP_OUT: Reason.ENTERED, Role.BED: Reason.LEFT_BED}
+_REASONS = {ZoneRole.LOITER: Reason.STAYED, ZoneRole.KEEP_OUT: Reason.ENTERED, ZoneRole.BED: Reason.LEFT_BED}
 _ONLY_FOR_THE_SERVICE = ("url", "profile", "privacy", "notify")
 _MOST_FAULTS_NAMED = 3
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from bipoco.prototypes.input.motion import STEPS_PER_RADIAN, Motion
+from bipoco.prototypes.input.motion import STEPS_PER_RADIAN, PointMotion
 from bipoco.prototypes.registration.assignment import SWITCH_COST, Window, assign, cheapest_paths
 from bipoco.prototypes.registration.elastic import ElasticEnergy, register_elastic
 from bipoco.prototypes.registration.hashing import detect
-from bipoco.prototypes.registration.prototype import UNMATCHED, Pose, Prototype
+from bipoco.prototypes.registration.prototype import UNMATCHED, Prototype, PrototypePose
 from bipoco.prototypes.registration.rigid import procrustes, register_rigid
 
 STEPS, MIDDLE, PARTS = 27, 30.3, 4
@@ -31,7 +31,7 @@ def prototype_of(dimensions):
 def true_pose(dimensions):
     turn = [0.4, -0.9, 1.7] if dimensions == 3 else [0, 0, 2.2]
     rotation = Rotation.from_rotvec(turn).as_matrix()[:dimensions, :dimensions]
-    return Pose(rotation, np.array([40.0, -25, 7])[:dimensions], MIDDLE, scale=1.1, rate=1.12)
+    return PrototypePose(rotation, np.array([40.0, -25, 7])[:dimensions], MIDDLE, scale=1.1, rate=1.12)
 
 
 def warp(offset):
@@ -45,7 +45,9 @@ def recorded(pose, *, warped=False):
     points = pose.place(curves(np.interp(np.arange(60), times, offset), dimensions))
     clutter = np.cumsum(np.random.default_rng(1).normal(0, 0.15, points.shape), axis=1) + pose.translation + 4
     track, step = np.divmod(np.arange(2 * PARTS * 60), 60)
-    return Motion(track, step, np.concatenate([points, clutter]).reshape(-1, dimensions), np.ones(60, bool))
+    return PointMotion(
+        track, step, np.concatenate([points, clutter]).reshape(-1, dimensions), np.ones(60, bool)
+    )
 
 
 def detected(prototype, motion):

@@ -68,7 +68,7 @@ def test_frames_keep_their_worst_people_through_packing(rows):
         assert entry["score"] == (score[entry["track_id"]] if worst else None)
 
 
-def happenings(*rows, frames=50):
+def frames_with(*rows, frames=50):
     """Each row is a track id, a kind, and the first and last frame, at 10 fps."""
     frame = np.concatenate([np.arange(first, last + 1) for _, _, first, last in rows])
     track_id = np.concatenate([[who] * (last + 1 - first) for who, _, first, last in rows])
@@ -78,7 +78,7 @@ def happenings(*rows, frames=50):
 
 
 def test_a_scattering_crowd_is_one_event_that_lists_everyone():
-    (event,) = find_events(happenings(*((who, Kind.RUN, 0, 20 + who) for who in range(1, 16))))
+    (event,) = find_events(frames_with(*((who, Kind.RUN, 0, 20 + who) for who in range(1, 16))))
     assert (event.kind, event.track_ids) == (Kind.RUN, list(range(1, 16)))
     assert event.box == [100, 100, 1520, 1550]
 
@@ -88,12 +88,12 @@ def test_a_scattering_crowd_is_one_event_that_lists_everyone():
 )
 def test_a_fight_with_a_short_pause_is_one_event(kind, pause_s, count):
     assert (
-        len(find_events(happenings((1, kind, 0, 10), (2, kind, 10 + 10 * pause_s, 90), frames=99))) == count
+        len(find_events(frames_with((1, kind, 0, 10), (2, kind, 10 + 10 * pause_s, 90), frames=99))) == count
     )
 
 
 def test_each_fall_is_its_own_event_beside_a_runner():
-    events = find_events(happenings((1, Kind.FALL, 0, 40), (2, Kind.RUN, 5, 20), (3, Kind.FALL, 10, 30)))
+    events = find_events(frames_with((1, Kind.FALL, 0, 40), (2, Kind.RUN, 5, 20), (3, Kind.FALL, 10, 30)))
     assert [(event.kind, event.track_ids, event.box[0]) for event in events] == [
         ("fall", [1], 100),
         ("run", [2], 200),
@@ -108,7 +108,7 @@ def test_each_fall_is_its_own_event_beside_a_runner():
     st.integers(1, 50),
 )
 def test_frames_in_pieces_give_the_same_events(rows, size):
-    frames = happenings(*((who, kind, first, first + more) for who, (kind, first, more) in enumerate(rows)))
+    frames = frames_with(*((who, kind, first, first + more) for who, (kind, first, more) in enumerate(rows)))
     pieces = [frames[first : first + size] for first in range(0, len(frames), size)]
     finder = EventFinder()
     changes = [change for piece in pieces for change in finder.push(piece)] + finder.finish()

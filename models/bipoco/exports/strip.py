@@ -7,7 +7,7 @@ import numpy as np
 from bipoco.arrays import Floats, Image
 from bipoco.drawing import clock_text, draw_text, text_width
 from bipoco.exports import overlay
-from bipoco.results.chart import DARK, Columns, draw_chart
+from bipoco.results.chart import DARK, TimeColumns, draw_chart
 from bipoco.results.kinds import KINDS
 from bipoco.results.result import Gap, Result
 
@@ -33,7 +33,7 @@ class ScoreStrip:
         self._margin = margin = text_px // 2 + 2
         self._top = 2 * text_px
         self.height = 6 * text_px
-        self._columns = Columns.spanning(result, width - 2 * margin, first, last)
+        self._columns = TimeColumns.spanning(result, width - 2 * margin, first, last)
         self._base = np.full((self.height, width, 3), DARK.background, np.uint8)
         chart = draw_chart(result, self._columns, self.height - margin - self._top, DARK)
         self._base[self._top : -margin, margin:-margin] = chart

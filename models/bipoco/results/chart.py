@@ -67,7 +67,7 @@ DARK = Theme(
 
 
 @dataclass(frozen=True)
-class Columns:
+class TimeColumns:
     """A stretch of time in equal parts."""
 
     start_s: float
@@ -104,7 +104,7 @@ class Columns:
         return peaks
 
 
-def draw_chart(result: Charted, columns: Columns, height: int, theme: Theme) -> Image:
+def draw_chart(result: Charted, columns: TimeColumns, height: int, theme: Theme) -> Image:
     """One pixel for each column; 0 is at the bottom, 1 at the top, and the threshold is dashed."""
     peaks = columns.peaks(result)
     frame_s = 1 / result.video.fps

@@ -7,7 +7,7 @@ import numpy as np
 
 from bipoco.arrays import Image
 from bipoco.drawing import clock_text, draw_text, text_width
-from bipoco.results.chart import DARK, ERROR_RANGE, LIGHT, Charted, Columns, draw_chart
+from bipoco.results.chart import DARK, ERROR_RANGE, LIGHT, Charted, TimeColumns, draw_chart
 from bipoco.results.events import Event
 from bipoco.results.kinds import Kind
 
@@ -20,7 +20,7 @@ _MOST_TICKS = 12
 
 def timeline_png(result: Charted) -> bytes:
     image = np.full((HEIGHT, WIDTH, 3), LIGHT.background, np.uint8)
-    columns = Columns.spanning(result, RIGHT - LEFT)
+    columns = TimeColumns.spanning(result, RIGHT - LEFT)
     image[TOP:BOTTOM, LEFT:RIGHT] = draw_chart(result, columns, BOTTOM - TOP, LIGHT)
     image[BOTTOM, LEFT:RIGHT] = LIGHT.text
     _draw_heading(image, result)
@@ -56,7 +56,7 @@ def _draw_heading(image: Image, result: Charted) -> None:
         x = draw_text(image, label, x + 22, 40, _TEXT_PX, LIGHT.text) + 36
 
 
-def _name_events(image: Image, events: list[Event], columns: Columns) -> None:
+def _name_events(image: Image, events: list[Event], columns: TimeColumns) -> None:
     """Over their starts. Events that start too close to name apart share a label."""
     labels: list[tuple[int, list[Kind]]] = []
     for event in events:
@@ -83,7 +83,7 @@ def _draw_score_axis(image: Image, threshold: float) -> None:
         draw_text(image, f"{score:.3g}", LEFT - 10, y + 5, _TEXT_PX, LIGHT.text, align=1)
 
 
-def _draw_time_axis(image: Image, columns: Columns) -> None:
+def _draw_time_axis(image: Image, columns: TimeColumns) -> None:
     least_s = (columns.end_s - columns.start_s) / _MOST_TICKS
     step_s = next((step for step in _TICK_STEPS_S if step >= least_s), 3600 * math.ceil(least_s / 3600))
     for tick in range(math.ceil(columns.start_s / step_s), math.floor(columns.end_s / step_s) + 1):

@@ -16,7 +16,7 @@ MOST_SPANS = 30
 DEFAULT_LOITER_S = 60.0
 
 
-class Role(StrEnum):
+class ZoneRole(StrEnum):
     LOITER = "loiter"
     KEEP_OUT = "keep_out"
     BED = "bed"
@@ -61,7 +61,7 @@ class Zone(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     name: Annotated[str, Field(max_length=60), AfterValidator(_visible)]
-    role: Role
+    role: ZoneRole
     area: SimplePolygon = Field(description="In shares of the upright picture.")
     hours: Hours | None = Field(default=None, description="When it raises events. By default, always.")
     after_s: float | None = Field(
@@ -71,7 +71,7 @@ class Zone(BaseModel):
     @field_validator("after_s")
     @classmethod
     def _only_for_loitering(cls, after_s: float | None, info: ValidationInfo) -> float | None:
-        if after_s is not None and info.data.get("role", Role.LOITER) is not Role.LOITER:
+        if after_s is not None and info.data.get("role", ZoneRole.LOITER) is not ZoneRole.LOITER:
             raise ValueError("Only a zone with the role `loiter` has a time limit")
         return after_s
 

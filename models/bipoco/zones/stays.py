@@ -11,7 +11,7 @@ from bipoco.results.kinds import Kind
 from bipoco.results.reasons import Reason
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.zones.placing import Bodies
-from bipoco.zones.settings import DEFAULT_LOITER_S, Role, Sensitivity, Zone, Zoning
+from bipoco.zones.settings import DEFAULT_LOITER_S, Sensitivity, Zone, ZoneRole, Zoning
 from bipoco.zones.visitors import Visitors
 
 STEP_S = 0.1
@@ -41,7 +41,7 @@ _ROUNDING_S = 1e-6
 
 
 @dataclass
-class Findings:
+class StayFindings:
     """raised: (N, zones), whether each row raises each zone's kind, hours aside
     no_fall: (N,), whether a bed explains the person's being down
     """
@@ -55,21 +55,21 @@ class StayTracker:
 
     def __init__(self, zoning: Zoning, size: tuple[int, int], carried: Iterable[Visitor] = ()) -> None:
         self._zones, self._size = zoning.zones, size
-        self._sensitivity = {role: zoning.sensitivity.get(role.kind, Sensitivity.NORMAL) for role in Role}
+        self._sensitivity = {role: zoning.sensitivity.get(role.kind, Sensitivity.NORMAL) for role in ZoneRole}
         self._answers: dict[int, tuple[list[bool], bool]] = {}
-        beds = {zone.name for zone in self._zones if zone.role is Role.BED}
+        beds = {zone.name for zone in self._zones if zone.role is ZoneRole.BED}
         # An occupant is never forgotten, so one whose bed has gone from the settings is left behind.
         self.visitors = Visitors(each for each in carried if self._zones and beds >= set(each.beds))
 
-    def follow(self, tracks: ScoredTracks) -> Findings:
-        found = Findings(np.zeros((len(tracks), len(self._zones)), bool), np.zeros(len(tracks), bool))
+    def follow(self, tracks: ScoredTracks) -> StayFindings:
+        found = StayFindings(np.zeros((len(tracks), len(self._zones)), bool), np.zeros(len(tracks), bool))
         bodies = Bodies.of(tracks, self._size)
         within = self._within(bodies)
         beside_bed = np.zeros(len(tracks), bool)
         for zone in self._zones:
-            if zone.role is Role.BED:
+            if zone.role is ZoneRole.BED:
                 beside_bed |= bodies.beside(zone.area)
-        are_beds = [zone.role is Role.BED for zone in self._zones]
+        are_beds = [zone.role is ZoneRole.BED for zone in self._zones]
         beside_bed &= ~(bodies.flat & (within[:, are_beds].max(axis=1, initial=0) < _CLEAR_OF_BED))
         centres, heights = bodies.centre.tolist(), bodies.height.tolist()
         track_ids, times_s = tracks.track_id.tolist(), tracks.time_s.tolist()
@@ -84,7 +84,7 @@ class StayTracker:
                     self.visitors.forget_lost(time_s)
                     visitor = self.visitors.see(track_id, time_s, tuple(centres[row]), heights[row])
                     own = list(zip(self._zones, within[row].tolist(), strict=True))
-                    beds = {zone.name: share for zone, share in own if zone.role is Role.BED}
+                    beds = {zone.name: share for zone, share in own if zone.role is ZoneRole.BED}
                     self.visitors.recognise(visitor, present, [bed for bed in beds if beds[bed] >= _IN_BED])
                     self._answers[track_id] = (
                         [self._raises(visitor, *each) for each in own],
@@ -99,21 +99,21 @@ class StayTracker:
     def _within(self, bodies: Bodies) -> Floats:
         return np.column_stack(
             [
-                (bodies.share_lying_in if zone.role is Role.BED else bodies.standing_depth)(zone.area)
+                (bodies.share_lying_in if zone.role is ZoneRole.BED else bodies.standing_depth)(zone.area)
                 for zone in self._zones
             ]
         )
 
     def _raises(self, visitor: Visitor, zone: Zone, within: float) -> bool:
         sensitivity = self._sensitivity[zone.role]
-        if zone.role is Role.BED:
+        if zone.role is ZoneRole.BED:
             if zone.name in visitor.beds:
                 _notice_leaving(visitor, zone.name, within, CONFIRM_S[sensitivity])
             else:
                 self._notice_settling(visitor, zone.name, within)
             return visitor.seen_s - visitor.exits.get(zone.name, -np.inf) <= EXIT_SHOWN_S
         is_in = within >= (0 if zone.name in visitor.stays else 1)
-        if zone.role is Role.KEEP_OUT:
+        if zone.role is ZoneRole.KEEP_OUT:
             return _stay_s(visitor, zone.name, is_in) >= CONFIRM_S[sensitivity]
         return _stay_s(visitor, zone.name, is_in, AWAY_S[sensitivity]) >= (zone.after_s or DEFAULT_LOITER_S)
 

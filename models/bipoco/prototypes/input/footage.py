@@ -12,7 +12,7 @@ from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
 from bipoco.prototypes.input.depth import DepthFrames, Intrinsics
 from bipoco.prototypes.input.flow import WORKING_SIDE, PointTracker, foreground, median_background
-from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.motion import PointMotion
 from bipoco.prototypes.input.steadying import View
 from bipoco.prototypes.input.supertrajectories import supertrajectories
 from bipoco.prototypes.input.trajectories import Trajectories, check_point_count
@@ -51,7 +51,9 @@ def track_video(
     points = _points(
         wanted_pictures(), size, (reader.width, reader.height), depth, lambda: on_progress(reader.progress)
     )
-    parts = [Motion(np.empty(0, int), np.empty(0, int), np.empty((0, 3 if depth else 2)), np.empty(0, bool))]
+    parts = [
+        PointMotion(np.empty(0, int), np.empty(0, int), np.empty((0, 3 if depth else 2)), np.empty(0, bool))
+    ]
     count = 0
     while block := list(islice(points, _CLUSTER_FRAMES)):
         track, frame, position = map(np.concatenate, zip(*block, strict=True))
@@ -97,11 +99,11 @@ def _points(
         yield tracker.track, np.full(len(position), index), position
 
 
-def _condensed(track: Ints, frame: Ints, position: Floats, radius: float) -> Motion:
+def _condensed(track: Ints, frame: Ints, position: Floats, radius: float) -> PointMotion:
     """The lowest levels of the clustering, done as the video is read, so that a long one fits in memory."""
     _, member, lengths = np.unique(track, return_inverse=True, return_counts=True)
     order = np.lexsort((frame, track))
-    motion = Motion(track, frame, position, np.ones(frame[-1] + 1, bool))
+    motion = PointMotion(track, frame, position, np.ones(frame[-1] + 1, bool))
     return supertrajectories(motion[order[lengths[member[order]] >= _MIN_FRAMES]], radius)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bipoco.errors import LimitError
-from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, resample
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, PointMotion, resample
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.prototypes.input.supertrajectories import supertrajectories
 from bipoco.prototypes.input.trajectories import track_extents
 
@@ -16,24 +16,24 @@ _STILL_EXTENT = 0.3
 
 
 @dataclass(frozen=True)
-class Grid:
+class StepGrid:
     """`unit` is the size of the motion, in the recording's units; `cluster_radius` is in `unit`s."""
 
     step_s: float
     unit: float
     cluster_radius: float
 
-    def apply(self, recording: Recording) -> Motion:
+    def apply(self, recording: MotionRecording) -> PointMotion:
         """The supertrajectories of whatever moves."""
         return self.condense(on_steps(recording, self.step_s))
 
-    def condense(self, motion: Motion) -> Motion:
+    def condense(self, motion: PointMotion) -> PointMotion:
         motion = motion.scaled(1 / self.unit)
         moving = track_extents(motion.track, motion.position) > _STILL_EXTENT
         return supertrajectories(motion[moving], self.cluster_radius)
 
 
-def on_steps(recording: Recording, step_s: float) -> Motion:
+def on_steps(recording: MotionRecording, step_s: float) -> PointMotion:
     check_cycle_count(recording.duration_s / step_s / STEPS_PER_CYCLE)
     return resample(recording.trajectories, recording.times_s, step_s)
 

@@ -22,7 +22,7 @@ _STEP_SEPARATION = 1e9
 
 
 @dataclass(frozen=True)
-class Motion:
+class PointMotion:
     """One row for each track at each step, sorted by track and then by step.
 
     track, step: (N,)
@@ -97,7 +97,7 @@ class StepIndex:
         return distance, row
 
 
-def resample(trajectories: Trajectories, frame_times_s: Floats, step_s: float) -> Motion:
+def resample(trajectories: Trajectories, frame_times_s: Floats, step_s: float) -> PointMotion:
     """Step 0 is the first frame. Gaps of a sample or of a step are bridged, and specks are dropped."""
     interval_s = trajectories.interval_s
     bridged = max(_BRIDGED_SAMPLES * interval_s / step_s, 1.0)
@@ -117,7 +117,7 @@ def resample(trajectories: Trajectories, frame_times_s: Floats, step_s: float) -
             positions.append(_sample_run(time[start:end], run, step, step_s / interval_s))
 
     recorded = _recorded_steps((frame_times_s - frame_times_s[0]) / step_s)
-    return Motion(np.concatenate(tracks), np.concatenate(steps), np.concatenate(positions), recorded)
+    return PointMotion(np.concatenate(tracks), np.concatenate(steps), np.concatenate(positions), recorded)
 
 
 def _sample_run(time: Floats, position: Floats, step: Ints, samples_per_step: float) -> Floats:

@@ -55,7 +55,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Recording:
+class MotionRecording:
     """`frame_times_s` covers the whole file, the motion only `span_s`. A table has no `video`.
 
     A video that was read as a `field` has no trajectories.
@@ -111,7 +111,7 @@ class Recording:
         return math.hypot(self.video.width, self.video.height) if self.video and not self.intrinsics else None
 
 
-Input = Path | Source | Recording
+Input = Path | Source | MotionRecording
 
 
 def input_name(given: Input) -> str:
@@ -120,7 +120,7 @@ def input_name(given: Input) -> str:
 
 def is_plain_video(given: Input) -> bool:
     """Whether the input is a video without depth, and can be read as a field."""
-    if isinstance(given, Recording):
+    if isinstance(given, MotionRecording):
         return given.field is not None
     source = given if isinstance(given, Source) else Source(given)
     path = Path(source.path)
@@ -133,9 +133,9 @@ def load_recording(
     on_progress: ProgressCallback = ignore_progress,
     *,
     as_field: bool = False,
-) -> Recording:
+) -> MotionRecording:
     """`as_field` holds only for a video without depth."""
-    if isinstance(given, Recording):
+    if isinstance(given, MotionRecording):
         return given
     source = given if isinstance(given, Source) else Source(given)
     if not source.span_s[0] < source.span_s[1]:
@@ -159,18 +159,18 @@ def load_recording(
     return recording
 
 
-def _load_table(source: Source, on_progress: ProgressCallback) -> Recording:
+def _load_table(source: Source, on_progress: ProgressCallback) -> MotionRecording:
     if source.depth or source.fps or source.aspect or source.rotate:
         raise InputError(
             "Depth frames, fps, aspect and rotate are for video; a table has its own positions and times."
         )
     points, times_s = read_table(Path(source.path), on_progress)
-    return Recording(input_name(source), points, times_s).within(*source.span_s)
+    return MotionRecording(input_name(source), points, times_s).within(*source.span_s)
 
 
 def _load_video(
     source: Source, limits: VideoLimits, on_progress: ProgressCallback, as_field: bool
-) -> Recording:
+) -> MotionRecording:
     start_s, end_s = source.span_s
     depth = (DepthFrames(source.depth), source.intrinsics) if source.depth and source.intrinsics else None
     if source.end_s is None:
@@ -189,4 +189,4 @@ def _load_video(
         else:
             points, times_s = track_video(reader, is_wanted, depth, on_progress)
         about = reader.info(), source.intrinsics, reader.warnings, reader.gaps
-    return Recording(input_name(source), points, times_s, source.span_s, *about, field)
+    return MotionRecording(input_name(source), points, times_s, source.span_s, *about, field)

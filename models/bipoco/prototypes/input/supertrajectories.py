@@ -3,7 +3,7 @@
 import numpy as np
 
 from bipoco.arrays import Floats, Ints
-from bipoco.prototypes.input.motion import Motion, StepIndex, group_means
+from bipoco.prototypes.input.motion import PointMotion, StepIndex, group_means
 from bipoco.prototypes.input.trajectories import run_starts
 
 _NEIGHBOURS = 4
@@ -12,7 +12,7 @@ _MIN_SHARED_STEPS = 3
 _MAX_LEVELS = 24
 
 
-def supertrajectories(motion: Motion, radius: float) -> Motion:
+def supertrajectories(motion: PointMotion, radius: float) -> PointMotion:
     """Merge the closest pairs, level by level, until no two are within `radius` throughout their shared time.
 
     A supertrajectory keeps the number of its longest member.
@@ -35,11 +35,11 @@ def supertrajectories(motion: Motion, radius: float) -> Motion:
         keys, merged = np.unique(parent[track] * motion.steps + motion.step, return_inverse=True)
         position = group_means(merged, motion.position, members)
         members = np.bincount(merged, members).astype(float)
-        motion = Motion(numbers[keys // motion.steps], keys % motion.steps, position, motion.recorded)
+        motion = PointMotion(numbers[keys // motion.steps], keys % motion.steps, position, motion.recorded)
     return motion
 
 
-def _neighbouring_pairs(motion: Motion, track: Ints, radius: float) -> Ints:
+def _neighbouring_pairs(motion: PointMotion, track: Ints, radius: float) -> Ints:
     """(P, 2): only tracks that are close at some time can be close throughout."""
     rows = np.flatnonzero((motion.step % _PROBE_EVERY_STEPS == 0) | ~np.insert(motion.continues, 0, False))
     index = StepIndex(motion.step, motion.position)
@@ -50,7 +50,7 @@ def _neighbouring_pairs(motion: Motion, track: Ints, radius: float) -> Ints:
     return np.asarray(pairs[pairs[:, 0] != pairs[:, 1]])
 
 
-def _largest_distances(motion: Motion, track: Ints, pairs: Ints) -> Floats:
+def _largest_distances(motion: PointMotion, track: Ints, pairs: Ints) -> Floats:
     """For each pair, over the steps that both have; infinite if those are too few to tell."""
     keys = track * motion.steps + motion.step
     starts = run_starts(np.diff(track) != 0)

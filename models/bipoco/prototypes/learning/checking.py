@@ -9,7 +9,7 @@ from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, share
 from bipoco.prototypes.input.motion import resample
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.prototypes.input.trajectories import Trajectories
 from bipoco.prototypes.model.learned import PrototypeModel
 from bipoco.prototypes.scoring.score import score_recording
@@ -19,7 +19,7 @@ _TRAJECTORY_CYCLES = 8
 _FIELD_CYCLES = 60
 
 
-def check_model(model: PrototypeModel, example: Recording, on_progress: ProgressCallback) -> None:
+def check_model(model: PrototypeModel, example: MotionRecording, on_progress: ProgressCallback) -> None:
     """Raises if a copy passes as normal: such a model would answer "no events" to nearly anything."""
     if cycle_s := model.summary()["cycle_s"]:
         # From the middle, since a recording may begin before the motion does.
@@ -37,7 +37,7 @@ def check_model(model: PrototypeModel, example: Recording, on_progress: Progress
             )
 
 
-def _altered_copies(example: Recording) -> Iterator[tuple[str, Recording]]:
+def _altered_copies(example: MotionRecording) -> Iterator[tuple[str, MotionRecording]]:
     """The slow copy has twice the frames, so that it is no sparser than the example."""
     slow = replace(example, frame_times_s=_slowed(example.frame_times_s))
     if field := example.field:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from bipoco.arrays import Floats
-from bipoco.prototypes.input.motion import Motion, StepIndex, resample
+from bipoco.prototypes.input.motion import PointMotion, StepIndex, resample
 from bipoco.prototypes.input.trajectories import Trajectories, track_extents
 
 _MAX_STEPS = 20_000
@@ -59,7 +59,7 @@ def _first_strong_peak(lags: Floats, likeness: Floats) -> int | None:
     return None
 
 
-def _likeness(motion: Motion, lags: Floats) -> Floats:
+def _likeness(motion: PointMotion, lags: Floats) -> Floats:
     """For each lag, how much nearer the nearest point is than at shorter lags, from 0 to 1."""
     extent = track_extents(motion.track, motion.position)
     if extent.max() == 0:

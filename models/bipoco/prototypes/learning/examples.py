@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from bipoco.errors import InputError, LimitError
 from bipoco.progress import ProgressCallback, share
-from bipoco.prototypes.input.grid import Grid
-from bipoco.prototypes.input.motion import Motion
-from bipoco.prototypes.input.recording import Input, Recording, input_name, load_recording
+from bipoco.prototypes.input.grid import StepGrid
+from bipoco.prototypes.input.motion import PointMotion
+from bipoco.prototypes.input.recording import Input, MotionRecording, input_name, load_recording
 from bipoco.prototypes.input.trajectories import check_point_count
 from bipoco.video.limits import VideoLimits
 
@@ -25,12 +25,12 @@ def _naming(name: str) -> Iterator[None]:
 
 def load_examples(
     inputs: Sequence[Input], limits: VideoLimits, on_progress: ProgressCallback, *, as_fields: bool = False
-) -> list[Recording]:
+) -> list[MotionRecording]:
     if not inputs:
         raise InputError("Give at least one example to learn from.")
     if len(inputs) > MAX_EXAMPLES:
         raise LimitError(f"{len(inputs)} examples are over the limit of {MAX_EXAMPLES}.")
-    examples: list[Recording] = []
+    examples: list[MotionRecording] = []
     for number, given in enumerate(inputs):
         with _naming(input_name(given)):
             example = load_recording(
@@ -50,8 +50,8 @@ def load_examples(
 
 
 def examples_on_grid(
-    examples: Sequence[Recording], grid: Grid, on_progress: ProgressCallback
-) -> list[Motion]:
+    examples: Sequence[MotionRecording], grid: StepGrid, on_progress: ProgressCallback
+) -> list[PointMotion]:
     motions = []
     for example in examples:
         with _naming(example.name):

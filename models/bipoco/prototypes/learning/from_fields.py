@@ -10,7 +10,7 @@ from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, share
 from bipoco.prototypes.input.field import Field
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.prototypes.learning.field_cycle import find_field_cycle_s
 from bipoco.prototypes.learning.options import MIN_INSTANCES, Options, other_motion, too_little
 from bipoco.prototypes.learning.pattern import first_pattern, mean_pattern
@@ -41,7 +41,7 @@ _WIDEST_STYLE = np.log(1.75)
 
 
 def learn_from_fields(
-    examples: Sequence[Recording], options: Options, on_progress: ProgressCallback
+    examples: Sequence[MotionRecording], options: Options, on_progress: ProgressCallback
 ) -> FieldModel | None:
     """None if nothing repeats within the examples."""
     fields = [example.field for example in examples if example.field]
@@ -93,7 +93,7 @@ def learn_from_fields(
     )
 
 
-def _not_throughout(example: Recording) -> InputError:
+def _not_throughout(example: MotionRecording) -> InputError:
     return InputError(
         f"{example.name}: the motion repeats for less than half of the time. Use a stretch that shows it."
     )

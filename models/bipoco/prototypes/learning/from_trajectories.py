@@ -7,14 +7,14 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, share
-from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, PointMotion
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.prototypes.learning.examples import examples_on_grid
 from bipoco.prototypes.learning.options import MIN_INSTANCES, Options, other_motion, too_little
 from bipoco.prototypes.learning.refinement import ANY_STYLE, refine
 from bipoco.prototypes.learning.selection import first_prototype
-from bipoco.prototypes.model.calibration import Thresholds
-from bipoco.prototypes.model.evidence import Evidence, gather_evidence
+from bipoco.prototypes.model.calibration import ResidualThresholds
+from bipoco.prototypes.model.evidence import TrajectoryEvidence, gather_evidence
 from bipoco.prototypes.model.residuals import ResidualModel, Residuals, measure_residuals
 from bipoco.prototypes.model.trajectory_model import Origin, TrajectoryModel
 from bipoco.prototypes.registration.prototype import Prototype
@@ -31,7 +31,7 @@ _SAME_TEMPO = 0.02
 
 
 def learn_from_trajectories(
-    examples: Sequence[Recording], options: Options, on_progress: ProgressCallback
+    examples: Sequence[MotionRecording], options: Options, on_progress: ProgressCallback
 ) -> TrajectoryModel:
     prototype, grid, cyclic = first_prototype(examples, options)
     motions = examples_on_grid(examples, grid, share(on_progress, 0, 0))
@@ -64,7 +64,7 @@ def learn_from_trajectories(
     dropout_steps = max_dropout_s / grid.step_s + 2
     pause_steps = 2 * SEAM_STEPS + (0 if cyclic else options.tolerance * prototype.steps)
     held_out = list(_held_out_evidence(prototype, motions, found, residuals))
-    thresholds = Thresholds.fit(held_out, dropout_steps, pause_steps)
+    thresholds = ResidualThresholds.fit(held_out, dropout_steps, pause_steps)
     origin = Origin(len(examples), len(whole), cyclic, first.video is not None, first.picture_size)
     return TrajectoryModel(
         prototype, grid, _bounds(whole), style_bounds, _fit(prototype, residuals), thresholds, origin
@@ -73,8 +73,8 @@ def learn_from_trajectories(
 
 def _whole_instances(
     prototype: Prototype,
-    examples: Sequence[Recording],
-    motions: Sequence[Motion],
+    examples: Sequence[MotionRecording],
+    motions: Sequence[PointMotion],
     found: Sequence[list[Instance]],
     cyclic: bool,
 ) -> list[Instance]:
@@ -122,10 +122,10 @@ def _fit(prototype: Prototype, parts: Sequence[Residuals]) -> ResidualModel:
 
 def _held_out_evidence(
     prototype: Prototype,
-    motions: Sequence[Motion],
+    motions: Sequence[PointMotion],
     found: Sequence[list[Instance]],
     residuals: Sequence[Residuals],
-) -> Iterator[Evidence]:
+) -> Iterator[TrajectoryEvidence]:
     """Each example under a model of the others; a lone example under a model of each of its halves."""
     if len(motions) > 1:
         for number, example in enumerate(zip(motions, found, residuals, strict=True)):

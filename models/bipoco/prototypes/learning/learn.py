@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress, share
-from bipoco.prototypes.input.recording import Input, Recording, is_plain_video
+from bipoco.prototypes.input.recording import Input, MotionRecording, is_plain_video
 from bipoco.prototypes.learning.checking import check_model
 from bipoco.prototypes.learning.cycle import find_cycle_s
 from bipoco.prototypes.learning.examples import load_examples
@@ -76,7 +76,7 @@ def _by_trajectories(
     return model
 
 
-def _narrowed(examples: list[Recording], options: Options) -> tuple[list[Recording], Options]:
+def _narrowed(examples: list[MotionRecording], options: Options) -> tuple[list[MotionRecording], Options]:
     """The examples with the first cut down to the picked span, if that is long enough to learn from."""
     if options.span_s is None:
         return examples, options

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bipoco.errors import InputError
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 
 DEFAULT_TOLERANCE = 0.2
 MIN_INSTANCES = 3
@@ -44,7 +44,7 @@ def too_little(instances: int, cyclic: bool) -> InputError:
     )
 
 
-def other_motion(example: Recording) -> InputError:
+def other_motion(example: MotionRecording) -> InputError:
     return InputError(
         f"{example.name} doesn't show the same repeated motion as the other examples, or is in other "
         "units. Use stretches of normal motion only, or pick the prototype's time and region."

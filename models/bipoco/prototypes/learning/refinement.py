@@ -7,7 +7,7 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
-from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.motion import PointMotion
 from bipoco.prototypes.learning.selection import MIN_POINTS
 from bipoco.prototypes.model.residuals import Residuals, measure_residuals
 from bipoco.prototypes.registration.prototype import Prototype
@@ -26,7 +26,7 @@ _CORRESPONDING = 0.75
 
 
 def refine(
-    prototype: Prototype, motions: Sequence[Motion], cyclic: bool, on_progress: ProgressCallback
+    prototype: Prototype, motions: Sequence[PointMotion], cyclic: bool, on_progress: ProgressCallback
 ) -> tuple[Prototype, float]:
     """The refined prototype, and how many times as long as it the examples take on average."""
     motions = [_opening(motion, int(_CYCLES_USED * prototype.stride)) for motion in motions]
@@ -67,12 +67,12 @@ def refine(
     return refined, float(np.mean([np.median(part.rate) for part in found]))
 
 
-def _opening(motion: Motion, steps: int) -> Motion:
+def _opening(motion: PointMotion, steps: int) -> PointMotion:
     return replace(motion[motion.step < steps], recorded=motion.recorded[:steps])
 
 
 def _register(
-    prototype: Prototype, motions: Sequence[Motion], on_progress: ProgressCallback
+    prototype: Prototype, motions: Sequence[PointMotion], on_progress: ProgressCallback
 ) -> list[Residuals]:
     found = (reconstruct(prototype, motion, Bounds(), lambda _: on_progress(0)) for motion in motions)
     return [measure_residuals(prototype, instances, ANY_STYLE) for instances in found if instances]

@@ -8,9 +8,9 @@ from scipy.ndimage import uniform_filter1d
 
 from bipoco.arrays import Bools, Floats
 from bipoco.errors import InputError
-from bipoco.prototypes.input.grid import Grid, on_steps
-from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, StepIndex, group_means, typical_speed
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.grid import StepGrid, on_steps
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, PointMotion, StepIndex, group_means, typical_speed
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.prototypes.input.trajectories import track_extents
 from bipoco.prototypes.learning.cycle import find_cycle_s
 from bipoco.prototypes.learning.options import Options
@@ -37,15 +37,17 @@ _REPEAT_ERROR = 0.6
 class _Stretch:
     """Steps `first` to `last` of an example, with only its tracks that repeat. Less `oddness` is better."""
 
-    example: Recording
+    example: MotionRecording
     step_s: float
-    motion: Motion
+    motion: PointMotion
     first: int
     last: int
     oddness: float
 
 
-def first_prototype(examples: Sequence[Recording], options: Options) -> tuple[Prototype, Grid, bool]:
+def first_prototype(
+    examples: Sequence[MotionRecording], options: Options
+) -> tuple[Prototype, StepGrid, bool]:
     """The prototype, its grid, and whether the motion repeats within an example."""
     if options.span_s or options.region:
         examples = [_within(examples[0], options.region)]
@@ -75,15 +77,17 @@ def first_prototype(examples: Sequence[Recording], options: Options) -> tuple[Pr
         )
 
     radius = _PIXEL_RADIUS if example.video else _MARKER_RADIUS
-    while len(parts := Grid(step_s, unit, radius).condense(cut)) > MAX_TRAJECTORIES * (last - first + 1):
+    while len(parts := StepGrid(step_s, unit, radius).condense(cut)) > MAX_TRAJECTORIES * (last - first + 1):
         radius *= 1.4
     cycles_spanned = max((last - first) // STEPS_PER_CYCLE, 1)
     stride = STEPS_PER_CYCLE * cycles_spanned if cyclic else last - first
     spacing = radius if radius > _MARKER_RADIUS else 0.0
-    return _dense(example, parts, first, last, stride, spacing), Grid(step_s, unit, radius), cyclic
+    return _dense(example, parts, first, last, stride, spacing), StepGrid(step_s, unit, radius), cyclic
 
 
-def _stretch(example: Recording, step_s: float, span_s: tuple[float, float] | None, cyclic: bool) -> _Stretch:
+def _stretch(
+    example: MotionRecording, step_s: float, span_s: tuple[float, float] | None, cyclic: bool
+) -> _Stretch:
     motion = on_steps(example, step_s)
     if typical_speed(motion.speed) == 0:
         raise InputError(f"{example.name}: nothing moves, or nothing in the region that was picked.")
@@ -97,7 +101,7 @@ def _stretch(example: Recording, step_s: float, span_s: tuple[float, float] | No
     return _Stretch(example, step_s, motion, first, last, oddness)
 
 
-def _within(example: Recording, region: Sequence[float] | None) -> Recording:
+def _within(example: MotionRecording, region: Sequence[float] | None) -> MotionRecording:
     if region is None:
         return example
     points = example.trajectories
@@ -111,10 +115,10 @@ def _within(example: Recording, region: Sequence[float] | None) -> Recording:
     corners = np.sort(np.reshape(region, (2, -1)), axis=0)
     position = position[:, : corners.shape[1]]
     inside = ((position >= corners[0]) & (position <= corners[1])).all(axis=1)
-    return Recording(example.name, points[inside], example.times_s, video=example.video)
+    return MotionRecording(example.name, points[inside], example.times_s, video=example.video)
 
 
-def _repetition(motion: Motion) -> tuple[Bools, Floats]:
+def _repetition(motion: PointMotion) -> tuple[Bools, Floats]:
     """For each row, whether its track repeats, and how far the nearest like point is a cycle away."""
     features = np.hstack([motion.position, motion.velocity]) / typical_speed(motion.speed)
     index = StepIndex(motion.step, features)
@@ -132,7 +136,7 @@ def _repetition(motion: Motion) -> tuple[Bools, Floats]:
     return in_step < _REPEAT_ERROR * out_of_step, error
 
 
-def _typical_cycle(motion: Motion, error: Floats) -> tuple[int, int, float]:
+def _typical_cycle(motion: PointMotion, error: Floats) -> tuple[int, int, float]:
     """The stretch that is most like the cycles beside it and lacks no points, and its oddness."""
     length = min(STEPS_PER_CYCLE + _OVERLAP_STEPS + 1, motion.steps)
     counts = np.bincount(motion.step, minlength=motion.steps)
@@ -145,7 +149,7 @@ def _typical_cycle(motion: Motion, error: Floats) -> tuple[int, int, float]:
     return first, first + length - 1, float(windows[first])
 
 
-def _picked_steps(example: Recording, span_s: tuple[float, float], step_s: float) -> tuple[int, int]:
+def _picked_steps(example: MotionRecording, span_s: tuple[float, float], step_s: float) -> tuple[int, int]:
     begin_s = example.times_s[0]
     first, last = (round((time_s - begin_s) / step_s) for time_s in span_s)
     if not STEPS_PER_CYCLE // 2 <= last - first <= _MAX_STEPS:
@@ -157,7 +161,7 @@ def _picked_steps(example: Recording, span_s: tuple[float, float], step_s: float
 
 
 def _dense(
-    example: Recording, parts: Motion, first: int, last: int, stride: float, spacing: float
+    example: MotionRecording, parts: PointMotion, first: int, last: int, stride: float, spacing: float
 ) -> Prototype:
     parts = parts[track_extents(parts.track, parts.position) > _MIN_EXTENT]
     tracks, counts = np.unique(parts.track, return_counts=True)

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.prototypes.input.motion import Motion
-from bipoco.prototypes.model.evidence import Evidence
+from bipoco.prototypes.input.motion import PointMotion
+from bipoco.prototypes.model.evidence import TrajectoryEvidence
 
 _MARGIN = 1.3
 _QUANTILE = 0.98
@@ -24,13 +24,13 @@ class PointErrors:
     """Errors of the recorded rows, NaN for background, of the rows of `missing`, and of all together."""
 
     recorded: Floats
-    missing: Motion
+    missing: PointMotion
     of_missing: Floats
     overall: float
 
 
 @dataclass(frozen=True)
-class Thresholds:
+class ResidualThresholds:
     """Where each kind of evidence reaches an error of 1."""
 
     deviation: float
@@ -40,7 +40,7 @@ class Thresholds:
     recording: float = 1.0
 
     @classmethod
-    def fit(cls, normal: Sequence[Evidence], dropout_steps: float, pause_steps: float) -> Self:
+    def fit(cls, normal: Sequence[TrajectoryEvidence], dropout_steps: float, pause_steps: float) -> Self:
         """`dropout_steps` and `pause_steps` are the least to tolerate, whatever the examples show."""
 
         def usual_worst(values: Sequence[Floats]) -> float:
@@ -58,7 +58,7 @@ class Thresholds:
         )
         return replace(thresholds, recording=max(_LEAST_RECORDING, _MARGIN * overall))
 
-    def errors(self, evidence: Evidence, centre: Floats) -> PointErrors:
+    def errors(self, evidence: TrajectoryEvidence, centre: Floats) -> PointErrors:
         """Where the whole motion is missing, one point at `centre`, (D,) or (steps, D), stands for it."""
         motion, missing = evidence.motion, evidence.missing
         recorded = np.maximum(evidence.deviation / self.deviation, (evidence.stray / self.stray) ** 2)
@@ -69,7 +69,7 @@ class Thresholds:
         patience = max(self.dropout_steps, self.pause_steps)
         absent = np.flatnonzero(evidence.absent_for > patience)
         centres = np.broadcast_to(centre, (motion.steps, motion.position.shape[1]))
-        gone = Motion(
+        gone = PointMotion(
             np.concatenate([np.zeros(len(absent), int), missing.track[lost] + 1]),
             np.concatenate([absent, missing.step[lost]]),
             np.concatenate([centres[absent], missing.position[lost]]),
@@ -90,7 +90,7 @@ class Thresholds:
         return PointErrors(recorded, gone, of_missing, overall)
 
 
-def _step_maxima(evidence: Evidence, values: Floats) -> Floats:
+def _step_maxima(evidence: TrajectoryEvidence, values: Floats) -> Floats:
     worst = np.zeros(evidence.motion.steps)
     np.maximum.at(worst, evidence.motion.step, values * evidence.belongs)
     return worst

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, StepIndex, group_means
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, PointMotion, StepIndex, group_means
 from bipoco.prototypes.model.missing import missing_parts, run_lengths
 from bipoco.prototypes.model.residuals import ResidualModel, Residuals
 from bipoco.prototypes.registration.prototype import UNMATCHED, Prototype
@@ -24,7 +24,7 @@ _INSIDE_DISTANCE = 1.2
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TrajectoryEvidence:
     """About one recording's N rows of motion and its steps.
 
     belongs: (N,), False for background
@@ -37,24 +37,24 @@ class Evidence:
     missing_for: for each row of `missing`, the steps that its part stays away
     """
 
-    motion: Motion
+    motion: PointMotion
     belongs: Bools
     deviation: Floats
     stray: Floats
     predicted: Floats
     unexplained_for: Ints
     absent_for: Ints
-    missing: Motion
+    missing: PointMotion
     missing_for: Ints
 
 
 def gather_evidence(
     prototype: Prototype,
     model: ResidualModel,
-    motion: Motion,
+    motion: PointMotion,
     instances: Sequence[Instance],
     residuals: Residuals,
-) -> Evidence:
+) -> TrajectoryEvidence:
     deviation, weight, predicted = _deviations(prototype, model, motion, instances, residuals)
     belongs = _belonging(prototype, motion, instances, residuals, weight > 0)
     belongs |= (weight > 0) & (deviation < _PLAIN_MATCH)
@@ -67,7 +67,7 @@ def gather_evidence(
     rows = np.flatnonzero(belongs & ~matched & explained[motion.step])
     stray[rows] = _stray_distances(prototype, motion, rows, instances, residuals)
     absent = np.bincount(motion.step[matched], minlength=motion.steps) == 0
-    return Evidence(
+    return TrajectoryEvidence(
         motion,
         belongs,
         _along_tracks(motion, deviation, matched),
@@ -82,7 +82,7 @@ def gather_evidence(
 def _deviations(
     prototype: Prototype,
     model: ResidualModel,
-    motion: Motion,
+    motion: PointMotion,
     instances: Sequence[Instance],
     residuals: Residuals,
 ) -> tuple[Floats, Floats, Floats]:
@@ -105,7 +105,11 @@ def _deviations(
 
 
 def _belonging(
-    prototype: Prototype, motion: Motion, instances: Sequence[Instance], residuals: Residuals, matched: Bools
+    prototype: Prototype,
+    motion: PointMotion,
+    instances: Sequence[Instance],
+    residuals: Residuals,
+    matched: Bools,
 ) -> Bools:
     """A track is part of the motion if it often matches, or if it stays where the motion takes place."""
     inside = np.zeros(len(motion), bool)
@@ -124,7 +128,7 @@ def _belonging(
 
 
 def _stray_distances(
-    prototype: Prototype, motion: Motion, rows: Ints, instances: Sequence[Instance], residuals: Residuals
+    prototype: Prototype, motion: PointMotion, rows: Ints, instances: Sequence[Instance], residuals: Residuals
 ) -> Floats:
     if len(rows) == 0:
         return np.empty(0)
@@ -146,7 +150,7 @@ def _stray_distances(
     return np.asarray(distance * np.minimum(2 * motion.speed[rows], 1))
 
 
-def _along_tracks(motion: Motion, values: Floats, known: Bools) -> Floats:
+def _along_tracks(motion: PointMotion, values: Floats, known: Bools) -> Floats:
     """Smooth along each track. A value with few known neighbours is damped, since it proves little."""
     if len(motion) == 0:
         return values

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import label
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.motion import PointMotion
 from bipoco.prototypes.model.residuals import ResidualModel, Residuals
 from bipoco.prototypes.registration.prototype import Prototype
 from bipoco.prototypes.registration.reconstruction import Instance
@@ -31,11 +31,11 @@ def run_lengths(flags: Bools) -> Ints:
 def missing_parts(
     prototype: Prototype,
     model: ResidualModel,
-    motion: Motion,
+    motion: PointMotion,
     instances: Sequence[Instance],
     residuals: Residuals,
     belongs: Bools,
-) -> tuple[Motion, Ints]:
+) -> tuple[PointMotion, Ints]:
     """Tracks of where missing parts should be, and for each of their rows how many steps the part is away."""
     steps, places = [], []
     for number, instance in enumerate(instances):
@@ -56,11 +56,11 @@ def missing_parts(
         step, place / prototype.reach, _CLOUD_LINK_STEPS if prototype.spacing else _LINK_STEPS
     )
     order = np.argsort(track, kind="stable")
-    missing = _without_gaps(Motion(track[order], step[order], place[order], motion.recorded))
+    missing = _without_gaps(PointMotion(track[order], step[order], place[order], motion.recorded))
     return missing, np.bincount(track)[missing.track]
 
 
-def _without_gaps(motion: Motion) -> Motion:
+def _without_gaps(motion: PointMotion) -> PointMotion:
     if len(motion) == 0:
         return motion
     spans = np.append(np.where(np.diff(motion.track) == 0, np.diff(motion.step), 1), 1)
@@ -68,7 +68,7 @@ def _without_gaps(motion: Motion) -> Motion:
     ahead = np.arange(len(row)) - np.repeat(np.cumsum(spans) - spans, spans)
     change = motion.position.take(row + 1, axis=0, mode="clip") - motion.position[row]
     position = motion.position[row] + change * (ahead / spans[row])[:, None]
-    return Motion(motion.track[row], motion.step[row] + ahead, position, motion.recorded)
+    return PointMotion(motion.track[row], motion.step[row] + ahead, position, motion.recorded)
 
 
 def link_by_place(step: Ints, place: Floats, longest_gap: int) -> Ints:

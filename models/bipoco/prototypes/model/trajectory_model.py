@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from bipoco.arrays import Floats, check_shapes
-from bipoco.prototypes.input.grid import Grid
-from bipoco.prototypes.model.calibration import Thresholds
+from bipoco.prototypes.input.grid import StepGrid
+from bipoco.prototypes.model.calibration import ResidualThresholds
 from bipoco.prototypes.model.learned import PrototypeModel, with_arrays
 from bipoco.prototypes.model.residuals import ResidualModel
 from bipoco.prototypes.registration.prototype import Prototype
@@ -32,11 +32,11 @@ class TrajectoryModel(PrototypeModel):
     FORMAT: ClassVar[int] = 1
 
     prototype: Prototype
-    grid: Grid
+    grid: StepGrid
     bounds: Bounds
     style_bounds: Floats
     residuals: ResidualModel
-    thresholds: Thresholds
+    thresholds: ResidualThresholds
     origin: Origin
 
     def __post_init__(self) -> None:
@@ -68,10 +68,10 @@ class TrajectoryModel(PrototypeModel):
     def from_document(cls, document: dict[str, Any]) -> Self:
         return cls(
             Prototype(**with_arrays(document["prototype"])),
-            Grid(**document["grid"]),
+            StepGrid(**document["grid"]),
             Bounds(**document["bounds"]),
             np.array(document["style_bounds"], float),
             ResidualModel(**with_arrays(document["residuals"])),
-            Thresholds(**document["thresholds"]),
+            ResidualThresholds(**document["thresholds"]),
             Origin(**document["origin"]),
         )

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.prototypes.input.motion import Motion
-from bipoco.prototypes.registration.prototype import UNMATCHED, Placement, Pose, Prototype
+from bipoco.prototypes.input.motion import PointMotion
+from bipoco.prototypes.registration.prototype import UNMATCHED, Placement, Prototype, PrototypePose
 
 UNMATCHED_COST = 4.0
 """Squared errors are truncated here, and a point without a partner costs as much."""
@@ -28,13 +28,13 @@ class Window:
     row: (N, T), rows of the motion, or UNMATCHED
     """
 
-    motion: Motion
+    motion: PointMotion
     first: int
     state: Floats
     row: Ints
 
     @classmethod
-    def around(cls, motion: Motion, prototype: Prototype, pose: Pose) -> Self:
+    def around(cls, motion: PointMotion, prototype: Prototype, pose: PrototypePose) -> Self:
         times = pose.times(prototype)
         first, last = int(times[0]) - _MARGIN_STEPS, int(times[-1]) + _MARGIN_STEPS
         rows = motion.rows_between(first, last)
@@ -69,7 +69,7 @@ class Window:
 
 
 def match(
-    window: Window, prototype: Prototype, pose: Pose, position: Floats, time: Floats
+    window: Window, prototype: Prototype, pose: PrototypePose, position: Floats, time: Floats
 ) -> tuple[Placement, Ints]:
     """Match prototype points that lie at `position` (M, K, D) at `time`, (M, K) or (1, K).
 

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from bipoco.arrays import Bools, Floats, Ints
 from bipoco.prototypes.input.motion import STEPS_PER_RADIAN
 from bipoco.prototypes.registration.assignment import UNMATCHED_COST, Window, match
-from bipoco.prototypes.registration.prototype import Placement, Pose, Prototype
+from bipoco.prototypes.registration.prototype import Placement, Prototype, PrototypePose
 
 _STEPS_PER_KNOT = 5
 _SPATIAL_SMOOTHNESS = 1.0
@@ -38,7 +38,7 @@ class ElasticEnergy:
 
     window: Window
     prototype: Prototype
-    pose: Pose
+    pose: PrototypePose
     track: Ints
     matched: Bools
 
@@ -77,7 +77,7 @@ class ElasticEnergy:
         return float(data + (knots * pull).sum()), (data_gradient + 2 * pull).ravel()
 
 
-def register_elastic(window: Window, prototype: Prototype, pose: Pose) -> Placement:
+def register_elastic(window: Window, prototype: Prototype, pose: PrototypePose) -> Placement:
     """Alternate L-BFGS on the deformation with assignment, until the assignment holds."""
     placed, times = pose.place(prototype.position), pose.times(prototype)
     placement, track = match(window, prototype, pose, placed, times[None])

@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 from bipoco.arrays import Floats, Ints
-from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, StepIndex
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, PointMotion, StepIndex
 from bipoco.prototypes.registration.assignment import UNMATCHED_COST
-from bipoco.prototypes.registration.prototype import Pose, Prototype
+from bipoco.prototypes.registration.prototype import Prototype, PrototypePose
 from bipoco.prototypes.registration.rigid import MAX_STRETCH, procrustes
 
 _LAGS = np.array([0, STEPS_PER_CYCLE // 4])
@@ -29,7 +29,7 @@ _KEPT_PER_BATCH = 10
 _HOPELESS = 0.8
 
 
-def detect(prototype: Prototype, motion: Motion) -> Iterator[list[tuple[float, Pose]]]:
+def detect(prototype: Prototype, motion: PointMotion) -> Iterator[list[tuple[float, PrototypePose]]]:
     """Yield rough poses with their misfits, for one stretch of the recording after another."""
     random = np.random.default_rng(0)
     table = _PairTable(prototype, random)
@@ -41,7 +41,7 @@ def detect(prototype: Prototype, motion: Motion) -> Iterator[list[tuple[float, P
         yield _best_poses(prototype, motion, index, table, pairs, stored) if len(pairs) else []
 
 
-def batch_count(motion: Motion) -> int:
+def batch_count(motion: PointMotion) -> int:
     return motion.steps * _PAIRS_PER_STEP // _PAIRS_PER_BATCH + 1
 
 
@@ -51,7 +51,7 @@ class _PairTable:
     def __init__(self, prototype: Prototype, random: np.random.Generator) -> None:
         part, step = np.nonzero(prototype.present)
         self.reach = prototype.reach
-        self.points = Motion(part, step, prototype.position[part, step], np.ones(prototype.steps, bool))
+        self.points = PointMotion(part, step, prototype.position[part, step], np.ones(prototype.steps, bool))
         self.pairs = np.unique(_draw_pairs(self.points, np.arange(len(part)), _STORED_PAIRS, random), axis=0)
         self.probes = random.permutation(len(part))[:_PROBES]
         self.keys = self._keys(self.points, self.pairs)
@@ -61,7 +61,7 @@ class _PairTable:
         order = np.argsort(codes)
         self.codes, self.filed = codes[order], order // len(corners)
 
-    def _keys(self, motion: Motion, pairs: Ints) -> Floats:
+    def _keys(self, motion: PointMotion, pairs: Ints) -> Floats:
         line = np.diff(motion.position[pairs], axis=1)
         length = np.linalg.norm(line, axis=2)
         velocity = motion.velocity[pairs]
@@ -69,7 +69,7 @@ class _PairTable:
         parting = np.linalg.norm(np.diff(velocity, axis=1), axis=2)
         return np.hstack([2 * np.log1p(length / self.reach), motion.speed[pairs], along, parting])
 
-    def collide(self, motion: Motion, pairs: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
+    def collide(self, motion: PointMotion, pairs: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
         """The recorded pairs that share a cell with stored ones, and a close stored pair for each."""
         keys = self._keys(motion, pairs)
         codes = _codes(np.floor(keys / _CELL), _lags(motion, pairs))
@@ -86,11 +86,11 @@ def _codes(cells: Floats, lag: Ints) -> Ints:
     return np.asarray(digits @ 64 ** np.arange(1, cells.shape[-1] + 1) + lag)
 
 
-def _lags(motion: Motion, pairs: Ints) -> Ints:
+def _lags(motion: PointMotion, pairs: Ints) -> Ints:
     return np.asarray(motion.step[pairs[:, 1]] - motion.step[pairs[:, 0]])
 
 
-def _draw_pairs(motion: Motion, rows: Ints, count: int, random: np.random.Generator) -> Ints:
+def _draw_pairs(motion: PointMotion, rows: Ints, count: int, random: np.random.Generator) -> Ints:
     """(P, 2) rows: a moving point among `rows`, and any other point at the same time or a lag later."""
     moving = rows[motion.speed[rows] > _MIN_SPEED]
     if len(moving) == 0:
@@ -104,8 +104,8 @@ def _draw_pairs(motion: Motion, rows: Ints, count: int, random: np.random.Genera
 
 
 def _best_poses(
-    prototype: Prototype, motion: Motion, index: StepIndex, table: _PairTable, pairs: Ints, stored: Ints
-) -> list[tuple[float, Pose]]:
+    prototype: Prototype, motion: PointMotion, index: StepIndex, table: _PairTable, pairs: Ints, stored: Ints
+) -> list[tuple[float, PrototypePose]]:
     """Turn collisions into poses, try each on a few points, and keep the best of each half cycle."""
     points, probes = table.points, table.probes
     source, source_centre = _pair_shapes(points, stored, prototype.reach)
@@ -130,12 +130,15 @@ def _best_poses(
     kept = order[np.union1d(firsts, np.arange(min(_KEPT_PER_BATCH, len(order))))]
     middle = shift - prototype.offsets[0]
     return [
-        (float(misfit[at]), Pose(rotation[at].copy(), translation[at, 0].copy(), middle[at], scale[at]))
+        (
+            float(misfit[at]),
+            PrototypePose(rotation[at].copy(), translation[at, 0].copy(), middle[at], scale[at]),
+        )
         for at in kept
     ]
 
 
-def _pair_shapes(motion: Motion, pairs: Ints, reach: float) -> tuple[Floats, Floats]:
+def _pair_shapes(motion: PointMotion, pairs: Ints, reach: float) -> tuple[Floats, Floats]:
     """Each pair as four vectors (P, 4, D), its centred points and their velocities; and its centre."""
     position = motion.position[pairs]
     centre = position.mean(axis=1, keepdims=True)

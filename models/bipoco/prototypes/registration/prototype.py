@@ -76,7 +76,7 @@ class Prototype:
 
 
 @dataclass(frozen=True)
-class Pose:
+class PrototypePose:
     """A rigid placement. `step` is that of the prototype's middle; `rate` is above 1 for a slower instance.
 
     rotation: (D, D); translation: (D,)
@@ -109,7 +109,7 @@ class Placement:
     deformation: the root mean square of the deformation and the time warp
     """
 
-    pose: Pose
+    pose: PrototypePose
     row: Ints
     time: Floats
     expected: Bools

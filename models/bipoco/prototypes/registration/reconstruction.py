@@ -8,11 +8,11 @@ import numpy as np
 
 from bipoco.arrays import Ints
 from bipoco.progress import ProgressCallback, ignore_progress
-from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.motion import PointMotion
 from bipoco.prototypes.registration.assignment import Window
 from bipoco.prototypes.registration.elastic import register_elastic
 from bipoco.prototypes.registration.hashing import batch_count, detect
-from bipoco.prototypes.registration.prototype import Placement, Pose, Prototype
+from bipoco.prototypes.registration.prototype import Placement, Prototype, PrototypePose
 from bipoco.prototypes.registration.rigid import register_rigid
 
 SEAM_STEPS = 2
@@ -47,14 +47,14 @@ class Instance:
     steps: Ints
     valid: bool
 
-    def is_at(self, pose: Pose, prototype: Prototype) -> bool:
+    def is_at(self, pose: PrototypePose, prototype: Prototype) -> bool:
         """Whether a pose is in the same place, and so of the same performer."""
         return bool(np.linalg.norm(self.placement.pose.translation - pose.translation) < prototype.radius + 2)
 
 
 @dataclass(frozen=True)
 class _Candidate:
-    pose: Pose
+    pose: PrototypePose
     follows: bool = False
     doubt: float = 0.0
     aligned: bool = False
@@ -62,12 +62,12 @@ class _Candidate:
 
 
 def reconstruct(
-    prototype: Prototype, motion: Motion, bounds: Bounds, on_progress: ProgressCallback = ignore_progress
+    prototype: Prototype, motion: PointMotion, bounds: Bounds, on_progress: ProgressCallback = ignore_progress
 ) -> list[Instance]:
     """The instances, in order of time."""
     if len(motion) == 0:
         return []
-    detections: list[tuple[float, Pose]] = []
+    detections: list[tuple[float, PrototypePose]] = []
     for done, found in enumerate(detect(prototype, motion), 1):
         detections += found
         on_progress(_DETECTION_SHARE * done / batch_count(motion))
@@ -82,7 +82,7 @@ def reconstruct(
 class _Search:
     """Best first. A candidate is registered only when its turn comes and it would still explain something."""
 
-    def __init__(self, prototype: Prototype, motion: Motion, bounds: Bounds) -> None:
+    def __init__(self, prototype: Prototype, motion: PointMotion, bounds: Bounds) -> None:
         self.prototype, self.motion, self.bounds = prototype, motion, bounds
         self.instances: list[Instance] = []
         self.explained_by: list[list[Instance]] = [[] for _ in range(motion.steps)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from bipoco.arrays import Floats, Ints
 from bipoco.prototypes.registration.assignment import UNMATCHED_COST, Window, match
-from bipoco.prototypes.registration.prototype import Placement, Pose, Prototype
+from bipoco.prototypes.registration.prototype import Placement, Prototype, PrototypePose
 
 MAX_STRETCH = 1.5
 """Registration follows size and tempo this far either way; the learned bounds judge them afterwards."""
@@ -27,7 +27,7 @@ def procrustes(source: Floats, target: Floats, weight: Floats) -> tuple[Floats, 
     return left @ right, singular.sum(axis=-1) / np.maximum(spread, 1e-12)
 
 
-def register_rigid(window: Window, prototype: Prototype, pose: Pose) -> Placement:
+def register_rigid(window: Window, prototype: Prototype, pose: PrototypePose) -> Placement:
     """Alternate assignment with fitting the pose, from a rough one, until the misfit stops falling."""
     best: Placement | None = None
     for _ in range(_MAX_ROUNDS):
@@ -46,7 +46,9 @@ def register_rigid(window: Window, prototype: Prototype, pose: Pose) -> Placemen
     return best
 
 
-def _fit_pose(prototype: Prototype, pose: Pose, part: Ints, step: Ints, state: Floats, slope: Floats) -> Pose:
+def _fit_pose(
+    prototype: Prototype, pose: PrototypePose, part: Ints, step: Ints, state: Floats, slope: Floats
+) -> PrototypePose:
     """One Gauss-Newton step in time, then Procrustes in space, on the points within the truncation."""
     source = prototype.position[part, step]
     target, slope = state[:, : prototype.dimensions], slope[:, : prototype.dimensions]
@@ -77,4 +79,4 @@ def _fit_pose(prototype: Prototype, pose: Pose, part: Ints, step: Ints, state: F
     limit = _MAX_SCATTERED_STRETCH if prototype.scattered else MAX_STRETCH
     size = float(np.clip(scale, 1 / limit, limit))
     translation = target.mean(axis=0) - size * rotation @ source.mean(axis=0)
-    return Pose(rotation, translation, pose.step + float(shift), size, rate)
+    return PrototypePose(rotation, translation, pose.step + float(shift), size, rate)

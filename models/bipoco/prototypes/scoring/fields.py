@@ -7,7 +7,7 @@ from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
 from bipoco.prototypes.input.field import Field
 from bipoco.prototypes.input.grid import check_cycle_count
-from bipoco.prototypes.input.motion import Motion
+from bipoco.prototypes.input.motion import PointMotion
 from bipoco.prototypes.model.field_evidence import gather_field_evidence
 from bipoco.prototypes.model.field_model import FieldModel
 from bipoco.prototypes.model.missing import link_by_place
@@ -68,7 +68,7 @@ def _points(pattern: Pattern, performance: Performance, error: Floats) -> Scored
     np.maximum.at(worst, step, apart)
     track = link_by_place(step, predicted / (_AROUND * pattern.pitch), _LINK_STEPS)
     order = np.argsort(track, kind="stable")
-    motion = Motion(track, step, position, performance.known)[order]
+    motion = PointMotion(track, step, position, performance.known)[order]
     return ScoredMotion(
         motion, predicted[order], (error[step] * np.sqrt(apart / worst[step]))[order], 1.0 - missing[order]
     )

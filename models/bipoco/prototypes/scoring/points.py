@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bipoco.arrays import Floats, Ints
-from bipoco.prototypes.input.motion import Motion
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.motion import PointMotion
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.prototypes.model.calibration import to_score
 from bipoco.prototypes.scoring.view import Projection
 from bipoco.results.scored_tracks import ScoredTracks
@@ -21,7 +21,7 @@ _BOX_SHARE = 0.02
 class ScoredMotion:
     """For each row of `motion`. `seen` is 0 for a missing part."""
 
-    motion: Motion
+    motion: PointMotion
     predicted: Floats
     error: Floats
     seen: Floats
@@ -46,7 +46,7 @@ class Findings:
 
 
 def in_frames(
-    recording: Recording, findings: Findings, project: Projection, size: tuple[int, int]
+    recording: MotionRecording, findings: Findings, project: Projection, size: tuple[int, int]
 ) -> Iterator[tuple[Ints, ScoredTracks]]:
     """The recording's frames, a piece at a time, with the points interpolated to them."""
     times_s, (first_s, last_s) = recording.frame_times_s, recording.times_s[[0, -1]]

@@ -8,7 +8,7 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback, ignore_progress, share
-from bipoco.prototypes.input.recording import Input, Recording, Source, load_recording
+from bipoco.prototypes.input.recording import Input, MotionRecording, Source, load_recording
 from bipoco.prototypes.model.calibration import to_score
 from bipoco.prototypes.model.field_model import FieldModel
 from bipoco.prototypes.model.learned import PrototypeModel
@@ -46,7 +46,7 @@ def score_recording(
     """
     if not all(1e-9 < scale < 1e9 for scale in (time_scale, 1 if space_scale is None else space_scale)):
         raise InputError("A time or space scale must be a positive number.")
-    if fps is not None and not isinstance(path, Recording):
+    if fps is not None and not isinstance(path, MotionRecording):
         path = replace(path, fps=fps) if isinstance(path, Source) else Source(path, fps=fps)
     if isinstance(model, TrajectoryModel) and model.origin.picture_size:
         path = in_learned_shape(path, model.origin.picture_size, limits)
@@ -69,7 +69,7 @@ def score_recording(
 
 
 def _result(
-    recording: Recording,
+    recording: MotionRecording,
     model: PrototypeModel,
     findings: Findings,
     tracks_path: Path | None,

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from bipoco.prototypes.input.recording import Input, Recording, Source, is_plain_video
+from bipoco.prototypes.input.recording import Input, MotionRecording, Source, is_plain_video
 from bipoco.video.limits import VideoLimits
 from bipoco.video.reader import probe_video
 from bipoco.video.shape import recorder_aspect, stretched
@@ -19,7 +19,7 @@ def in_learned_shape(given: Input, diagonal_px: float, limits: VideoLimits) -> I
         for width, height in sizes
         if width**2 + height**2 == squared and (aspect := recorder_aspect(width, height))
     }
-    if not squeezed or isinstance(given, Recording) or not is_plain_video(given):
+    if not squeezed or isinstance(given, MotionRecording) or not is_plain_video(given):
         return given
     source = given if isinstance(given, Source) else Source(given)
     if source.aspect or source.rotate:

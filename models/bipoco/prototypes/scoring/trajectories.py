@@ -7,9 +7,9 @@ import numpy as np
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.progress import ProgressCallback
-from bipoco.prototypes.input.grid import Grid, on_steps
-from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, Motion, typical_speed
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.grid import StepGrid, on_steps
+from bipoco.prototypes.input.motion import STEPS_PER_CYCLE, PointMotion, typical_speed
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.prototypes.model.calibration import PointErrors
 from bipoco.prototypes.model.evidence import gather_evidence
 from bipoco.prototypes.model.residuals import measure_residuals
@@ -23,7 +23,7 @@ _METRIC_FACTORS = (1e-3, 1e-2, 1e2, 1e3)
 
 
 def score_trajectories(
-    recording: Recording,
+    recording: MotionRecording,
     model: TrajectoryModel,
     time_scale: float,
     space_scale: float | None,
@@ -37,11 +37,11 @@ def score_trajectories(
 
 
 def _on_grid(
-    recording: Recording,
+    recording: MotionRecording,
     model: TrajectoryModel,
     time_scale: float,
     space_scale: float | None,
-) -> tuple[Grid, Motion, float | None]:
+) -> tuple[StepGrid, PointMotion, float | None]:
     """The grid for this recording, its motion, and the factor between units if one was inferred."""
     if (dimensions := recording.trajectories.dimensions) != model.prototype.dimensions:
         hint = " Give depth frames and camera intrinsics." if recording.video and dimensions == 2 else ""
@@ -64,7 +64,7 @@ def _on_grid(
 
 
 def _score_points(
-    model: TrajectoryModel, motion: Motion, instances: list[Instance], middle: Floats
+    model: TrajectoryModel, motion: PointMotion, instances: list[Instance], middle: Floats
 ) -> tuple[ScoredMotion, float]:
     """The recorded and the missing points with their errors, and the error of the whole, style included."""
     if instances:
@@ -78,14 +78,16 @@ def _score_points(
     else:
         style = 0.0
         steps = np.flatnonzero(motion.recorded)
-        everything = Motion(np.zeros_like(steps), steps, np.tile(middle, (len(steps), 1)), motion.recorded)
+        everything = PointMotion(
+            np.zeros_like(steps), steps, np.tile(middle, (len(steps), 1)), motion.recorded
+        )
         errors = PointErrors(
             np.full(len(motion), np.nan), everything, np.full(len(steps), _NOT_FOUND), _NOT_FOUND
         )
         predicted = np.full(motion.position.shape, np.nan)
     missing = errors.missing
     numbers = motion.track.max(initial=0) + 1 + np.unique(missing.track, return_inverse=True)[1]
-    together = Motion(
+    together = PointMotion(
         np.concatenate([motion.track, numbers]),
         np.concatenate([motion.step, missing.step]),
         np.concatenate([motion.position, missing.position]),
@@ -100,7 +102,7 @@ def _score_points(
     return points, max(errors.overall / model.thresholds.recording, style)
 
 
-def _middle(recording: Recording) -> Floats:
+def _middle(recording: MotionRecording) -> Floats:
     position = recording.trajectories.position
     if len(position) or not recording.video:
         return np.asarray(np.median(position, axis=0)) if len(position) else np.zeros(position.shape[1])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.prototypes.input.recording import Recording
+from bipoco.prototypes.input.recording import MotionRecording
 from bipoco.results.result import VideoInfo
 
 _CANVAS = np.array([960, 720])
@@ -14,7 +14,7 @@ _FILLED = 0.85
 Projection = Callable[[Floats], Floats]
 
 
-def view_of(recording: Recording, shown: Floats) -> tuple[VideoInfo, Projection]:
+def view_of(recording: MotionRecording, shown: Floats) -> tuple[VideoInfo, Projection]:
     """The picture, and a function from positions (N, D) to its pixels. A canvas is fitted around `shown`."""
     if recording.video:
         return recording.video, recording.intrinsics.project if recording.intrinsics else np.asarray
