@@ -9,7 +9,7 @@ async def refuse_unknown_options(request: Request) -> None:
     if not request.query_params:
         return
     operation = (
-        request.app.openapi()["paths"].get(request.scope["route"].path, {}).get(request.method.lower())
+        request.app.openapi()["paths"].get(request.scope["route"].path_format, {}).get(request.method.lower())
     )
     if operation is None:
         return  # The page's own files.

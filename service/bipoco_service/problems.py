@@ -110,7 +110,7 @@ def answer_errors_as_problems(app: FastAPI, data_dir: Path) -> None:
         is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
         response = explain(DiskFullError(data_dir) if is_full else error)
         if response.status_code == 405 and (
-            methods := app.openapi()["paths"].get(request.scope["route"].path)
+            methods := app.openapi()["paths"].get(request.scope["route"].path_format)
         ):
             response.headers["Allow"] = ", ".join(methods).upper()  # Starlette names only one route's.
         # An outage of Redis is logged once, by the upkeep, and not for each poll.

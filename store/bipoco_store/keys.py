@@ -12,8 +12,6 @@ VIDEOS = "bipoco:videos"
 TRASH = "bipoco:litter"
 """Folders of the file store that no job owns, by the time to remove them."""
 
-LITTER = TRASH
-
 UNERASED = "bipoco:unerased"
 """Set of marks, one for each deletion that Redis's append-only file may still hold."""
 
