@@ -36,6 +36,7 @@ services:
     environment:
       BIPOCO_THREADS:
       BIPOCO_PREDICTOR:
+      BIPOCO_SCORER:
       BIPOCO_DETECTOR:
       BIPOCO_POSE:
     deploy:

@@ -1,13 +1,16 @@
-"""Altered copies of a clip. They are kept with the cached observations, and can be deleted with them."""
+"""Altered copies of labelled clips. They are kept with the cached observations, and can be deleted."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain, count
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
 
 import cv2
 import numpy as np
 
-from bipoco.arrays import Image
+from bipoco.arrays import Floats, Image
+from bipoco.boxes import centre, extent, longer_side
+from bipoco.evaluation.cache import cache_folder
+from bipoco.evaluation.labels import ClipLabels, Label
 from bipoco.settings import ModelSettings
 from bipoco.video.encoding import even_size, write_mp4
 from bipoco.video.reader import VideoReader
@@ -15,13 +18,24 @@ from bipoco.video.reader import VideoReader
 QUALITY = 26
 """H.264's constant rate factor."""
 
+WIDEST_PX, FPS = 640, 15
+LEAD_IN_S, DESCENT_S, LYING_S = 3.0, 1.5, 9.0
+SLOWER = 4
 FAR_SHARE = 0.4
 NIGHT_GAIN, NIGHT_BLACK, NIGHT_NOISE = 0.55, 10, 3
 
 Alteration = Callable[[Image], Image]
 
 
-def _night(first: Image) -> Alteration:
+@dataclass(frozen=True)
+class Descent:
+    """When someone is halfway down, and their box at the lowest, in shares of the picture."""
+
+    time_s: float
+    box: Floats
+
+
+def night(first: Image, _: Floats | None = None) -> Alteration:
     """Grey, dim, soft and noisy."""
     noise = (
         np.random.default_rng(0).normal(NIGHT_BLACK, NIGHT_NOISE, (7, *first.shape[:2])).astype(np.float32)
@@ -36,7 +50,7 @@ def _night(first: Image) -> Alteration:
     return alter
 
 
-def _far(first: Image) -> Alteration:
+def far(first: Image, _: Floats | None = None) -> Alteration:
     """Shrunk into the middle of a blurred view."""
     width, height = even_size(*first.shape[1::-1], 640 / first.shape[1])
     view = cv2.resize(cv2.resize(first, (6, 5), interpolation=cv2.INTER_AREA), (width, height))
@@ -53,30 +67,119 @@ def _far(first: Image) -> Alteration:
     return alter
 
 
-FORMS: dict[str, Callable[[Image], Alteration]] = {
-    "encoded": lambda _: lambda picture: picture,
-    "mirrored": lambda _: lambda picture: cv2.flip(picture, 1),
-    "night": _night,
-    "far": _far,
+def _behind_a_cupboard(first: Image, edges: Floats) -> Alteration:
+    left, top, right = edges.clip(0, [first.shape[1], first.shape[0] - 2, first.shape[1]]).astype(int)
+    grain = np.random.default_rng(0).normal(1, 0.08, (3, 30, 1)) * [0.55, 0.4, 0.28] * (first.mean() + 90)
+    wood = cv2.resize(grain.clip(0, 255).astype(np.uint8), (right - left, first.shape[0] - top))
+
+    def alter(picture: Image) -> Image:
+        covered = picture.copy()
+        covered[top:, left:right] = wood
+        return covered
+
+    return alter
+
+
+def _half_covered(first: Image, box: Floats) -> Alteration:
+    return _behind_a_cupboard(first, np.array([centre(box)[0], box[1], box[2] + 0.2 * longer_side(box)]))
+
+
+def _hidden(first: Image, box: Floats) -> Alteration:
+    return _behind_a_cupboard(first, box[:3] + longer_side(box) * np.array([-0.2, 0, 0.2]))
+
+
+def _cut_to(first: Image, edges: Floats) -> Alteration:
+    left, top, right, bottom = edges.clip(0, first.shape[1::-1] * 2).astype(int) // 2 * 2
+    return lambda picture: picture[top:bottom, left:right]
+
+
+def _below_the_edge(first: Image, box: Floats) -> Alteration:
+    bottom = max(box[1] + 0.15 * extent(box)[1], 0.4 * len(first))
+    return _cut_to(first, np.array([0, 0, first.shape[1], bottom]))
+
+
+def _close(first: Image, box: Floats) -> Alteration:
+    (x, _), side = centre(box), longer_side(box)
+    return _cut_to(first, np.array([x - 0.6 * side, box[3] - 0.9 * side, x + 0.6 * side, box[3]]))
+
+
+def _dimmed(picture: Image) -> Image:
+    return cv2.convertScaleAbs(picture, alpha=0.3)
+
+
+def _infrared(picture: Image) -> Image:
+    """Grey, with reds bright and blues dark."""
+    grey = cv2.transform(picture, np.array([[0.9, 0.35, -0.15, 25]]))
+    return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
+
+
+VIEWS: dict[str, Callable[[Image, Floats], Alteration]] = {
+    "night": night,
+    "hidden": _hidden,
+    "close": _close,
+    "far": far,
+    "half-covered": _half_covered,
+    "below-the-edge": _below_the_edge,
 }
-"""Each makes an alteration from a clip's first picture."""
+"""Each makes an alteration from a clip's first picture, and the box of whoever goes down in it."""
 
-ONLY_FOR_FALLS = ("night", "far")
+LIGHTS: dict[str, tuple[Alteration, Alteration]] = {
+    "light-off": (np.asarray, _dimmed),
+    "infrared": (_dimmed, _infrared),
+}
+"""Before and after someone is halfway down."""
+
+SCENES = (*LIGHTS, "slow", "already-down")
 
 
-def copy_of(clip: Path, form: str) -> Path:
-    def pictures(reader: VideoReader) -> Iterator[tuple[float, Image]]:
-        alter = None
-        for frame in reader:
-            picture = frame.rgb(*even_size(reader.width, reader.height, 1))
-            alter = alter or FORMS[form](picture)
-            yield frame.time_s, alter(picture)
-
-    out = ModelSettings().model_dir / "evaluation" / form / f"{clip.stem}.mp4"
+def copy_of(clip: ClipLabels, form: str, descent: Descent) -> ClipLabels:
+    """The seconds around the descent. In a scene, whoever fell goes on lying there."""
+    fall = next((label for label in clip.happenings if label.kind == "fall"), None)
+    source_s = _source_times(form, descent, fall)
+    out = cache_folder(ModelSettings().model_dir) / form / f"{clip.path.stem}.mp4"
     if not out.exists():
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with VideoReader(clip) as reader:
-            unfinished, first = out.with_suffix(".part"), next(altered := pictures(reader))
-            write_mp4(unfinished, chain([first], altered), first[1].shape[1::-1], reader.nominal_fps, QUALITY)
-        unfinished.replace(out)
-    return out
+        out.parent.mkdir(exist_ok=True)
+        pictures = _pictures(clip, source_s)
+        if form in VIEWS:
+            pictures = list(
+                map(VIEWS[form](pictures[0], descent.box * (pictures[0].shape[1::-1] * 2)), pictures)
+            )
+        elif form in LIGHTS:
+            pictures = [
+                LIGHTS[form][int(at_s > descent.time_s)](each)
+                for at_s, each in zip(source_s, pictures, strict=True)
+            ]
+        timed = ((index / FPS, np.ascontiguousarray(each)) for index, each in enumerate(pictures))
+        write_mp4(out.with_suffix(".part"), timed, pictures[0].shape[1::-1], FPS, QUALITY)
+        out.with_suffix(".part").replace(out)
+    start_s = np.argmax(source_s >= fall.start_s) / FPS if fall else 0
+    labels = (replace(fall, start_s=start_s, end_s=(len(source_s) - 1) / FPS),) if fall else ()
+    return ClipLabels(f"{form}/{out.name}", out, clip.camera, labels)
+
+
+def _source_times(form: str, descent: Descent, fall: Label | None) -> Floats:
+    """For each frame of the copy, its time in the clip."""
+    end_s = min(fall.end_s if fall else np.inf, descent.time_s + 4)
+    time_s = np.arange(max(descent.time_s - LEAD_IN_S, 0), end_s, 1 / FPS)
+    if form in VIEWS:
+        return time_s
+    lying_s = end_s - 0.3 * np.abs(np.sin(np.arange(LYING_S * FPS) / FPS))
+    if form == "already-down":
+        return lying_s
+    if form == "slow":
+        slowed = np.abs(time_s - descent.time_s) < DESCENT_S / 2
+        time_s = np.interp(
+            np.arange(len(time_s) + (SLOWER - 1) * slowed.sum()),
+            np.cumsum(np.where(slowed, SLOWER, 1)),
+            time_s,
+        )
+    return np.append(time_s, lying_s[: 3 * FPS])
+
+
+def _pictures(clip: ClipLabels, source_s: Floats) -> list[Image]:
+    with VideoReader(clip.path) as reader:
+        size = even_size(reader.width, reader.height, min(WIDEST_PX / reader.width, 1))
+        frames = [each for each in reader if source_s.min() - 1 < each.time_s < source_s.max() + 1]
+    places = np.searchsorted([each.time_s for each in frames], source_s).clip(max=len(frames) - 1).tolist()
+    pictures = {place: frames[place].rgb(*size) for place in set(places)}
+    return [pictures[place] for place in places]

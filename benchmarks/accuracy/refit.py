@@ -1,126 +1,187 @@
-"""Refit the probes and the whole formula on the development footage, and write them to `weights`.
+"""Fit the shipped scorer afresh on the development footage, and write it to `weights`.
 
-    python -m benchmarks.accuracy.refit HR-ShanghaiTech [--without-each]
+    python -m benchmarks.accuracy.refit [--left-out] [--without-each] [--track-set HR-ShanghaiTech]
 
-Held-out cameras and fight sources are never read. The first run tracks the footage; later ones take minutes.
+Of the present file it keeps only which features each condition weighs, and their signs. To try a feature,
+add it there. The heads for track files are fitted only if the track set is given.
 """
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy import priors
-from benchmarks.accuracy.examples import CueTable, as_track_file, bags, cue_table, stopped_while_low
-from benchmarks.accuracy.fitting import Conditions, Problem, left_out_peaks
-from benchmarks.accuracy.footage import DATA, Footage, development_footage
-from benchmarks.accuracy.probes import fit_probes
+from benchmarks.accuracy.footage import DATA, Bench, development_clips
+from benchmarks.accuracy.report import print_measures
 from bipoco.evaluation.datasets import TrackSet
 from bipoco.evaluation.track_sets import VALIDATION_EVERY
-from bipoco.networks.loading import Networks
-from bipoco.scoring.formula import SHIPPED_FORMULA, Condition, Formula, Judgement, Judgements
+from bipoco.fitting.examples import FALLS, FIGHTS, LYING, PACE, TASKS, WHEELS, Bag, FeatureTable, Span, bags
+from bipoco.fitting.optimise import Problem, Pull
+from bipoco.fitting.site import FOLDS, deal_folds, table_of
+from bipoco.scoring.classifier import SHIPPED_SCORER, Classifier, Condition, Head, Heads, HeadWeights
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
-from bipoco.tracking.probes import PROBES, probe_weights
+from bipoco.tracks.body import track_from_joints
 from bipoco.tracks.from_poses import observed_from_tracks
 from bipoco.tracks.resample import RATE_HZ
 
-FITTED_FORMS = ("mirrored", "night", "far")
+AFRESH = Pull(weights=0.02, prompts=1.0)
+
+MISS_COSTS = {Head.COLLAPSED: 0.5, Head.GAIT: 1.2, Head.BICYCLE: 1.0}
+"""Where a head's differs from its task's."""
+
+NOT_POSITIVE = {
+    Head.FELL: (
+        "already-down/",
+        "hidden/",
+        "below-the-edge/",
+        "more-cameras/hqfs-armchair-2",
+        "more-cameras/hqfs-armchair-4",
+    ),
+    Head.COLLAPSED: ("already-down/", "slow/", "beds/", "more-cameras/hqfs-armchair"),
+    Head.ON_FLOOR: ("hidden/", "below-the-edge/"),
+    Head.FAST: ("cameras/ped2",),  # The frame rate is a guess, and makes the riders as slow as walkers.
+    Head.WHEELS: ("cameras/ped2", "tracks/"),
+    Head.GAIT: ("cameras/umn", "video/umn"),  # Too small for their limbs to show.
+    Head.BICYCLE: ("video/shanghaitech-01_0015",),  # Skateboards.
+}
+"""Each head is fitted alone, so it must not be asked for what only another can see."""
+
+Tables = dict[str, FeatureTable]
+"""By folder and clip."""
 
 
-def validation_footage(folder: Path) -> Iterator[Footage]:
+def examples(tables: Tables, head: Head) -> Iterator[Bag]:
+    task = next(task for task in TASKS if head in task.heads)
+    for name, table in tables.items():
+        own = [replace(bag, heads=(head,)) for bag in bags(table, task) if head in bag.heads]
+        if name.startswith("fights/") and task is not LYING:
+            # These are labelled as a whole, and the calm ones may hold runners or riders.
+            counts = own and (task is FIGHTS or (not table.spans and task not in (PACE, WHEELS)))
+            own = [Bag(table, np.arange(len(table.time_s)), (head,), bool(table.spans))] if counts else []
+        elif name.startswith("already-down/") and task is FALLS:
+            own = [replace(bag, positive=False) for bag in own]
+        yield from (bag for bag in own if not (bag.positive and name.startswith(NOT_POSITIVE.get(head, ()))))
+
+
+def blank(head: HeadWeights, without: str | None = None) -> HeadWeights:
+    """Equal weights, with which a condition holds when most of its features do."""
+
+    def condition(signs: dict[str, float]) -> Condition:
+        weights = {name: float(np.copysign(4, sign)) for name, sign in signs.items() if name != without}
+        return Condition(
+            bias=-sum(0.6 * each if each > 0 else 0.2 * each for each in weights.values()), weights=weights
+        )
+
+    return HeadWeights(conditions={name: condition(each.weights) for name, each in head.conditions.items()})
+
+
+def problem_of(tables: Tables, head: Head, start: HeadWeights) -> Problem:
+    miss_cost = MISS_COSTS.get(head) or next(task.miss_cost for task in TASKS if head in task.heads)
+    return Problem(list(examples(tables, head)), {head: start}, miss_cost, AFRESH)
+
+
+def fit(tables: Tables, layout: Heads) -> Heads:
+    return {head: problem_of(tables, head, blank(start)).fit()[head] for head, start in layout.items()}
+
+
+def folds_of(tables: Tables) -> dict[str, int]:
+    groups = [table.group for table in tables.values()]
+    return dict(zip(groups, deal_folds(groups, [len(table.spans) for table in tables.values()]), strict=True))
+
+
+def left_out_cost(tables: Tables, head: Head, start: HeadWeights) -> float:
+    problem, folds = problem_of(tables, head, start), folds_of(tables)
+    fold_of, peaks = np.array([folds[group] for group in problem.groups]), np.zeros(len(problem.groups))
+    for fold in range(FOLDS):
+        peaks[fold_of == fold] = problem.peaks(problem.fit(fold_of != fold))[fold_of == fold]
+    return problem.cost(peaks)
+
+
+def track_set_tables(folder: Path, scorer: Scorer) -> Iterator[tuple[str, FeatureTable]]:
     """Another estimator's tracks. Their anomalies have no kind, and most are riders."""
     track_set = TrackSet.cached(folder, ModelSettings())
     for clip in track_set.test_clips()[::VALIDATION_EVERY]:
         time_s = np.arange(len(clip.anomalous)) / RATE_HZ
         observed = observed_from_tracks([track[track.time_s <= time_s[-1]] for track in clip.tracks], time_s)
         edges = np.flatnonzero(np.diff(clip.anomalous, prepend=False, append=False)).reshape(-1, 2) / RATE_HZ
-        labels = [(kind, *edge) for edge in edges.tolist() for kind in ("ride", "ignore")]
-        yield Footage(f"tracks-{clip.name}", clip.name.split("_")[0], observed, track_set.frame_size, labels)
-
-
-def fit(
-    tables: list[CueTable],
-    prior: Judgements,
-    miss_costs: dict[Judgement, float],
-    *,
-    without_each: bool = False,
-) -> Judgements:
-    fitted = {}
-    for judgement, conditions in prior.items():
-        examples = [bag for table in tables for bag in bags(table, judgement)]
-        miss_cost = miss_costs.get(judgement, 1.0)
-        problem = Problem(examples, conditions, miss_cost)
-        fitted[judgement] = problem.fit()
-        report(judgement, problem)
-        for cue in (
-            dict.fromkeys(cue for each in conditions.values() for cue in each.weights) if without_each else ()
-        ):
-            report(f"  without {cue}", Problem(examples, _without(conditions, cue, problem), miss_cost))
-    return fitted
-
-
-def report(name: str, problem: Problem) -> None:
-    peaks, positive = left_out_peaks(problem), problem.positive
-    caught = f"{np.sum(peaks[positive] > 0)} of {positive.sum()} positive bags pass"
-    false = f"{np.sum(peaks[~positive] > 0)} of {np.sum(~positive)} negative ones"
-    print(
-        f"{name:30} with cameras left out, {caught}, and {false}; loss {problem.cost(peaks):.1f}", flush=True
-    )
-
-
-def _without(conditions: Conditions, cue: str, problem: Problem) -> Conditions:
-    """The cue's place is taken by its usual value where something happens."""
-    usual = problem.typical(cue)
-    return {
-        name: Condition(
-            bias=each.bias + usual * each.weights.get(cue, 0),
-            weights={other: weight for other, weight in each.weights.items() if other != cue},
+        spans = [Span(kind, *edge) for edge in edges.tolist() for kind in ("ride", "ignore")]
+        scene = clip.name.split("_")[0]
+        yield (
+            f"tracks/{clip.name}",
+            FeatureTable.of(scene, spans, observed, track_set.frame_size, scorer.predictor),
         )
-        for name, each in conditions.items()
-    }
+
+
+def as_track_file(table: FeatureTable, result, scorer: Scorer) -> FeatureTable:
+    """As if another program had found the same poses."""
+    people = (result.tracks[result.tracks.track_id == each] for each in np.unique(result.tracks.track_id))
+    tracks = (
+        track_from_joints(int(each.track_id[0]), each.time_s, each.observed, each.confidence)
+        for each in people
+    )
+    observed = observed_from_tracks(list(filter(None, tracks)), result.frames.time_s)
+    return FeatureTable.of(
+        table.group, table.spans, observed, (result.video.width, result.video.height), scorer.predictor
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("track_set", type=Path, help="HR-ShanghaiTech, unpacked")
     parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--without-each", action="store_true", help="also report what each cue gives")
+    parser.add_argument("--track-set", type=Path, help="HR-ShanghaiTech, unpacked")
+    parser.add_argument(
+        "--left-out", action="store_true", help="measure events with cameras left out in turn"
+    )
+    parser.add_argument("--without-each", action="store_true", help="the loss without each feature, likewise")
     arguments = parser.parse_args()
-    network = Networks.load(ModelSettings()).appearance
-    np.save(PROBES, fit_probes(development_footage(arguments.data), network))
-    probe_weights.cache_clear()
+    bench, shipped = Bench(), Classifier.shipped()
+    scorer = Scorer(ModelSettings(), classifier=shipped)
+    clips = {
+        f"{clip.path.parent.name}/{clip.path.stem}": clip for clip in development_clips(arguments.data, bench)
+    }
+    tables = {
+        name: table_of(clip, clip.camera, bench.observations(clip), scorer.predictor)
+        for name, clip in clips.items()
+    }
 
-    start = Formula(with_pictures=priors.WITH_PICTURES, poses_only=priors.POSES_ONLY)
-    scorer = Scorer(ModelSettings(predictor=None), formula=start)
-
-    def tables_of(footage: list[Footage]) -> list[CueTable]:
-        tables = [cue_table(each, scorer.predictor) for each in footage]
-        return tables + [
-            cue_table(each, scorer.predictor) for table in tables for each in stopped_while_low(table)
-        ]
-
-    # A copy is tracked a little differently, so the fit can't lean on one lucky detection.
-    tables = tables_of(development_footage(arguments.data))
-    copies = [
-        table for form in FITTED_FORMS for table in tables_of(development_footage(arguments.data, form))
-    ]
-    print("With pictures")
-    with_pictures = fit(
-        tables + copies, priors.WITH_PICTURES, priors.MISS_COSTS, without_each=arguments.without_each
+    poses_only = shipped.poses_only
+    if arguments.track_set:
+        theirs = dict(track_set_tables(arguments.track_set, scorer))
+        ours = {
+            name: as_track_file(tables[name], bench.score(clip, scorer), scorer)
+            for name, clip in clips.items()
+            if name.startswith(("cameras/", "fights/", "video/", "repeated/"))
+        }
+        # Our poses of far people are worse than a track file's, and would set the pace too high.
+        poses_only = fit(ours | theirs, poses_only) | fit(theirs, {Head.FAST: poses_only[Head.FAST]})
+    SHIPPED_SCORER.write_text(
+        Classifier(with_pictures=fit(tables, shipped.with_pictures), poses_only=poses_only).to_json()
     )
 
-    print("Poses only")
-    others = [cue_table(each, scorer.predictor) for each in validation_footage(arguments.track_set)]
-    own = [cue_table(as_track_file(table.footage, scorer), scorer.predictor) for table in tables]
-    # Our poses of far and half-hidden people are worse than a track file's, and would set the pace too high.
-    pace = {Judgement.FAST: priors.POSES_ONLY[Judgement.FAST]}
-    rest = {judgement: each for judgement, each in priors.POSES_ONLY.items() if judgement not in pace}
-    costs = priors.POSES_ONLY_MISS_COSTS
-    poses_only = fit(others, pace, costs) | fit(own + others, rest, costs)
-    formula = Formula(with_pictures=with_pictures, poses_only=poses_only)
-    SHIPPED_FORMULA.write_text(formula.model_dump_json(indent=1) + "\n")
+    if arguments.left_out:
+        folds, judged = folds_of(tables), []
+        for fold in range(FOLDS):
+            heads = fit(
+                {name: each for name, each in tables.items() if folds[each.group] != fold},
+                shipped.with_pictures,
+            )
+            without = Scorer(
+                ModelSettings(), scorer.predictor, Classifier(with_pictures=heads, poses_only={})
+            )
+            judged += [bench.judge(clip, without) for clip in clips.values() if folds[clip.camera] == fold]
+        print_measures(judged, failures=True)
+    for head, start in shipped.with_pictures.items() if arguments.without_each else ():
+        for name in (
+            None,
+            *dict.fromkeys(name for each in start.conditions.values() for name in each.weights),
+        ):
+            print(
+                f"{head} without {name or 'anything'}: {left_out_cost(tables, head, blank(start, name)):.1f}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from bipoco_cli.commands import (
     alerts,
     calibrate,
     evaluate,
+    fit,
     models,
     prototype,
     score,
@@ -29,7 +30,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (score, serve, submit, watch, alerts, calibrate, train, evaluate):
+for group in (score, serve, submit, watch, alerts, calibrate, train, evaluate, fit):
     app.add_typer(group.app)
 app.add_typer(models.app, name="models", no_args_is_help=True)
 app.add_typer(tracks.app, name="tracks", no_args_is_help=True)

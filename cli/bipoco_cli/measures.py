@@ -24,6 +24,18 @@ def describe(report: Report) -> Iterator[RenderableType]:
         yield from _clip_list(report)
 
 
+def before_and_after(before: Report, after: Report | None) -> Table:
+    reports = {"Before": before, "After": after} if after else {"Before": before}
+    table = _table("", *reports)
+    for kind, own in before["kinds"].items():
+        if own["happenings"]:
+            named = (_of(each["kinds"][kind]["named"], own["happenings"]) for each in reports.values())
+            table.add_row(f"Named: {kind}", *named)
+    table.add_row("False events", *(_alarms(each)[1] for each in reports.values()))
+    table.add_row("False events an hour", *(_alarms(each)[2] for each in reports.values()))
+    return table
+
+
 def _event_measures(report: Report) -> Iterator[RenderableType]:
     overall, whole = report["overall"], report["whole_clips"]
     cameras = _table("Camera", "Caught", "Named", "Delay", "Normal", "False", "An hour", "Alarm")

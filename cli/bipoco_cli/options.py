@@ -1,11 +1,27 @@
 """The options that every scoring command shares."""
 
+import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from bipoco.errors import BipocoError
+
 _PANEL = "Output"
+
+
+def require_torch() -> None:
+    if find_spec("torch") is None:
+        raise BipocoError("This command needs PyTorch. Install BiPOCO with its `train` extra.")
+
+
+def _use_scorer(path: Path | None) -> None:
+    """As a setting, so that the processes that a command starts get it too."""
+    if path:
+        os.environ["BIPOCO_SCORER"] = str(path.resolve())
+
 
 Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO", help="Video files, or folders of them.")]
 Fps = Annotated[float | None, typer.Option("--fps", help="The true frame rate, in place of the file's own.")]
@@ -35,6 +51,12 @@ RecordedAt = Annotated[
         "--recorded-at",
         metavar="TIME",
         help="When it starts, as 2026-03-14T03:12:00, for the camera's hours.",
+    ),
+]
+ScorerFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--scorer", exists=True, dir_okay=False, callback=_use_scorer, help="A scorer from `bipoco fit`."
     ),
 ]
 Threshold = Annotated[

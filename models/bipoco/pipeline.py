@@ -1,6 +1,6 @@
 """From frames to scores and events. The command, the worker, cameras and Python callers all run this."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from datetime import datetime
@@ -22,7 +22,7 @@ from bipoco.scoring.rescoring import result_of
 from bipoco.scoring.scorer import Scorer, Settled
 from bipoco.settings import ModelSettings
 from bipoco.tracking.files import TrackedFile
-from bipoco.tracking.observer import Observer
+from bipoco.tracking.observer import Observer, never
 from bipoco.tracking.picture import Pixels
 from bipoco.tracking.sampling import read_intervals
 from bipoco.tracking.settings import TrackerSettings
@@ -103,11 +103,6 @@ class VideoScorer:
     def track(self, reader: VideoReader) -> TrackedFile:
         return TrackedFile(reader, self.networks, self.tracker_settings)
 
-    def observe(self, frames: Iterable[Pixels], size: tuple[int, int]) -> Iterator[Observed]:
-        intervals = read_intervals(frames, size, self.tracker_settings)
-        observer = Observer(self.networks, self.tracker_settings)
-        return map(observer.with_poses, observer.follow(intervals))
-
     def stream(
         self,
         frames: Iterable[Pixels],
@@ -117,11 +112,22 @@ class VideoScorer:
         rules: Rules = NO_RULES,
         threshold: float = DEFAULT_THRESHOLD,
         carried: Carryover = NOTHING_CARRIED,
+        is_busy: Callable[[], bool] = never,
+        on_sideways: Callable[[int | None], None] = lambda turn: None,
     ) -> Iterator[Settled]:
-        """Scores and events as they settle, at most 2 s behind the newest frame. Any thread may call this."""
-        pieces = self.observe(frames, size)
+        """Scores and events as they settle, at most 2 s behind the newest frame. Any thread may call this.
+
+        While `is_busy`, the costly extras are left out. `on_sideways` gets any turn that the picture needs.
+        """
+        observer = Observer(self.networks, self.tracker_settings, is_busy)
+
+        def pieces() -> Iterator[Observed]:
+            for followed in observer.follow(read_intervals(frames, size, self.tracker_settings)):
+                yield observer.with_poses(followed)
+                on_sideways(observer.orientation.turn)
+
         return self.scorer.stream(
-            pieces, size, profile=profile, rules=rules, threshold=threshold, carried=carried
+            pieces(), size, profile=profile, rules=rules, threshold=threshold, carried=carried
         )
 
 

@@ -33,5 +33,8 @@ class ModelSettings(BaseSettings):
     predictor: Path | None = None
     """A predictor made by `bipoco train`, in place of the shipped one."""
 
+    scorer: Path | None = None
+    """A scorer made by `bipoco fit`, in place of the shipped one."""
+
     threads: int | None = Field(default=None, ge=1)
     """By default, as many as the container's CPU limit allows."""

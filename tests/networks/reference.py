@@ -37,10 +37,27 @@ def drawn_figure(width, height):
     return picture
 
 
+def siglip_outputs():
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    name = "google/siglip2-base-patch16-224"
+    model = AutoModel.from_pretrained(name, use_kernels=False).eval().requires_grad_(False)
+    pixels = torch.tensor(drawn_figure(160, 160) / 127.5 - 1, dtype=torch.float32).permute(2, 0, 1)[None]
+    tokens = AutoTokenizer.from_pretrained(name)(
+        ["a person lying on the floor"], padding="max_length", max_length=64, return_tensors="pt"
+    )
+    prompt = model.text_model(tokens["input_ids"]).pooler_output[0]
+    return {
+        "embedding": model.vision_model(pixels, interpolate_pos_encoding=True).pooler_output[0].numpy(),
+        "first_prompt": (prompt * model.logit_scale.exp() / prompt.norm()).numpy(),
+    }
+
+
 def record(tflite_path):
     import torch
     from ai_edge_litert.interpreter import Interpreter
-    from transformers import DetrForObjectDetection, Dinov2Model
+    from transformers import DetrForObjectDetection
 
     def pixels(width, height):
         scaled = (drawn_figure(width, height) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
@@ -48,7 +65,6 @@ def record(tflite_path):
 
     with torch.no_grad():
         found = DetrForObjectDetection.from_pretrained("facebook/detr-resnet-50").eval()(pixels(320, 224))
-        tokens = Dinov2Model.from_pretrained("facebook/dinov2-small").eval()(pixels(154, 154))[0][0]
 
     blazepose = Interpreter(tflite_path)
     blazepose.allocate_tensors()
@@ -61,7 +77,7 @@ def record(tflite_path):
         boxes=found.pred_boxes[0].numpy(),
         landmarks=landmarks.reshape(39, 5),
         present=present.item(),
-        features=torch.cat([tokens[0], tokens[1:].reshape(11, 11, -1)[2:-2, 2:-2].mean((0, 1))]).numpy(),
+        **siglip_outputs(),
     )
 
 

@@ -5,6 +5,7 @@ from bipoco.networks.model_store import Network, ensure_model
 from bipoco.networks.precision import Precision
 from bipoco.networks.sessions import open_session
 from bipoco.settings import ModelSettings
+from bipoco.tracking.appearance import PROMPT_EMBEDDINGS
 from tests.networks.reference import RECORDING, drawn_figure
 
 ORIGINAL = np.load(RECORDING)
@@ -44,8 +45,14 @@ def test_blazepose_matches_the_original(precision, tolerance_px):
 
 @pytest.mark.parametrize(
     ("precision", "tolerance"),
-    [(Precision.FLOAT32, 0.001), (Precision.FLOAT16, 0.02), (Precision.INT8, 0.25)],
+    [(Precision.FLOAT32, 0.02), (Precision.FLOAT16, 0.03), (Precision.INT8, 0.25)],
 )
-def test_dino_matches_the_original(precision, tolerance):
-    (features,) = run(Network.APPEARANCE, precision, drawn_figure(154, 154))
-    assert np.linalg.norm(features - ORIGINAL["features"]) < tolerance * np.linalg.norm(ORIGINAL["features"])
+def test_siglip_matches_the_original(precision, tolerance):
+    """The original's GELU is an approximation, so even float32 differs a little."""
+    (embedding,) = run(Network.APPEARANCE, precision, drawn_figure(160, 160))
+    original = ORIGINAL["embedding"]
+    assert np.linalg.norm(embedding - original) < tolerance * np.linalg.norm(original)
+
+
+def test_the_prompts_are_the_original_text_towers():
+    np.testing.assert_allclose(np.load(PROMPT_EMBEDDINGS)[0], ORIGINAL["first_prompt"], atol=0.05)

@@ -4,16 +4,20 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.accuracy.altering import FORMS
-from benchmarks.accuracy.priors import SPEED_ONLY
+from benchmarks.accuracy.altering import VIEWS
+from benchmarks.accuracy.identities import identity_measures
 from bipoco.evaluation.clip_list import Role, read_clip_list
 from bipoco.evaluation.clips import measure_clips
 from bipoco.evaluation.event_measures import judge_clip, measure_events
 from bipoco.evaluation.labels import read_labels
+from bipoco.scoring.classifier import Classifier
 from bipoco.scoring.rescoring import rescore
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 from tests.video.clips import read_pictures, write_clip
+
+OVER_A_BRISK_WALK = {"fast": {"conditions": {"fast": {"bias": -13, "weights": {"speed": 20}}}}}
+SPEED_ONLY = Classifier(with_pictures=OVER_A_BRISK_WALK, poses_only={})
 
 QUICK_CLIPS = {
     *("urfall-07", "urfall-13", "home3-fall-16", "upfall-fall3-take1-cam1", "upfall-fall2-take1-cam2"),
@@ -61,11 +65,11 @@ def shaken(pictures):
 
 
 @pytest.mark.parametrize(
-    ("formula", "passes"),
+    ("classifier", "passes"),
     [pytest.param(None, True, id="shipped"), pytest.param(SPEED_ONLY, False, id="speed")],
 )
-def test_happenings_are_caught_and_named_and_the_rest_is_quiet(formula, passes, observed_clips):
-    scorer = Scorer(ModelSettings(), formula=formula)
+def test_labelled_events_are_caught_and_named_and_the_rest_is_quiet(classifier, passes, observed_clips):
+    scorer = Scorer(ModelSettings(), classifier=classifier)
     results = [(clip, rescore(path, scorer)) for clip, path in observed_clips]
     found = measure_events(
         [
@@ -152,7 +156,7 @@ def test_a_fall_in_dim_light_is_followed_though_the_detector_loses_it(videos, vi
 @pytest.mark.parametrize("form", ["night", "far"])
 def test_a_fall_is_caught_at_night_and_from_afar(form, shared_data, video_scorer, tmp_path):
     pictures = read_pictures(shared_data / "cameras" / "urfall-07.mp4")
-    clip = write_clip(tmp_path / "clip", map(FORMS[form](pictures[0]), pictures), fps=30)
+    clip = write_clip(tmp_path / "clip", map(VIEWS[form](pictures[0]), pictures), fps=30)
     assert [event.kind for event in video_scorer.score(clip).events] == ["fall"]
 
 
@@ -169,3 +173,7 @@ def test_someone_close_and_cut_by_the_edge_raises_no_alarm(videos, video_scorer,
     close = [picture[20:380, 500:1140] for picture in read_pictures(videos / "indoor-walk.mp4")]
     result = video_scorer.score(write_clip(tmp_path / "clip", shaken(close), fps=30))
     assert np.nanmax(result.frames.score) < 0.5
+
+
+def test_people_keep_their_identities(shared_data):
+    assert identity_measures(shared_data)["idf1"] > 0.95

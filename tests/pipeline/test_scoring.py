@@ -138,9 +138,7 @@ def test_someone_who_keeps_still_stays_scored_without_the_detector(fall, video_s
         "upfall-fall1-take1-cam2.mp4",
     ],
 )
-def test_someone_who_lies_there_from_the_start_counts_but_has_not_fallen(
-    name, shared_data, video_scorer, tmp_path
-):
+def test_someone_who_lies_there_from_the_start_counts_at_once(name, shared_data, video_scorer, tmp_path):
     lying = read_pictures(shared_data / "cameras" / name)[-10:]
     result = video_scorer.score(write_clip(tmp_path / "clip", lying, fps=10))
     seated_beside = name.endswith("cam2.mp4")
@@ -161,7 +159,7 @@ def test_a_far_rider_in_a_4k_picture_is_scored(shared_data, video_scorer, tmp_pa
 
 def test_a_sideways_picture_gets_a_warning_and_no_false_event(shared_data, video_scorer, scored_fall):
     result = video_scorer.score(shared_data / "faults" / "fall-sideways.mp4")
-    assert "sideways" in result.warnings[-1]
+    assert "Set `rotate` to 270" in result.warnings[-1]
     assert all(event.end_s > 2.3 for event in result.events)
     assert scored_fall.warnings == []
 

@@ -8,6 +8,7 @@ import pytest
 from bipoco.scoring.rescoring import rescore
 from bipoco.tracks.observations import Observations, Observed
 from bipoco.tracks.observations_file import iter_observations
+from bipoco.tracks.prompts import Subject, probabilities
 
 
 @pytest.fixture(scope="module")
@@ -20,23 +21,32 @@ def observe(shared_data, video_scorer, tmp_path_factory):
     return path_and_rows
 
 
+def on_floor(rows):
+    return probabilities(rows.appearance.astype(float))[Subject.ON_FLOOR]
+
+
+def crop_times_s(rows):
+    """A crop's logits are repeated until the next one."""
+    rows = rows[~np.isnan(rows.appearance[:, 0])]
+    return rows.time_s[np.unique(rows.appearance, axis=0, return_index=True)[1]]
+
+
 def test_a_fall_toward_the_camera_looks_like_lying_and_a_squat_does_not(observe):
     _, fall = observe("cameras/upfall-fall4-take1-cam2.mp4")
     _, squat = observe("cameras/urfall-daily-1.mp4")
-    assert np.nanmax(fall.lying) > 0.3 > 0.2 > np.nanmax(squat.lying)
+    assert np.nanmax(on_floor(fall)) > 0.5 > np.nanmax(on_floor(squat))
 
 
-def test_someone_who_lies_still_is_not_looked_at_again(observe):
+def test_someone_who_lies_still_is_not_cropped_again(observe):
     _, rows = observe("cameras/upfall-fall3-take1-cam1.mp4")
-    main = rows[rows.track_id == rows.track_id[np.nanargmax(rows.lying)]]
-    assert main.time_s[~np.isnan(main.lying)].max() < main.time_s.max() - 1.5
+    main = rows[rows.track_id == rows.track_id[np.nanargmax(on_floor(rows))]]
+    assert crop_times_s(main).max() < main.time_s.max() - 1.5
 
 
-def test_a_crowd_gets_at_most_three_looks_at_once(observe):
+def test_a_crowd_gets_at_most_three_crops_at_once(observe):
     _, rows = observe("video/umn-hall-panic-1.avi")
-    looked_s = rows.time_s[~np.isnan(rows.lying)]
     assert len(np.unique(rows.track_id)) > 8
-    assert 0 < len(looked_s) <= 3 * (rows.time_s[-1] / 0.4 + 1)
+    assert 0 < len(crop_times_s(rows)) <= 3 * (rows.time_s[-1] / 0.4 + 1)
 
 
 def test_observations_of_format_1_still_give_their_fall(observe, video_scorer, tmp_path):
@@ -44,7 +54,7 @@ def test_observations_of_format_1_still_give_their_fall(observe, video_scorer, t
     with zipfile.ZipFile(path) as now, zipfile.ZipFile(tmp_path / "old", "w") as old:
         old.writestr("format", "1")
         for number, piece in enumerate(iter_observations(path)):
-            names = {column.name for column in fields(Observations)} - {"lying", "fighting"}
+            names = {column.name for column in fields(Observations)} - {"appearance"}
             columns = {name: getattr(piece.people, name) for name in names}
             np.savez(packed := BytesIO(), frame_times_s=piece.frame_times_s, **columns)
             old.writestr(f"{number}.npz", packed.getvalue())

@@ -33,3 +33,11 @@ def test_a_near_person_is_not_the_cameras_motion():
 def test_another_scene_is_a_cut_and_a_light_going_on_is_not():
     assert compare(texture(1), texture(2)).cut
     assert not compare(texture(1) // 2, texture(1)).cut
+
+
+def test_a_change_of_light_is_told_from_a_near_person():
+    assert compare(texture(1), texture(1) // 4).relit
+    assert compare(texture(1), 255 - texture(1)).relit
+    passing = texture(1)
+    passing[:, :140] = texture(2)[:, :140]
+    assert not compare(texture(1), passing).relit

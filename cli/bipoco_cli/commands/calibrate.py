@@ -17,6 +17,7 @@ def calibrate(
     videos: options.Videos,
     out: Annotated[str, typer.Option(metavar="FILE|-", help="The profile, for `bipoco score --profile`.")],
     false_alarms_per_hour: Annotated[float, typer.Option(help="In footage like this.")] = 1.0,
+    _scorer_file: options.ScorerFile = None,
     fps: options.Fps = None,
     size: options.TrackSize = None,
     aspect: options.Aspect = None,

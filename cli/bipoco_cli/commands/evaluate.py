@@ -31,6 +31,7 @@ def evaluate(
     ],
     threshold: options.Threshold = None,
     profile: options.ProfileFile = None,
+    _scorer_file: options.ScorerFile = None,
     camera: Annotated[
         list[str] | None, typer.Option(help="Only this camera, or those like 'hall-*'. Can be repeated.")
     ] = None,
@@ -162,7 +163,7 @@ def _evaluate_track_set(
     if predictor.spec.recipe.name is RecipeName.PAPER and not fit_profile:
         return report | evaluate_paper_model(predictor, clips, track_set.frame_size, on_progress)
     scorer = Scorer(settings, predictor)
-    model["scorer"] = scorer.formula.version
+    model["scorer"] = scorer.classifier.version
     if fit_profile:
         report["with_profile"] = evaluate_with_profile(scorer, track_set, clips)
     return report | evaluate_track_set(scorer, clips, track_set.known_size, on_progress)

@@ -1,13 +1,12 @@
 """`bipoco train` and `bipoco export`: the only commands that need PyTorch."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from pydantic import ValidationError
 
-from bipoco.errors import BipocoError, InputError
+from bipoco.errors import InputError
 from bipoco.scoring.recipe import Pooling, Recipe, RecipeName
 from bipoco_cli import options
 from bipoco_cli.console import console, progress_bar
@@ -61,7 +60,7 @@ def train(
     rotate: options.Rotate = 0,
 ) -> None:
     """Train a predictor on normal footage. Use the result by setting BIPOCO_PREDICTOR."""
-    _require_torch()
+    options.require_torch()
     from bipoco.evaluation.datasets import Split, TrackSet
     from bipoco.scoring.model_file import SHIPPED_PREDICTOR, PredictorSpec
     from bipoco.settings import ModelSettings
@@ -135,18 +134,13 @@ def export(
     out: Annotated[Path | None, typer.Option(dir_okay=False, help="Default: beside the checkpoint.")] = None,
 ) -> None:
     """Write a trained predictor as one ONNX file."""
-    _require_torch()
+    options.require_torch()
     from bipoco.training.checkpoint import Checkpoint
 
     path = checkpoint / CHECKPOINT_NAME if checkpoint.is_dir() else checkpoint
     if out and out.suffix.lower() != ".onnx":
         raise InputError("--out must end in .onnx.")
     _write_onnx(Checkpoint.load(path), out or path.with_name(MODEL_NAME))
-
-
-def _require_torch() -> None:
-    if find_spec("torch") is None:
-        raise BipocoError("This command needs PyTorch. Install BiPOCO with its `train` extra.")
 
 
 def _recipe(name: RecipeName, start: "Checkpoint | None", changes: dict[str, Any]) -> Recipe:

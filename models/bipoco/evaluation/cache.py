@@ -1,9 +1,11 @@
 """Keep each video's observations, so that a change to the scorer is judged without the networks."""
 
+import atexit
 import hashlib
+import shutil
 import tempfile
 from contextlib import closing
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from bipoco.networks.answers import remembering
@@ -17,12 +19,23 @@ from bipoco.tracks.observations_file import ObservationsWriter
 from bipoco.video.reader import VideoReader
 
 
-class ObservationsCache:
-    """It lies in the model folder, under `evaluation`, and can be deleted at any time."""
+@cache
+def cache_folder(model_dir: Path) -> Path:
+    """It can be deleted at any time. Where the model folder is read-only, it lasts for one run."""
+    folder = model_dir / "evaluation"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        folder = Path(tempfile.mkdtemp(prefix="bipoco-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
+
+class ObservationsCache:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings, self._tracker = settings, TrackerSettings()
-        self._folder = settings.model_dir / "evaluation"
+        self._folder = cache_folder(settings.model_dir)
 
     def observations_of(self, video: Path, on_progress: ProgressCallback = ignore_progress) -> Path:
         with video.open("rb") as file:

@@ -1,12 +1,16 @@
 """Score the clips that a table of labels names, be they videos or track files."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from bipoco.errors import InputError
 from bipoco.evaluation.cache import ObservationsCache
+from bipoco.evaluation.labels import ClipLabels
 from bipoco.profiles import Profile
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.events import DEFAULT_THRESHOLD
@@ -18,6 +22,7 @@ from bipoco.settings import ModelSettings
 from bipoco.track_pipeline import score_recording
 from bipoco.tracks.files.poses import MAX_FRAME
 from bipoco.tracks.files.reader import is_track_file, read_track_file
+from bipoco.tracks.files.recording import Recording
 
 
 @dataclass(frozen=True)
@@ -43,21 +48,28 @@ class ClipScorer:
         camera: str = "",
     ) -> Result:
         """A track file that doesn't give its length lasts at least `labelled_s`: people may be missed."""
-        rules = self._rules(camera)
-        try:
+        options: dict[str, Any] = {
+            "profile": self.profile,
+            "rules": self._rules(camera),
+            "threshold": self.threshold,
+        }
+        with _naming(path):
             if is_track_file(path):
-                return self._score_tracks(path, tracks_path, labelled_s, rules)
+                return score_recording(
+                    self._read(path, labelled_s), self._scorer, tracks_path=tracks_path, **options
+                )
             observations = self._cache.observations_of(path, on_progress)
-            return rescore(
-                observations,
-                self._scorer,
-                profile=self.profile,
-                rules=rules,
-                threshold=self.threshold,
-                tracks_path=tracks_path,
-            )
-        except InputError as error:
-            raise type(error)(f"{path.name}: {error}") from error
+            return rescore(observations, self._scorer, tracks_path=tracks_path, **options)
+
+    def observations(
+        self, clip: ClipLabels, spare: Path, on_progress: ProgressCallback = ignore_progress
+    ) -> Path:
+        """A video's are in the cache. A track file's are written to `spare`."""
+        with _naming(clip.path):
+            if not is_track_file(clip.path):
+                return self._cache.observations_of(clip.path, on_progress)
+            score_recording(self._read(clip.path, clip.labelled_s), self._scorer, observations_path=spare)
+            return spare
 
     def _rules(self, camera: str) -> Rules:
         source = self.cameras
@@ -65,19 +77,12 @@ class ClipScorer:
             source = next((each for each in source.glob("*.json") if each.stem == camera), None)
         return RuleSettings.load(source or {}).rules
 
-    def _score_tracks(self, path: Path, tracks_path: Path | None, labelled_s: float, rules: Rules) -> Result:
+    def _read(self, path: Path, labelled_s: float) -> Recording:
         recording = read_track_file(path, self.fps, self.size)
-        if recording.frame_count is None:
-            labelled = min(math.ceil(labelled_s * recording.fps), MAX_FRAME)
-            recording = replace(recording, frame_count=max(recording.frames, labelled))
-        return score_recording(
-            recording,
-            self._scorer,
-            profile=self.profile,
-            rules=rules,
-            threshold=self.threshold,
-            tracks_path=tracks_path,
-        )
+        if recording.frame_count is not None:
+            return recording
+        labelled = min(math.ceil(labelled_s * recording.fps), MAX_FRAME)
+        return replace(recording, frame_count=max(recording.frames, labelled))
 
     @cached_property
     def _scorer(self) -> Scorer:
@@ -86,3 +91,11 @@ class ClipScorer:
     @cached_property
     def _cache(self) -> ObservationsCache:
         return ObservationsCache(self.settings)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{path.name}: {error}") from error

@@ -13,6 +13,7 @@ import numpy as np
 
 from bipoco.arrays import Bools, Floats
 from bipoco.errors import InputError
+from bipoco.evaluation.cache import cache_folder
 from bipoco.settings import ModelSettings
 from bipoco.tracks.body import track_from_joints
 from bipoco.tracks.resample import RATE_HZ
@@ -59,7 +60,7 @@ class TrackSet:
 
     @classmethod
     def cached(cls, folder: Path, settings: ModelSettings) -> Self:
-        return cls(folder, settings.model_dir / "track-sets")
+        return cls(folder, cache_folder(settings.model_dir) / "track-sets")
 
     @staticmethod
     def is_at(folder: Path) -> bool:

@@ -34,8 +34,9 @@ def evaluate_labels(
         tracks_path = Path(folder) / "tracks"
         for done, clip in enumerate(clips):
             report = share(on_progress, done / len(clips), 1 / len(clips))
-            labelled_s = max((label.end_s for label in clip.labels), default=0.0)
-            result = scorer.score(clip.path, tracks_path if sheet else None, report, labelled_s, clip.camera)
+            result = scorer.score(
+                clip.path, tracks_path if sheet else None, report, clip.labelled_s, clip.camera
+            )
             judged.append(judge_result(clip, result))
             described.append(_describe(judged[-1], result))
             model = asdict(result.model)

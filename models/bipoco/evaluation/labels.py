@@ -39,6 +39,10 @@ class ClipLabels:
     def happenings(self) -> list[Label]:
         return [label for label in self.labels if label.kind != IGNORE]
 
+    @property
+    def labelled_s(self) -> float:
+        return max((label.end_s for label in self.labels), default=0.0)
+
     def check_duration(self, duration_s: float) -> None:
         for label in self.labels:
             if label.start_s > duration_s or label.end_s > duration_s + END_SLACK_S:

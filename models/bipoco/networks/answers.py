@@ -101,7 +101,7 @@ class _RememberingAppearance:
         return [self._describe(request) for request in requests]
 
     def _describe(self, request: tuple[Picture, Crop]) -> Floats:
-        question = _fingerprint(*request) + b"appearance"
+        question = _fingerprint(*request) + b"embedding"
         if (answer := self._answers.get(question)) is None:
             answer = self._answers.put(question, self._network.describe([request])[0])
         return answer.astype(np.float32)

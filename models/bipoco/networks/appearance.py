@@ -9,4 +9,4 @@ from bipoco.networks.poses import Crop, Picture
 
 class AppearanceNetwork(Protocol):
     def describe(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Floats]:
-        """A vector of features for each crop."""
+        """An embedding of unit length for each crop."""

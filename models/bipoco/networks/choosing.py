@@ -8,7 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 from bipoco.networks.adapters import rtmpose, yolo_layout
 from bipoco.networks.adapters.blazepose import BlazePose
 from bipoco.networks.adapters.detr import DetrDetector
-from bipoco.networks.adapters.dino import Dino
+from bipoco.networks.adapters.siglip import Siglip
 from bipoco.networks.adapters.user_file import UserFile
 from bipoco.networks.adapters.yolo import YoloDetector
 from bipoco.networks.appearance import AppearanceNetwork
@@ -93,7 +93,9 @@ def open_models(settings: ModelSettings) -> Models:
         pose = _of_user(Network.POSE, adapt, "rtmpose", pose_file, settings)
     elif not finds_poses:
         pose = _default(Network.POSE, BlazePose, settings, _for_crops(settings))
-    appearance: Model[AppearanceNetwork] = _default(Network.APPEARANCE, Dino, settings, _for_crops(settings))
+    appearance: Model[AppearanceNetwork] = _default(
+        Network.APPEARANCE, Siglip, settings, _for_crops(settings)
+    )
     return Models(detector, pose, appearance, device)
 
 

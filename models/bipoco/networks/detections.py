@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from bipoco.arrays import Floats, Image, check_shapes
 
 
@@ -21,6 +23,12 @@ class Thresholds:
     likely: float
     start: float
     sure: float
+
+    def certainty(self, confidence: Floats) -> Floats:
+        """On one scale for all detectors, from 0.25 for weak to 1 for sure."""
+        return np.asarray(
+            np.interp(confidence, [self.weak, self.likely, self.start, self.sure], [0.25, 0.5, 0.75, 1])
+        )
 
 
 @dataclass(frozen=True)

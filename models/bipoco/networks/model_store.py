@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bipoco.networks.downloads import BLAZEPOSE_WEIGHTS, DETR_WEIGHTS, DINO_WEIGHTS
+from bipoco.networks.downloads import BLAZEPOSE_WEIGHTS, DETR_WEIGHTS, SIGLIP_WEIGHTS
 from bipoco.networks.precision import Precision
 from bipoco.networks.sessions import choose_device
 from bipoco.settings import Device, ModelSettings
@@ -24,7 +24,7 @@ DETR_RANGES = Path(__file__).parent / "graphs" / "detr_ranges.json"
 class Network(StrEnum):
     DETECTOR = "detr-resnet-50"
     POSE = "blazepose-full"
-    APPEARANCE = "dinov2-small"
+    APPEARANCE = "siglip2-base"
 
 
 PRECISIONS = {Device.CPU: Precision.INT8, Device.CUDA: Precision.FLOAT16}
@@ -61,12 +61,12 @@ def add_network(
     # Imported here, because a warm model folder needs none of them.
     from safetensors.numpy import load_file
 
-    from bipoco.networks.graphs import blazepose, detr, dino
+    from bipoco.networks.graphs import blazepose, detr, siglip
 
     if network is Network.DETECTOR:
         return detr.IMAGE_SHAPE, detr.add_detr(graph, load_file(DETR_WEIGHTS.ensure(model_dir)))
     if network is Network.APPEARANCE:
-        return dino.IMAGE_SHAPE, dino.add_dino(graph, load_file(DINO_WEIGHTS.ensure(model_dir)))
+        return siglip.IMAGE_SHAPE, siglip.add_siglip(graph, load_file(SIGLIP_WEIGHTS.ensure(model_dir)))
     flatbuffer = BLAZEPOSE_WEIGHTS.ensure(model_dir).read_bytes()
     return blazepose.IMAGE_SHAPE, blazepose.add_blazepose(graph, flatbuffer)
 

@@ -16,16 +16,27 @@ class Picture(Protocol):
 
 @dataclass(frozen=True)
 class Crop:
-    """A square around the hips. `tilt` is the body's angle from upright, in radians, clockwise."""
+    """A square around the hips. `tilt` is the body's angle from upright, in radians, clockwise.
+
+    `stretch` makes it that much wider than tall, and the cut-out squeezed to match.
+    """
 
     centre: Floats
     side_px: float
     tilt: float = 0.0
+    stretch: float = 1.0
+
+    def turned(self, degrees: int) -> "Crop":
+        """The same part of the picture, turned clockwise by a multiple of 90 degrees."""
+        side_px, stretch = (
+            (self.side_px * self.stretch, 1 / self.stretch) if degrees % 180 else (self.side_px, self.stretch)
+        )
+        return Crop(self.centre, side_px, self.tilt - np.radians(degrees), stretch)
 
     def to_picture(self, size: tuple[int, int]) -> Floats:
         """The map from a cut-out of this width and height. The crop's side spans its height."""
         cosine, sine = np.cos(self.tilt), np.sin(self.tilt)
-        linear = self.side_px / size[1] * np.array([[cosine, -sine], [sine, cosine]])
+        linear = self.side_px / size[1] * np.array([[cosine, -sine], [sine, cosine]]) * [self.stretch, 1]
         return np.column_stack([linear, self.centre - linear @ size / 2])
 
 

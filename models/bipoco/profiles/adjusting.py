@@ -9,8 +9,9 @@ from bipoco.profiles.habits import Habits, Whereabouts
 from bipoco.profiles.straying import Straying
 from bipoco.profiles.trails import Trails, window_starts
 from bipoco.results.kinds import KINDS, Kind
+from bipoco.results.reasons import Reason
 from bipoco.results.scored_tracks import ScoredTracks
-from bipoco.scoring.formula import LOG_ODDS_UNIT, score_of
+from bipoco.scoring.classifier import LOG_ODDS_UNIT, score_of
 from bipoco.scoring.naming import one_name_each
 
 SURE_SCORE = 0.65
@@ -50,10 +51,12 @@ class Adjuster:
         strongest = np.fmax.reduce(log_odds[:, _BUT_FALLS], axis=1)
         out_of_place = self._out_of_place(tracks, strongest)
         out_of_place[self._just_named(tracks, log_odds)] = -np.inf
+        reason = tracks.reason.copy()
+        reason[out_of_place > unusual, Kind.UNUSUAL.column] = Reason.RARE_HERE
         np.maximum(unusual, out_of_place, out=unusual)
         by_kind = score_of(one_name_each(log_odds))
         by_kind[:, Kind.FALL.column] = tracks.by_kind[:, Kind.FALL.column]
-        return replace(tracks, by_kind=by_kind, score=np.fmax.reduce(by_kind, axis=1))
+        return replace(tracks, by_kind=by_kind, reason=reason, score=np.fmax.reduce(by_kind, axis=1))
 
     def _out_of_place(self, tracks: ScoredTracks, strongest: Floats) -> Floats:
         features = self._whereabouts.describe(tracks)

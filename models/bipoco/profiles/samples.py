@@ -13,7 +13,7 @@ from bipoco.profiles.habits import CELL_SIZE, Whereabouts, speed_of
 from bipoco.results.kinds import Kind
 from bipoco.results.result import ModelInfo, Result
 from bipoco.results.scored_tracks import ScoredTracks
-from bipoco.scoring.formula import score_of
+from bipoco.scoring.classifier import score_of
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 SAMPLE_S = 0.2

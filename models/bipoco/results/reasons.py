@@ -23,6 +23,7 @@ class Reason(IntEnum):
     STAYED = 12
     ENTERED = 13
     LEFT_BED = 14
+    DEPARTED = 15
 
 
 _SENTENCES = {
@@ -40,6 +41,7 @@ _SENTENCES = {
     Reason.STAYED: "Stayed in {zone} past its time limit, for {duration} more",
     Reason.ENTERED: "Was in {zone} for {duration}",
     Reason.LEFT_BED: "Left {zone}",
+    Reason.DEPARTED: "Departed from the learned motion for {duration}",
 }
 
 

@@ -18,7 +18,7 @@ from bipoco.tracks.observations import Observations, Observed
 
 HISTORY_S = 6.0
 LOOKAHEAD_S = 1.1
-"""No cue depends on anything further back or further ahead."""
+"""No feature depends on anything further back or further ahead."""
 
 MOST_TICKS_AT_ONCE = 200
 """Bounds the memory, however large a piece is."""

@@ -6,19 +6,22 @@ from typing import Self
 
 import numpy as np
 
-from bipoco.arrays import Floats, Ints
-from bipoco.boxes import centre, extent, overlap
+from bipoco.arrays import Bools, Floats, Ints
+from bipoco.boxes import centre, extent, longer_side, overlap, share_inside
 from bipoco.results.carryover import OpenFall
 from bipoco.results.frames import NOBODY
+from bipoco.results.kinds import Kind
 from bipoco.results.reasons import Reason
 from bipoco.scoring import windows
+from bipoco.scoring.decision import Decision
 from bipoco.scoring.grid import Grid
+from bipoco.scoring.naming import OVERRULED_LOG_ODDS
 from bipoco.scoring.windows import TICK_RATE_HZ
 
 LEAST_LOG_ODDS = -2.0
 """Weaker falls are held too, so that a lower threshold also gives whole events."""
 
-STANDING_S = 2.5
+STANDING_S = 4.0
 UP_FOR_S = 0.5
 
 UNSEEN_S = 30.0
@@ -72,6 +75,16 @@ class _Fall:
         gone = np.hypot(*(centre(upright_box) - self.landed)) > self.standing_height
         return bool((risen and tall) or gone)
 
+    @property
+    def has_risen_a_little(self) -> bool:
+        return bool(self.lowest_top - self.box[1] > 0.2 * self.standing_height)
+
+    def takes_in(self, box: Floats, *, fell_apart: bool) -> bool:
+        """Whether the box holds a part of this person. Detectors often find trunk and legs apart."""
+        if fell_apart:
+            return bool(max(share_inside(box, self.box), share_inside(self.box, box)) > 0.6)
+        return bool(self.nearness(box) > 0)
+
 
 @dataclass(frozen=True)
 class Unseen:
@@ -82,6 +95,7 @@ class Unseen:
     box: Floats
     height_px: float
     log_odds: float
+    reason: Reason
 
 
 class FallHolder:
@@ -97,8 +111,9 @@ class FallHolder:
     def open_falls(self) -> list[OpenFall]:
         return [fall.carried(track_id, self._size) for track_id, fall in self._falls.items()]
 
-    def hold(self, grid: Grid, log_odds: Floats, ticks: Ints) -> list[Unseen]:
-        """Raise the (P, T) `log_odds` of a fall, in place, for as long as each lasts. Give each tick once."""
+    def hold(self, grid: Grid, decision: Decision, ticks: Ints) -> list[Unseen]:
+        """Raise a fall's log odds in `decision`, in place, for as long as it lasts. Give each tick once."""
+        log_odds, reason = decision.log_odds[..., Kind.FALL.column], decision.reason[..., Kind.FALL.column]
         if not (
             self._falls or self._waiting or np.any(log_odds[:, ticks - grid.first_tick] > LEAST_LOG_ODDS)
         ):
@@ -107,51 +122,62 @@ class FallHolder:
         stays_upright = windows.lowest(height / width, 0, UP_FOR_S) > 1.1
         upright_box = np.where(stays_upright[..., None], grid.box, np.nan)
         upright_box[..., 1] += windows.highest(grid.box[..., 1], 0, UP_FOR_S) - grid.box[..., 1]
-        standing_top = windows.lowest(grid.box[..., 1], -STANDING_S, 0)
-        standing_height = windows.highest(height, -STANDING_S, 0)
         row_of = {track_id: row for row, track_id in enumerate(grid.track_ids.tolist())}
         unseen = []
         for tick in ticks.tolist():
             at = tick - grid.first_tick
             self._resume(grid, upright_box[:, at], tick)
-            for row in np.flatnonzero(log_odds[:, at] > LEAST_LOG_ODDS).tolist():
-                track_id, box = int(grid.track_ids[row]), grid.box[row, at]
-                fall = next((each for each in self._falls.values() if each.followed_id == track_id), None)
-                if fall is None:
-                    top, tall = standing_top[row, at], standing_height[row, at]
-                    fall = _Fall(-np.inf, box, top, tall, box[1], centre(box), tick, track_id)
-                    self._falls[track_id] = fall
-                fall.log_odds, fall.landed = max(fall.log_odds, log_odds[row, at]), centre(box)
+            down = log_odds[:, at] > LEAST_LOG_ODDS
+            for row in sorted(np.flatnonzero(down).tolist(), key=lambda row: -log_odds[row, at]):
+                if not self._note(grid, row, at, log_odds[row, at], Reason(reason[row, at])):
+                    log_odds[row, at] = OVERRULED_LOG_ODDS
             for track_id, fall in list(self._falls.items()):
                 row = row_of.get(fall.followed_id, -1)
                 if row < 0 or not grid.present[row, at]:
-                    row = self._successor(grid, fall, at)
+                    row = self._successor(grid, fall, at, down)
+                up = False
                 if row >= 0:
-                    fall.box, fall.seen_tick, fall.followed_id = (
-                        grid.box[row, at],
-                        tick,
+                    fall.box, fall.seen_tick = grid.box[row, at], tick
+                    fall.followed_id, fall.lowest_top = (
                         int(grid.track_ids[row]),
+                        max(fall.lowest_top, fall.box[1]),
                     )
-                    fall.lowest_top = max(fall.lowest_top, fall.box[1])
-                falling = row >= 0 and log_odds[row, at] > LEAST_LOG_ODDS
-                up = row >= 0 and not falling and fall.is_over(upright_box[row, at])
+                    seated = decision.off_floor[row, at] and fall.has_risen_a_little
+                    up = not down[row] and (seated or fall.is_over(upright_box[row, at]))
                 if up or tick - fall.seen_tick > UNSEEN_S * TICK_RATE_HZ:
                     del self._falls[track_id]
                 elif row >= 0 and fall.followed_id == track_id:
-                    log_odds[row, at] = fall.log_odds
+                    log_odds[row, at], reason[row, at] = fall.log_odds, fall.reason
                 else:
+                    box = fall.box.clip(0, grid.size * 2)
                     unseen.append(
-                        Unseen(
-                            tick,
-                            track_id,
-                            fall.box.clip(0, grid.size * 2),
-                            fall.standing_height,
-                            fall.log_odds,
-                        )
+                        Unseen(tick, track_id, box, fall.standing_height, fall.log_odds, fall.reason)
                     )
                     if row >= 0:
                         log_odds[row, at] = np.nan
         return unseen
+
+    def _note(self, grid: Grid, row: int, at: int, log_odds: float, reason: Reason) -> bool:
+        """Start or strengthen this person's fall. False if they are a part of someone whose fall is known."""
+        track_id, box = int(grid.track_ids[row]), grid.box[row, at]
+        before = grid.box[row, max(at - round(STANDING_S * TICK_RATE_HZ), 0) : at + 1]
+        fall = next((each for each in self._falls.values() if each.followed_id == track_id), None)
+        if fall is None or fall.log_odds <= 0:
+            fell_apart = reason is not Reason.FOUND_DOWN and grid.present[row, max(at - TICK_RATE_HZ, 0)]
+            for other in self._falls.values():
+                if other.log_odds > 0 and other.takes_in(box, fell_apart=fell_apart):
+                    return False
+        if fall is None:
+            # Someone who was never seen upright would stand about as tall as they lie long.
+            tall = float(np.nanmax(extent(before)))
+            top = min(float(np.nanmin(before[:, 1])), box[3] - 0.8 * longer_side(box))
+            fall = _Fall(-np.inf, box, top, tall, box[1], centre(box), at + grid.first_tick, track_id)
+            self._falls[track_id] = fall
+        # The speed of a descent may show only after it has passed as a fall.
+        if fall.log_odds < min(log_odds, 0) or (fall.reason, reason) == (Reason.SANK, Reason.FELL):
+            fall.reason = reason
+        fall.log_odds, fall.landed = max(fall.log_odds, log_odds), centre(box)
+        return True
 
     def _resume(self, grid: Grid, upright_box: Floats, tick: int) -> None:
         """The picture returns at tick 0. Nothing is scored for a carried fall until its person is found."""
@@ -169,9 +195,9 @@ class FallHolder:
                 fall.followed_id, self._falls[track_id] = track_id, fall
                 self.continued[track_id] = carried.event_id
 
-    def _successor(self, grid: Grid, fall: _Fall, at: int) -> int:
-        """The row of someone who has just appeared where the fallen person was lost, or -1."""
+    def _successor(self, grid: Grid, fall: _Fall, at: int, down: Bools) -> int:
+        """The row of someone who lies or has just appeared where the fallen person was lost, or -1."""
         shared = fall.nearness(grid.box[:, at])
-        shared[grid.present[:, max(at - TICK_RATE_HZ, 0)]] = 0
+        shared[grid.present[:, max(at - TICK_RATE_HZ, 0)] & ~down] = 0
         shared[np.isin(grid.track_ids, [each.followed_id for each in self._falls.values()])] = 0
         return int(shared.argmax()) if shared.max(initial=0) > _AT_ITS_PLACE else -1

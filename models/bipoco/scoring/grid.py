@@ -13,6 +13,7 @@ from bipoco.scoring import windows
 from bipoco.scoring.windows import TICK_RATE_HZ
 from bipoco.tracks.body import height_from_bones
 from bipoco.tracks.observations import FLOW_CELLS, Observations
+from bipoco.tracks.prompts import PROMPTS
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 HEIGHT_OVER_WIDTH = 2.6
@@ -47,8 +48,7 @@ class Grid:
     riding: Floats
     likeness: Floats
     foreground: Floats
-    lying: Floats
-    fighting: Floats
+    appearance: Floats
     pose: Floats
     flow: Floats
 
@@ -65,7 +65,8 @@ class Grid:
             size,
             np.array(ticks) <= tick_of(frame_times_s[-1]),
             *(unknown(4), unknown(2)),
-            *(unknown(), unknown(), unknown(), unknown(), unknown(), unknown()),
+            *(unknown(), unknown(), unknown(), unknown()),
+            unknown(len(PROMPTS)).astype(np.float32),
             unknown(JOINT_COUNT, 3),
             unknown(FLOW_CELLS, FLOW_CELLS, 2).astype(np.float32),
         )
@@ -119,9 +120,9 @@ class Grid:
         row = np.searchsorted(own_tick, ticks)
         own = own_tick[row] == ticks
         ticks, row, own = (each[own | joined[row]] for each in (ticks, row, own))
-        for name in ("box", "likeness", "foreground", "flow"):
+        for name in ("box", "likeness", "foreground", "appearance", "flow"):
             getattr(self, name)[index, ticks] = getattr(person, name)[row]
-        for name in ("detected", "riding", "lying", "fighting", "pose"):
+        for name in ("detected", "riding", "pose"):
             getattr(self, name)[index, ticks[own]] = getattr(person, name)[row[own]]
         # Where rows come faster than ticks, all since the last tick's row count.
         since = np.searchsorted(own_tick, own_tick[np.maximum(row - 1, 0)]) + (row > 0)

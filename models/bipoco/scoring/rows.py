@@ -8,16 +8,18 @@ import numpy as np
 from bipoco.arrays import Bools, Floats, Ints, interpolate_rows
 from bipoco.results.kinds import KINDS, Kind
 from bipoco.results.scored_tracks import ScoredTracks
+from bipoco.scoring.classifier import score_of
 from bipoco.scoring.evidence import Evidence
 from bipoco.scoring.falls import Unseen
-from bipoco.scoring.formula import score_of
 from bipoco.scoring.grid import LONGEST_STEP_S, tick_of
 from bipoco.scoring.paths import GUESSED_CONFIDENCE
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 
-def rows_of_people(evidence: Evidence, log_odds: Floats, first_frame: int) -> list[ScoredTracks]:
-    """`log_odds` is (P, T, kinds). The evidence's frames count from `first_frame`."""
+def rows_of_people(
+    evidence: Evidence, log_odds: Floats, reason: Ints, first_frame: int
+) -> list[ScoredTracks]:
+    """`log_odds` and `reason` are (P, T, kinds). The evidence's frames count from `first_frame`."""
     grid, time_s = evidence.grid, evidence.time_s
     ticks = tick_of(time_s) - grid.first_tick
     parts = []
@@ -45,7 +47,7 @@ def rows_of_people(evidence: Evidence, log_odds: Floats, first_frame: int) -> li
         poses = observed, confidence, expected, np.where(confidence > 0, miss, np.float32(np.nan))
         ids = np.full(len(frames), track.id)
         rows = _rows(first_frame + frames, ids, at_s, poses, height_px, log_odds[index, own_ticks], box)
-        parts.append(replace(rows, prediction_error=error))
+        parts.append(replace(rows, prediction_error=error, reason=reason[index, own_ticks]))
     return parts
 
 
@@ -64,7 +66,9 @@ def rows_of_unseen(unseen: Sequence[Unseen], time_s: Floats, first_frame: int) -
         np.array([each.track_id for each in fallen]),
         np.array([each.height_px for each in fallen], np.float32),
     )
-    return _rows(first_frame + frames, ids, time_s[frames], poses, height_px, log_odds, box)
+    rows = _rows(first_frame + frames, ids, time_s[frames], poses, height_px, log_odds, box)
+    rows.reason[:, Kind.FALL.column] = [each.reason for each in fallen]
+    return rows
 
 
 def _is_between_rows(time_s: Floats, rows_s: Floats) -> Bools:

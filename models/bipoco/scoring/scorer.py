@@ -10,13 +10,13 @@ from bipoco.errors import ModelError
 from bipoco.results.carryover import NOTHING_CARRIED, Carryover
 from bipoco.results.events import DEFAULT_THRESHOLD, EventChange, EventFinder
 from bipoco.results.frames import FrameScores
-from bipoco.results.kinds import Kind
 from bipoco.results.result import ModelInfo
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.rules import NO_RULES, RuleRun, Rules
+from bipoco.scoring.classifier import Classifier
+from bipoco.scoring.decision import decide
 from bipoco.scoring.evidence import Evidence, gather_evidence
 from bipoco.scoring.falls import FallHolder
-from bipoco.scoring.formula import Formula
 from bipoco.scoring.model_file import Predictor
 from bipoco.scoring.naming import Namer
 from bipoco.scoring.recipe import RecipeName
@@ -55,10 +55,13 @@ class Settled:
 
 
 class Scorer:
-    """Holds the predictor and the formula, and nothing of any stream, so threads can share it."""
+    """Holds the predictor and the classifier, and nothing of any stream, so threads can share it."""
 
     def __init__(
-        self, settings: ModelSettings, predictor: Predictor | None = None, formula: Formula | None = None
+        self,
+        settings: ModelSettings,
+        predictor: Predictor | None = None,
+        classifier: Classifier | None = None,
     ) -> None:
         self.predictor = predictor or Predictor(settings)
         if self.predictor.spec.recipe.name is RecipeName.PAPER:
@@ -66,9 +69,11 @@ class Scorer:
                 "A model of the paper's recipe measures pixels on one data set and has no calibration. "
                 "Use it with `bipoco evaluate` on a track set, and the default recipe for video."
             )
-        self.formula = formula or Formula.shipped()
+        self.classifier = classifier or (
+            Classifier.load(settings.scorer) if settings.scorer else Classifier.shipped()
+        )
         self.model = ModelInfo(
-            "bipoco", self.predictor.version, str(self.predictor.device), scorer=self.formula.version
+            "bipoco", self.predictor.version, str(self.predictor.device), scorer=self.classifier.version
         )
 
     def stream(
@@ -104,9 +109,12 @@ class Scorer:
 
     def _rows(self, evidence: Evidence, falls: FallHolder, namer: Namer, first_frame: int) -> ScoredTracks:
         grid, ticks = evidence.grid, evidence.ticks
-        log_odds = self.formula.log_odds(evidence, namer) - self.predictor.spec.allowances_by_kind
-        unseen = falls.hold(grid, log_odds[..., Kind.FALL.column], ticks)
-        parts = rows_of_people(evidence, namer.name(grid, ticks, log_odds), first_frame)
+        decision = decide(self.classifier, evidence, namer)
+        decision.log_odds[:] -= self.predictor.spec.allowances_by_kind
+        unseen = falls.hold(grid, decision, ticks)
+        parts = rows_of_people(
+            evidence, namer.name(grid, ticks, decision.log_odds), decision.reason, first_frame
+        )
         if unseen:
             parts.append(rows_of_unseen(unseen, evidence.time_s, first_frame))
         tracks = ScoredTracks.concatenate(parts)

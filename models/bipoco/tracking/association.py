@@ -21,6 +21,7 @@ from bipoco.tracking.silhouette import trace_silhouette, whole_silhouette
 from bipoco.tracking.tracklet import LARGE_SHARE, Tracklet, followed_part, is_stirring
 
 OTHER_COLOURS_DISTANCE = 0.1
+FALL_DISTANCE = 1.0
 SAME_BOX_OVERLAP = 0.3
 PART_REACH = 0.45
 PART_AREA = 0.1
@@ -45,8 +46,7 @@ class Association:
         self._now = self.pictures[-1]
         self._waiting = list(self.tracklets)
         self._unclaimed = list(range(len(self.found)))
-        levels = self.thresholds.weak, self.thresholds.likely, self.thresholds.start, self.thresholds.sure
-        self._certainty = np.interp(self.found.confidence, levels, [0.25, 0.5, 0.75, 1]).tolist()
+        self._certainty = self.thresholds.certainty(self.found.confidence).tolist()
 
     def run(self, track_ids: Iterator[int]) -> None:
         """Correct each tracklet's points, surest evidence first, and add newcomers to the tracklets."""
@@ -59,6 +59,7 @@ class Association:
         self._match_by_silhouette()
         self._match_by_place(0.0)
         self._match_by_colour(paths)
+        self._match_fallen(paths)
         for tracklet in self._waiting:
             self._miss(tracklet)
         for tracklet in self.tracklets:
@@ -165,6 +166,21 @@ class Association:
 
         for tracklet, index in self._pairs(apart, self.settings.same_person):
             tracklet.restart(self._own_part(paths[index], tracklet))
+            self._claim(tracklet, index)
+
+    def _match_fallen(self, paths: dict[int, Path]) -> None:
+        """Someone large is missing, and someone low has turned up just beneath where they were."""
+
+        def apart(tracklet: Tracklet, index: int) -> float:
+            before, box = tracklet.settled.box, self.found.boxes[index]
+            if not (tracklet.hits and tracklet.is_large and self._certainty[index] >= 0.75):
+                return np.inf
+            width, height = extent(box)
+            lower = box[1] - before[1] > 0.2 * tracklet.body_px and width > 0.7 * height
+            return distance(before, box) if lower else np.inf
+
+        for tracklet, index in self._pairs(apart, FALL_DISTANCE):
+            tracklet.restart(self._own_part(self._with_commotion(paths[index]), tracklet))
             self._claim(tracklet, index)
 
     def _pairs(self, apart: Callable[[Tracklet, int], float], limit: float) -> list[tuple[Tracklet, int]]:

@@ -43,6 +43,17 @@ class Background:
         self._most_alike = _most_alike(self._colours)
         self._masks.clear()
 
+    def relight(self, earlier: Sequence[Picture], after: Picture, boxes: Sequence[Floats]) -> None:
+        """Take the scene from a picture in a new light. What people hide changes as the rest has."""
+        hidden = cv2.dilate([self.foreground(each) for each in earlier][-1], np.ones((9, 9), np.uint8)) > 0
+        for box in boxes:
+            hidden[after.region(box, 3 * _BOX_MARGIN)] = True
+        old = np.dstack([self._colours, np.ones(hidden.shape, np.float32)])
+        colour_map = np.linalg.lstsq(old[~hidden][::16], after.thumbnail[~hidden][::16])[0]
+        self._colours = after.thumbnail.copy()
+        self._colours[hidden] = (old[hidden] @ colour_map).clip(0, 255)
+        self._most_alike = _most_alike(self._colours)
+
     def forget(self, picture: Picture, box: Floats) -> None:
         """Someone was there unnoticed, and may have been taken for a part of the scene."""
         self._known[picture.region(box, _BOX_MARGIN)] = 0

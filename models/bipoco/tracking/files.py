@@ -7,7 +7,7 @@ from bipoco.networks.loading import Networks
 from bipoco.networks.threads import run_ahead
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.tracking.observer import Observer
-from bipoco.tracking.orientation import SIDEWAYS_WARNING, Orientation
+from bipoco.tracking.orientation import sideways_warning
 from bipoco.tracking.picture import Pixels
 from bipoco.tracking.sampling import read_intervals
 from bipoco.tracking.settings import TrackerSettings
@@ -28,8 +28,8 @@ class TrackedFile:
 
     def __init__(self, reader: VideoReader, networks: Networks, settings: TrackerSettings) -> None:
         self._reader, self._networks, self._settings = reader, networks, settings
-        self._orientation, self._view = Orientation(), ViewSampler()
         self._monitor = reader.monitor = ViewMonitor()
+        self._observer, self._view = Observer(networks, settings), ViewSampler()
         self.size = reader.width, reader.height
 
     def pieces(
@@ -40,14 +40,13 @@ class TrackedFile:
             self._viewed(self._reader if frames is None else frames), self.size, self._settings
         )
         gathered: list[Observed] = []
-        observer = Observer(self._networks, self._settings)
+        observer = self._observer
         with (
             closing(run_ahead(sampled, depth=2)) as intervals,
             closing(run_ahead(observer.follow(intervals), depth=1)) as followed,
         ):
             for piece in map(observer.with_poses, followed):
                 on_progress(self._reader.progress)
-                self._orientation.note(piece.people)
                 gathered.append(piece)
                 if piece.frame_times_s[-1] - gathered[0].frame_times_s[0] >= PIECE_S:
                     yield Observed.concatenate(gathered)
@@ -68,8 +67,8 @@ class TrackedFile:
             warnings.append(
                 f"At {video.fps:.3g} frames a second people are hard to follow, and events may be missed."
             )
-        if self._orientation.is_sideways:
-            warnings.append(SIDEWAYS_WARNING)
+        if turn := self._observer.orientation.turn:
+            warnings.append(sideways_warning(turn, self._reader.rotate))
         return ObservationsHeader(
             video=video,
             networks=self._networks.version,

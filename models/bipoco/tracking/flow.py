@@ -21,7 +21,7 @@ _STILL = np.zeros((*_CELLS, 2), np.float32)
 
 def flow_around(box: Floats, shift: Floats, before: Picture | None, after: Picture) -> Floats:
     """As `Observations.flow`. `shift` is where the search starts: alone it would lose anyone who runs."""
-    if before is None or after.changed_share(box) < 0.01:
+    if before is None or after.relit or after.changed_share(box) < 0.01:
         return _STILL
     scale, middle = FLOW_WINDOW * longer_side(box) / WINDOW_PX, centre(box)
     now, then = (

@@ -26,18 +26,28 @@ class Pixels(Protocol):
     def rgb(self, width: int, height: int) -> Image: ...
 
 
+def brightened(image: Image, gain: float) -> Image:
+    return np.ascontiguousarray(image if gain == 1 else cv2.convertScaleAbs(image, alpha=gain), np.uint8)
+
+
 @dataclass(eq=False)
 class Picture:
     """Coordinates are the video's own pixels.
 
     changed: (h, w), 1 where a thumbnail differs from the picture before, apart from the camera's motion
     camera: (2, 3), the affine map that takes the background from the picture before to this one, if it moved
+    relit: the light has just changed, so nothing can be compared with the picture before
+    gain: by which its pixels are brightened
+    appearances: what has been measured of its crops, so that none is paid for twice
     """
 
     frame: Pixels
     size: tuple[int, int]
     changed: Image
     camera: Floats | None = None
+    relit: bool = False
+    gain: float = 1.0
+    appearances: dict[tuple[int, ...], Floats] = field(default_factory=dict)
     _levels: dict[int, Image] = field(default_factory=dict)
 
     @property
@@ -62,6 +72,11 @@ class Picture:
         level = max(int(math.log2(self.size[0] / self.changed.shape[1])), self.overview_level)
         return np.asarray(cv2.resize(self.halved(level), self.changed.shape[::-1]), np.uint8)
 
+    @cached_property
+    def is_at_rest(self) -> bool:
+        """Nothing changed, so this may be the last picture for a long time."""
+        return not (self.relit or self.changed.any())
+
     def camera_shift(self, point: Floats) -> Floats:
         if self.camera is None:
             return np.zeros(2)
@@ -75,8 +90,8 @@ class Picture:
         x1, y1 = int((right + reach) * scale) + 1, int((bottom + reach) * scale) + 1
         return slice(y0 * (y0 > 0), y1 * (y1 > 0)), slice(x0 * (x0 > 0), x1 * (x1 > 0))
 
-    def changed_share(self, box: Floats) -> float:
-        changed = self.changed[self.region(box)]
+    def changed_share(self, box: Floats, margin: float = 0.0) -> float:
+        changed = self.changed[self.region(box, margin)]
         return np.count_nonzero(changed) / changed.size if changed.size else 0.0
 
     def colours(self, box: Floats) -> Floats:
@@ -110,7 +125,7 @@ class Picture:
     def halved(self, times: int) -> Image:
         if times not in self._levels:
             if times <= self.overview_level:
-                image = np.ascontiguousarray(self.frame.rgb(self.size[0] >> times, self.size[1] >> times))
+                image = brightened(self.frame.rgb(self.size[0] >> times, self.size[1] >> times), self.gain)
             else:
                 finer = self.halved(times - 1)
                 width, height = max(finer.shape[1] // 2, 1), max(finer.shape[0] // 2, 1)

@@ -56,18 +56,20 @@ class Poser:
         self._histories: dict[int, _History] = {}
         self._still: set[int] = set()
 
-    def plan(self, rows: Observations, pictures: Mapping[float, Picture]) -> dict[int, PoseSearch]:
-        """A search for each row that should get a new pose."""
+    def plan(
+        self, rows: Observations, pictures: Mapping[float, Picture], *, busy: bool = False
+    ) -> dict[int, PoseSearch]:
+        """A search for each row that should get a new pose. A busy worker takes half as many."""
         searches, self._still = {}, set()
         stirs = stir(rows.flow).tolist()
-        allowed = round(self._settings.poses_per_s / self._settings.sample_rate_hz)
+        allowed = round(self._settings.poses_per_s / self._settings.sample_rate_hz / (1 + busy))
         for time_s in np.unique(rows.time_s).tolist():
             picture = pictures.get(time_s)
             present = np.flatnonzero(rows.time_s == time_s).tolist()
             claims = {row: self._claim(rows, row, picture, stirs[row]) for row in present}
             waiting = sorted((row for row in claims if claims[row] > 0), key=lambda row: -claims[row])
             ordinary = [row for row in waiting if self._histories[int(rows.track_id[row])].ordinary]
-            for row in [row for row in waiting if row not in ordinary[1:]][:allowed]:
+            for row in [row for row in waiting if row not in ordinary[1 - busy :]][:allowed]:
                 if picture:
                     history = self._histories[int(rows.track_id[row])]
                     history.tried_s, history.change = time_s, 0.0

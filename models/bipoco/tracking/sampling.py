@@ -3,16 +3,20 @@
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from bipoco.arrays import Image
 from bipoco.tracking import scene
-from bipoco.tracking.picture import Picture, Pixels
+from bipoco.tracking.picture import Picture, Pixels, brightened
 from bipoco.tracking.settings import TrackerSettings
 
 THUMBNAIL_AREA_PX = 256 * 144
 COARSEST_THUMBNAIL = 8
 """Camera pixels to one of a thumbnail's, so that a far person in a large picture still shows."""
+
+DIM_LEVEL, LARGEST_GAIN = 150, 3
+"""A scene whose bright parts are far under this grey level is brightened. More gain would show its noise."""
 
 LONGEST_GAP_S = 10.0
 """A shorter gap between frames starts no shot. A busy worker leaves frames out, and a smart codec sends few.
@@ -84,17 +88,18 @@ class _Sampler:
         self._thumbnail: Image | None = None
         self._time_s = -np.inf
         self._was_still = False
+        self._gain = 1.0
 
     def sample(self, times_s: list[float], candidates: list[Pixels]) -> Iterator[Interval]:
         if times_s[0] - self._time_s > LONGEST_GAP_S:
             self._thumbnail = None
         self._time_s = times_s[-1]
         # In a still scene, one glance an interval is enough to notice anyone.
-        if self._was_still and not self._differs(candidates[-1].gray(*self._thumbnail_size)):
+        if self._was_still and not self._differs(candidates[-1]):
             candidates = []
         pictures: list[Picture] = []
         for frame in candidates:
-            picture, cut = self._look(frame)
+            picture, cut = self._picture(frame)
             if picture and cut:
                 at = times_s.index(frame.time_s)
                 if at:
@@ -103,20 +108,35 @@ class _Sampler:
                 times_s, pictures = times_s[at + 1 :], []
             elif picture:
                 pictures.append(picture)
-        self._was_still = not pictures
+        came_to_rest, self._was_still = not pictures and not self._was_still, not pictures
+        if came_to_rest and candidates and candidates[-1].time_s in times_s:
+            # One picture of the scene at rest shows where and how everyone ended up.
+            unchanged = np.zeros(self._thumbnail_size[::-1], np.uint8)
+            pictures = [Picture(candidates[-1], self._size, unchanged, gain=self._gain)]
         if times_s:
             yield Interval(times_s, pictures)
 
-    def _differs(self, thumbnail: Image) -> bool:
+    def _differs(self, frame: Pixels) -> bool:
+        thumbnail = brightened(frame.gray(*self._thumbnail_size), self._gain)
         return self._thumbnail is None or scene.differs(self._thumbnail, thumbnail)
 
-    def _look(self, frame: Pixels) -> tuple[Picture | None, bool]:
+    def _picture(self, frame: Pixels) -> tuple[Picture | None, bool]:
         """A picture, unless the frame repeats the last one, and whether it starts a shot."""
-        before, thumbnail = self._thumbnail, frame.gray(*self._thumbnail_size)
-        if not self._differs(thumbnail):
+        before, gray = self._thumbnail, frame.gray(*self._thumbnail_size)
+        if before is not None and not scene.differs(before, brightened(gray, self._gain)):
             return None, False
-        self._thumbnail = thumbnail
+        earlier_gain, self._gain = self._gain, _gain_for(gray, self._gain)
+        self._thumbnail = thumbnail = brightened(gray, self._gain)
         change = scene.compare(thumbnail if before is None else before, thumbnail)
         scale = self._size[0] / self._thumbnail_size[0]
         camera = None if change.camera is None else change.camera * [1, 1, scale]
-        return Picture(frame, self._size, change.changed, camera), before is None or change.cut
+        starts_shot = before is None or change.cut
+        relit = not starts_shot and (change.relit or self._gain != earlier_gain)
+        return Picture(frame, self._size, change.changed, camera, relit, self._gain), starts_shot
+
+
+def _gain_for(gray: Image, present: float) -> float:
+    """Every threshold on pixels assumes a lit scene. The gain keeps its value unless it is far off."""
+    mean, spread = cv2.meanStdDev(gray)
+    wanted = min(max(DIM_LEVEL / max(mean.item() + 2 * spread.item(), 1), 1), LARGEST_GAIN)
+    return present if 1 / 1.4 < wanted / present < 1.4 else float(round(wanted))

@@ -1,4 +1,4 @@
-"""What changed between two small grey pictures: the camera's aim, parts of the scene, or all of it."""
+"""What changed between two small grey pictures: the camera's aim, the light, parts of the scene, or all."""
 
 from dataclasses import dataclass
 
@@ -12,14 +12,16 @@ CHANGE_LEVELS = 12
 
 CHANGED_PIXELS = 4
 CUT_CORRELATION = 0.5
+SAME_EDGES = 0.45
 CORNER_GRID = (6, 8)
 
 
 @dataclass(frozen=True)
 class SceneChange:
     changed: Image
-    camera: Floats | None
-    cut: bool
+    camera: Floats | None = None
+    cut: bool = False
+    relit: bool = False
 
 
 def differs(before: Image, after: Image) -> bool:
@@ -34,11 +36,24 @@ def compare(before: Image, after: Image) -> SceneChange:
         before = np.asarray(cv2.warpAffine(before, camera, size, after.copy(), borderMode=border))
         # Resampling blurs `before`, so sharp edges would count as change.
         changed = _changed(*(np.asarray(cv2.blur(picture, (3, 3)), np.uint8) for picture in (before, after)))
-    cut = (
-        cv2.countNonZero(changed) > 0.3 * changed.size
-        and cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item() < CUT_CORRELATION
-    )
-    return SceneChange(changed, camera, bool(cut))
+    if cv2.countNonZero(changed) <= 0.3 * changed.size:
+        return SceneChange(changed, camera)
+    if _is_only_light(before, after, changed):
+        return SceneChange(np.zeros_like(changed), relit=True)
+    correlation = cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item()
+    return SceneChange(changed, camera, cut=correlation < CUT_CORRELATION)
+
+
+def _is_only_light(before: Image, after: Image, changed: Image) -> bool:
+    """Under another lamp or under infrared, the edges still run the same way where the picture changed."""
+    slopes = [
+        (cv2.Sobel(each, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(each, cv2.CV_32F, 0, 1))[changed > 0]
+        for each in (before, after)
+    ]
+    # Doubling the angle makes an edge the same whichever side is brighter.
+    first, second = (slope**2 / (np.abs(slope) ** 2 + np.median(np.abs(slope)) ** 2 + 1) for slope in slopes)
+    first, second = first - first.mean(), second - second.mean()
+    return bool(np.vdot(first, second).real > SAME_EDGES * np.linalg.norm(first) * np.linalg.norm(second))
 
 
 def _changed(before: Image, after: Image) -> Image:

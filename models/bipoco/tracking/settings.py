@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 
-from bipoco.tracking.probes import PROBES
+from bipoco.tracking.appearance import PROMPT_EMBEDDINGS
 
-REVISION = 18
+REVISION = 19
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 
@@ -57,5 +57,5 @@ class TrackerSettings:
 
     @property
     def version(self) -> str:
-        digest = hashlib.sha256(repr(self).encode() + PROBES.read_bytes())
+        digest = hashlib.sha256(repr(self).encode() + PROMPT_EMBEDDINGS.read_bytes())
         return f"{REVISION}-{digest.hexdigest()[:6]}"

@@ -35,6 +35,9 @@ class Tracker:
 
     def advance(self, pictures: Sequence[Picture]) -> None:
         for picture in pictures:
+            if picture.relit and self._background and self._settled:
+                boxes = [each.box for each in self.people]
+                self._background.relight([self._settled, *self.unsettled], picture, boxes)
             self.unsettled.append(picture)
             for tracklet in self.tracklets:
                 tracklet.advance(picture, self._background)
@@ -52,6 +55,10 @@ class Tracker:
     def is_in_doubt(self) -> bool:
         """Whether the unsettled pictures should wait for the next detections."""
         return bool(self.unsettled) and self._wait_s <= self._settings.longest_unsettled_s
+
+    @property
+    def people(self) -> list[Tracklet]:
+        return [tracklet for tracklet in self.tracklets if not tracklet.lost]
 
     def unexplained(self) -> Image:
         return self._attention.unexplained(self.tracklets, self.unsettled[-1])
@@ -72,7 +79,7 @@ class Tracker:
         observations = self._hand_on()
         remembered_s = now.time_s - self._settings.lost_for_s
         self.tracklets = [each for each in self.tracklets if not each.lost or each.seen_s > remembered_s]
-        crowded = sum(not each.lost for each in self.tracklets) > FEW_PEOPLE
+        crowded = len(self.people) > FEW_PEOPLE
         for tracklet in self.tracklets:
             tracklet.in_crowd = crowded
         return observations
@@ -86,7 +93,7 @@ class Tracker:
 
     def hold(self, time_s: float) -> Observations:
         """Everyone in a picture that has not changed."""
-        present = [tracklet for tracklet in self.tracklets if not tracklet.lost]
+        present = self.people
         rows = Observations.blank(len(present))
         rows.time_s[:], rows.shift[:], rows.flow[:] = time_s, 0, 0
         for row, tracklet in enumerate(present):
@@ -114,7 +121,7 @@ class Tracker:
             rows.flow[row] = flow_around(
                 point.box, point.shift * point.measured, before[point.picture], point.picture
             )
-        boxes = [each.settled.box for each in self.tracklets if not each.lost]
+        boxes = [each.settled.box for each in self.people]
         self._background.learn(self.unsettled, boxes)
         self._settled, self.unsettled = self.unsettled[-1], []
         return rows

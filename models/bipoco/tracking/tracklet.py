@@ -106,7 +106,14 @@ class Tracklet:
         return bool(self.points) and self.points[-1].picture is picture
 
     def advance(self, picture: Picture, background: Background | None) -> None:
-        if self.is_outlined and not self.lost:
+        if picture.relit and not self.lost:
+            # Their old look is of no use in the new light, so it is taken afresh where they should be.
+            point = self.follower.coast(picture)
+            point.measured, point.likeness, point.outlined = not self.is_outlined, 1.0, self.is_outlined
+            self.follower = Follower(picture, point.box, self.follower.velocity)
+            self._colours = picture.colours(point.box)
+            self.points.append(point)
+        elif self.is_outlined and not self.lost:
             # Matching a lying body's look would drag it along with whoever passes in front.
             still = picture.changed_share(self.box) < JITTER
             self.points.append(TrackPoint(picture, self.box, np.zeros(2), still, 0.0, outlined=True))

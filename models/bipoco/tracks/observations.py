@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Ints, check_shapes
+from bipoco.tracks.prompts import PROMPTS
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 FLOW_CELLS = 8
@@ -25,7 +26,7 @@ class Observations:
     riding: (N,), its confidence in a bicycle under them; NaN where it didn't find them
     likeness: (N,), how much the box still looks as it did when they were detected, up to 1
     foreground: (N,), the share of the box that differs from the empty scene; NaN where that isn't known
-    lying, fighting: (N,), how much they look it, from about 0 to 1; NaN unless they went down or thrash about
+    appearance: (N, prompts), logits of how well each prompt fits their last crop; NaN if they moved since
     pose: (N, 17, 3), x, y and confidence; NaN where none was sought, but confidence 0 where none was found
     flow: (N, 8, 8, 2), the picture's motion around them, in box sides a second; NaN without a picture
     """
@@ -38,8 +39,7 @@ class Observations:
     riding: Floats
     likeness: Floats
     foreground: Floats
-    lying: Floats
-    fighting: Floats
+    appearance: Floats
     pose: Floats
     flow: Floats
 
@@ -47,7 +47,7 @@ class Observations:
         rows = (len(self),)
         check_shapes(self, track_id=rows, detected=rows, riding=rows, likeness=rows, foreground=rows)
         check_shapes(self, box=(*rows, 4), shift=(*rows, 2), pose=(*rows, JOINT_COUNT, 3))
-        check_shapes(self, lying=rows, fighting=rows, flow=(*rows, FLOW_CELLS, FLOW_CELLS, 2))
+        check_shapes(self, appearance=(*rows, len(PROMPTS)), flow=(*rows, FLOW_CELLS, FLOW_CELLS, 2))
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -71,8 +71,7 @@ class Observations:
             riding=unknown(),
             likeness=unknown(),
             foreground=unknown(),
-            lying=unknown(),
-            fighting=unknown(),
+            appearance=unknown(len(PROMPTS), dtype=np.float16),
             pose=unknown(JOINT_COUNT, 3),
             flow=unknown(FLOW_CELLS, FLOW_CELLS, 2, dtype=np.float16),
         )

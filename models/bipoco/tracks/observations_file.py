@@ -10,12 +10,14 @@ from typing import IO, Self
 import numpy as np
 from pydantic import BaseModel
 
+from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.tracks.observations import Observations, Observed
+from bipoco.tracks.prompts import PROMPTS, Subject, columns_of
 from bipoco.video_info import Gap, VideoInfo
 
-OBSERVATIONS_FORMAT = 2
-"""Format 1 has no `lying` and `fighting`, which are then unknown."""
+OBSERVATIONS_FORMAT = 3
+"""Format 1 has no `appearance`. Format 2 has `lying` and `fighting` in its place, from about 0 to 1."""
 
 _FORMAT_MEMBER, _HEADER_MEMBER = "format", "header.json"
 
@@ -76,7 +78,17 @@ def iter_observations(source: Path | IO[bytes], *, backwards: bool = False) -> I
             if name.endswith(".npz"):
                 columns = dict(np.load(io.BytesIO(archive.read(name))))
                 frame_times_s = columns.pop("frame_times_s")
+                if "lying" in columns:
+                    columns["appearance"] = _from_format_2(columns.pop("lying"), columns.pop("fighting"))
                 yield Observed(frame_times_s, replace(Observations.blank(len(columns["time_s"])), **columns))
+
+
+def _from_format_2(lying: Floats, fighting: Floats) -> Floats:
+    """Logits that say as much. Its probes were in most doubt at these values."""
+    logits = np.zeros((len(lying), len(PROMPTS)))
+    logits[:, columns_of(Subject.ON_FLOOR)] = (2 + 15 * (lying[:, None] - 0.19)).clip(-4, 4.5)
+    logits[:, columns_of(Subject.FIGHTING)] = (2 + 8 * (fighting[:, None] - 0.4)).clip(-4, 4.5)
+    return np.where(np.isnan(lying)[:, None], np.nan, logits).astype(np.float16)
 
 
 def _open(source: Path | IO[bytes]) -> zipfile.ZipFile:

@@ -8,8 +8,9 @@ import numpy as np
 from bipoco.arrays import Floats
 from bipoco.progress import ProgressCallback, ignore_progress
 from bipoco.results.kinds import KINDS, Kind
+from bipoco.scoring.classifier import Classifier
+from bipoco.scoring.decision import decide
 from bipoco.scoring.evidence import gather_evidence
-from bipoco.scoring.formula import Formula
 from bipoco.scoring.model_file import Predictor
 from bipoco.scoring.naming import Namer, one_name_each
 from bipoco.scoring.windows import TICK_RATE_HZ
@@ -61,7 +62,9 @@ def _log_odds(predictor: Predictor, clip: Footage) -> Iterator[Floats]:
     """(N, kinds), for each scored person at each tick."""
     namer = Namer()
     for evidence in gather_evidence([clip.observed], clip.size, predictor):
-        own = Formula.shipped().log_odds(evidence, namer)[:, evidence.ticks - evidence.grid.first_tick]
+        own = decide(Classifier.shipped(), evidence, namer).log_odds[
+            :, evidence.ticks - evidence.grid.first_tick
+        ]
         # A rider whom the new model takes for a runner must not make running normal.
         riding = np.isin(evidence.grid.track_ids, clip.riders)
         own[riding, :, Kind.RIDE.column] = own[riding][..., [Kind.RUN.column, Kind.RIDE.column]].max(axis=-1)

@@ -89,18 +89,26 @@ class Graph:
         return self.op("Add", self.op("MatMul", value, matrix), self.floats(bias))
 
     def self_ranging_linear(self, value: str, weight: Floats, bias: Floats) -> str:
-        """As `linear`, but in int8 each batch is rounded to its own range, so none has to be measured."""
+        """As `linear`, but in int8 each token is rounded to its own range, so none has to be measured.
+
+        A few of a vision transformer's tokens are so large that a shared range would erase the others.
+        """
         if self.precision is not Precision.INT8:
             return self.linear(value, weight, bias)
+        largest = self.op(
+            "Add", self.op("ReduceMax", self.op("Abs", value), self.ints(-1)), self.floats(1e-6)
+        )
         rounded, step, zero = outputs = [f"ranged_{len(self._nodes)}_{each}" for each in range(3)]
-        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [value], outputs))
+        self._nodes.append(
+            helper.make_node("DynamicQuantizeLinear", [self.op("Div", value, largest)], outputs)
+        )
         steps = np.abs(weight).max(axis=1).clip(min=1e-9) / INT8_WEIGHT_LIMIT
         matrix = self._constant(np.round(weight.T / steps).astype(np.int8))
         product = self.op(
             "MatMulInteger", rounded, matrix, zero, self._constant(np.zeros(len(steps), np.int8))
         )
         scaled = self.op("Mul", self.to_float(product), self.op("Mul", step, self.floats(steps)))
-        return self.op("Add", scaled, self.floats(bias))
+        return self.op("Add", self.op("Mul", scaled, largest), self.floats(bias))
 
     def model(self, image_shape: Sequence[int | str], outputs: Mapping[str, str]) -> bytes:
         """Close the graph: its input is `images`, in uint8, and its outputs are float32."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from bipoco.arrays import Floats
 from bipoco.boxes import centre, extent
-from bipoco.scoring.cues.scale import Cues, length, log_ramp, ramp
+from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import at, highest, latest, lowest, mean, quantile, total
 from bipoco.tracks.skeleton import HIPS, SHOULDERS
@@ -16,7 +16,7 @@ STIR_AFTER_THE_END = 0.3
 """Of the last that was seen. If a clip ends as someone lands, nobody knows whether they came to rest."""
 
 
-def posture_cues(grid: Grid) -> Cues:
+def posture_features(grid: Grid) -> Features:
     box = _lasting(grid.box, grid)
     top = box[..., 1]
     width, height = np.moveaxis(extent(box), -1, 0)
@@ -35,9 +35,7 @@ def posture_cues(grid: Grid) -> Cues:
     stays_low = ramp(1 - highest(height, -1, 1.1) / highest(height, *BEFORE), 0.15, 0.55)
     # Who falls toward the camera or away from it is never wider than tall, but does crash and then lie still.
     crash = log_ramp(burst_px_s / body_px, 0.15, 0.9) * rests * bulk
-    look = (latest(grid.lying, -2.5, 1.1) + highest(grid.lying, -2.5, 1.1)) / 2
-    # Someone who lay there all along looks the same, and so does their arm when it moves.
-    was_up = ramp(highest(height / width, -4, 0), 0.7, 1) * ramp(highest(grid.detected, -4, 0), 0.4, 0.7)
+    tallest_px = highest(np.fmax(width, height), -6, 0)
     return {
         "drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, *BEFORE)) / body_px, 0.2, 0.8),
         "sudden_drop": ramp(highest(top - at(top, -0.6), -1.9, 0.5) / body_px, 0.18, 0.6),
@@ -49,7 +47,19 @@ def posture_cues(grid: Grid) -> Cues:
         "crumpled": crash * collapse,
         "plunge": log_ramp(highest(mean(dive / body_px, -0.3, 0), -2.5, 0.5), 0.15, 0.9),
         "tipped": _tipped(grid),
-        "looks_lying": ramp(look, 0.06, 0.32, unknown=0.3) * was_up * _on_floor(box, body_px),
+        "long_drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, -6, 0)) / tallest_px, 0.1, 0.6),
+        "ends_raised": 1 - _on_floor(box, body_px),
+        "rolled_off": ramp(
+            (quantile(box[..., 3], 0.3, *AFTER) - lowest(np.where(shape > 0.9, box[..., 3], np.nan), -4, 0))
+            / body_px,
+            0.1,
+            0.45,
+        ),
+        "still": log_ramp(mean(stir / np.fmax(width, height), -1.1, 1.1), 0.5, 0.1),
+        "burst": log_ramp(burst_px_s / body_px, 0.15, 1.2),
+        "vanishes": np.isnan(at(top, 1.1)) * 1.0,
+        "posed": ramp(highest(grid.pose[..., 2].mean(axis=-1), -1.5, 1.1), 0.2, 0.8),
+        "detected": ramp(mean(grid.detected, -1.5, 1.1), 0, 1, unknown=0.7),
         "stood_tall": ramp(highest(height / width, *BEFORE), 1.2, 2.2),
         "rests": rests,
         "stays_down": stays_low * log_ramp(mean(stir / body_px, -0.3, 1.1), 0.3, 0.04),

@@ -7,13 +7,13 @@ import numpy as np
 
 from bipoco.arrays import Floats, Ints
 from bipoco.boxes import centre, extent, share_inside
-from bipoco.scoring.cues.scale import length, ramp
+from bipoco.scoring.features.scale import length, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import mean
 
 
 @dataclass(frozen=True)
-class Company:
+class Neighbours:
     """Pairs are made among the M people who are present at once, who are far fewer than all in the grid.
 
     rows: (T, M), their rows in the grid

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.scoring.cues.company import Company
-from bipoco.scoring.cues.scale import Cues
+from bipoco.scoring.features.neighbours import Neighbours
+from bipoco.scoring.features.scale import Features
 from bipoco.scoring.prediction import PREDICTION, TERM_NAMES
 from bipoco.scoring.recipe import Motion
 from bipoco.scoring.windows import highest, total
@@ -12,7 +12,7 @@ from bipoco.scoring.windows import highest, total
 _BRIEF, _LASTING, _AT_ONCE = (0.5, 3), (1.5, 5), (1.5, 1)
 
 
-def surprise_cues(terms: Floats, company: Company) -> Cues:
+def predictor_features(terms: Floats, neighbours: Neighbours) -> Features:
     def smoothed(name: str, back_s: float, doubt: int) -> Floats:
         """A thinly measured stretch is pulled toward normal: brief tracks are mostly tracking errors."""
         term = terms[..., TERM_NAMES.index(name)]
@@ -30,5 +30,5 @@ def surprise_cues(terms: Floats, company: Company) -> Cues:
         "toppled": highest(smoothed(Motion.FALLING, *_BRIEF), -1.4, 0),
         "flailing": smoothed(Motion.FLAILING, *_BRIEF),
         "lasting_flailing": smoothed(Motion.FLAILING, *_LASTING),
-        "flailing_nearby": company.nearby(smoothed(Motion.FLAILING, *_LASTING).clip(min=0)),
+        "flailing_nearby": neighbours.nearby(smoothed(Motion.FLAILING, *_LASTING).clip(min=0)),
     }

@@ -1,10 +1,10 @@
-"""Bring a measurement onto a cue's scale. Beyond its ends, more of the same proves no more."""
+"""Bring a measurement onto a feature's scale. Beyond its ends, more of the same proves no more."""
 
 import numpy as np
 
 from bipoco.arrays import Floats
 
-Cues = dict[str, Floats]
+Features = dict[str, Floats]
 
 
 def ramp(values: Floats, none: float, full: float, unknown: float = 0.0) -> Floats:

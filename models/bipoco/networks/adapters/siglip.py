@@ -1,23 +1,24 @@
-"""DINOv2: describe what a crop shows, in numbers from which a small probe can read one thing."""
+"""SigLIP: embed a crop, in the space that its embeddings of sentences share."""
 
 from collections.abc import Sequence
 
 import cv2
+import numpy as np
 
 from bipoco.arrays import Floats
 from bipoco.networks.batching import Runner
 from bipoco.networks.poses import Crop, Picture
 
-CROP_SIZE = (154, 154)
+CROP_SIZE = (160, 160)
 
 
-class Dino:
+class Siglip:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
 
     def describe(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Floats]:
         images = [
-            picture.cut_out(crop.to_picture(CROP_SIZE), CROP_SIZE, cv2.BORDER_REPLICATE)
+            picture.cut_out(crop.to_picture(CROP_SIZE), CROP_SIZE, cv2.BORDER_CONSTANT)
             for picture, crop in requests
         ]
-        return [features for (features,) in self._runner.run(images)]
+        return [embedding / np.linalg.norm(embedding) for (embedding,) in self._runner.run(images)]

@@ -3,14 +3,14 @@
 import numpy as np
 
 from bipoco.boxes import extent
-from bipoco.scoring.cues.company import Company
-from bipoco.scoring.cues.scale import Cues, log_ramp, ramp
+from bipoco.scoring.features.neighbours import Neighbours
+from bipoco.scoring.features.scale import Features, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import highest, mean, quantile, total
 from bipoco.tracks.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
 
 
-def trust_cues(grid: Grid, company: Company) -> Cues:
+def trust_features(grid: Grid, neighbours: Neighbours) -> Features:
     width, height = np.moveaxis(extent(grid.box), -1, 0)
     shoulders_y, hips_y = (grid.pose[..., pair, 1].mean(axis=-1) for pair in (SHOULDERS, HIPS))
     # Behind a counter, the head fills more of the box, and the network finds no legs or no pose at all.
@@ -26,7 +26,7 @@ def trust_cues(grid: Grid, company: Company) -> Cues:
         "near": log_ramp(grid.height_px / grid.size[1], 0.12, 0.4),
         "sharp": log_ramp(grid.height_px, 50, 130),
         "slim": ramp(quantile(height / width, 0.6, -2, 1.1), 1.0, 1.9),
-        "hidden": ramp(mean(company.covered, -0.6, 0.6), 0.2, 0.8),
+        "hidden": ramp(mean(neighbours.covered, -0.6, 0.6), 0.2, 0.8),
         "at_edge": ramp(mean(np.where(grid.present, grid.cut_short, np.nan), -0.6, 0.6), 0, 1),
         "at_side": ramp(mean(np.where(grid.present, grid.at_side, np.nan), -0.8, 0.8), 0, 1),
         "alike": ramp(mean(grid.likeness, -0.7, 0.7), 0.3, 0.75),

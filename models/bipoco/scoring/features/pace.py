@@ -4,8 +4,8 @@ import numpy as np
 
 from bipoco.arrays import Floats
 from bipoco.boxes import extent
-from bipoco.scoring.cues.company import Company
-from bipoco.scoring.cues.scale import Cues, length, log_ramp, ramp
+from bipoco.scoring.features.neighbours import Neighbours
+from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import TICK_RATE_HZ, highest, mean, quantile, total
 from bipoco.tracks.skeleton import ANKLES, ELBOWS, KNEES, WRISTS
@@ -19,10 +19,10 @@ DOWNWARD_GAIN = 1.4
 """The floor is foreshortened, so a step up or down the picture is longer than it looks."""
 
 
-def pace_cues(grid: Grid, company: Company) -> Cues:
+def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
     width, height = np.moveaxis(extent(grid.box), -1, 0)
     # A box that lies within a nearer person's takes on that person's motion.
-    own = np.where(highest(company.covered, -0.1, 0)[..., None] > 0.4, np.nan, grid.velocity)
+    own = np.where(highest(neighbours.covered, -0.1, 0)[..., None] > 0.4, np.nan, grid.velocity)
     known = ~np.isnan(own[..., 0])
     brief, steady = (total(own, -s, s) / (total(known, -s, s) + 1)[..., None] for s in (0.5, 0.9))
     area_px = quantile(np.nan_to_num(grid.foreground, nan=0.5).clip(min=0.3) * width * height, 0.6, -2, 1.1)
@@ -52,8 +52,9 @@ def pace_cues(grid: Grid, company: Company) -> Cues:
         "traffic": ramp(np.broadcast_to(walking.sum(axis=0), walking.shape), 0.5, 4),
         "moving": ramp(length(brief) / grid.height_px, 0.2, 0.6),
         "travels": ramp(length(mean(own, -1.5, 1.1)) / grid.height_px, 0.1, 1),
-        "passed_by": ramp(company.lately_nearby(passing), 0.1, 0.8),
+        "passed_by": ramp(neighbours.lately_nearby(passing), 0.1, 0.8),
         "followed": followed,
+        "legs_seen": ramp(mean(grid.pose[..., ANKLES + KNEES, 2].mean(axis=-1), -1.1, 1.1), 0.2, 0.7),
         "bounce": ramp(bounce, 0.02, 0.25),
         "bounding": ramp(bounce, 0.1, 0.25) * bounds,
         "cadence": ramp(beat / (total(~np.isnan(bob), -0.6, 0.8) + 3) / grid.height_px, 0.01, 0.13),

@@ -1,0 +1,1 @@
+"""Fit the classifier to labelled clips. It needs the `train` extra."""

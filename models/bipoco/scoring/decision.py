@@ -1,0 +1,102 @@
+"""From the classifier's heads to each kind's log odds, and the reason that decided it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bipoco.arrays import Bools, Floats, Ints
+from bipoco.boxes import centre, extent
+from bipoco.results.kinds import KINDS, Kind
+from bipoco.results.reasons import Reason
+from bipoco.scoring.classifier import Classifier, Head
+from bipoco.scoring.evidence import Evidence
+from bipoco.scoring.features.extraction import extract_features, is_scored
+from bipoco.scoring.features.neighbours import Neighbours
+from bipoco.scoring.features.scale import Features, length
+from bipoco.scoring.grid import Grid
+from bipoco.scoring.naming import OVERRULED_LOG_ODDS, Namer
+from bipoco.scoring.windows import TICK_RATE_HZ, at, lowest, mean, quantile, total
+
+LYING_S = (-3.9, 1.0)
+"""The five seconds around a tick that someone must lie through, if no fall was seen."""
+
+BUILD_UP_S = 0.2
+"""A fight or an unusual motion must last this long. Most shorter ones are tracking errors."""
+
+FADING_FROM = -3.0
+
+
+class Decision(NamedTuple):
+    """log_odds, reason: (P, T, kinds); the log odds are NaN for someone who isn't scored
+    off_floor: (P, T), whether a crop plainly shows them on their feet, on a seat or in bed
+    """
+
+    log_odds: Floats
+    reason: Ints
+    off_floor: Bools
+
+
+def decide(classifier: Classifier, evidence: Evidence, namer: Namer) -> Decision:
+    grid = evidence.grid
+    shape = (*grid.present.shape, len(KINDS))
+    decision = Decision(np.full(shape, np.nan), np.zeros(shape, np.uint8), np.zeros(shape[:2], bool))
+    if not evidence.people:
+        return decision
+    neighbours, scored = Neighbours.of(grid), is_scored(grid)
+    features = extract_features(evidence, neighbours)
+    heads = classifier.log_odds(features, has_pictures=grid.has_pictures)
+
+    fast = np.maximum(heads[Head.FAST], heads[Head.GAIT])
+    on_wheels = np.maximum(heads[Head.WHEELS], heads[Head.BICYCLE] + 2) > 0
+    on_wheels = namer.keep_gait(grid, evidence.ticks, scored & (fast > 0), on_wheels)
+    other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS
+    fight = lowest(_faded(heads[Head.FIGHT]), -BUILD_UP_S, 0)
+    bicycle = heads[Head.BICYCLE]
+    by_kind = {
+        Kind.FALL: _fall(grid, features, heads),
+        Kind.RUN: (
+            np.where(on_wheels, other_name, fast),
+            np.where(heads[Head.GAIT] > heads[Head.FAST], Reason.RUNNING_GAIT, Reason.FAST),
+        ),
+        Kind.RIDE: (
+            np.maximum(np.where(on_wheels, fast, other_name), bicycle),
+            np.where(features["bicycle"] > 0.3, Reason.BICYCLE, Reason.GLIDING),
+        ),
+        # It takes two: whoever is at grips with a fighter is in the fight.
+        Kind.FIGHT: (np.maximum(fight, neighbours.at_grips(fight) - 0.01), np.array(Reason.STRUGGLE)),
+        Kind.UNUSUAL: (lowest(_faded(heads[Head.UNUSUAL]), -BUILD_UP_S, 0), np.array(Reason.UNPREDICTED)),
+    }
+    for kind, (log_odds, reason) in by_kind.items():
+        decision.log_odds[..., kind.column] = np.where(scored, log_odds, np.nan)
+        decision.reason[..., kind.column] = reason
+    decision.off_floor[:] = features["looks_off_floor"] > 0.75
+    return decision
+
+
+def _fall(grid: Grid, features: Features, heads: dict[Head, Floats]) -> tuple[Floats, Ints]:
+    seen = np.maximum(heads[Head.FELL], heads[Head.COLLAPSED])
+    lain = _has_lain(grid, features["still"], heads[Head.ON_FLOOR])
+    reason = np.select(
+        [
+            (lain > np.minimum(seen, 0)) & (seen <= 0) & (features["long_drop"] < 0.5),
+            (heads[Head.COLLAPSED] > heads[Head.FELL]) & (features["looks_empty"] > 0.5),
+            features["sudden_drop"] < 0.25,
+        ],
+        [Reason.FOUND_DOWN, Reason.FELL_OUT_OF_SIGHT, Reason.SANK],
+        Reason.FELL,
+    )
+    return _faded(np.maximum(seen, lain)), reason
+
+
+def _has_lain(grid: Grid, still: Floats, on_floor: Floats) -> Floats:
+    first_s, last_s = LYING_S
+    ticks = round((last_s - first_s) * TICK_RATE_HZ)
+    drift = length(centre(grid.box) - at(centre(grid.box), first_s)) / extent(grid.box).max(axis=-1)
+    stayed = (total(grid.present, first_s, last_s) > ticks) & (drift < 0.5) & (mean(still, first_s, 0) > 0.6)
+    mostly = quantile(np.maximum(on_floor, -99), 0.25, first_s, 0)
+    return np.where(stayed, np.minimum(mostly, on_floor + 2), -np.inf)
+
+
+def _faded(log_odds: Floats) -> Floats:
+    """Far from even odds, these heads give noise, which shouldn't outrank someone's pace."""
+    return np.asarray(np.minimum(log_odds, FADING_FROM + 3 * (log_odds - FADING_FROM)))

@@ -1,0 +1,59 @@
+"""What the crops of someone show, by their likeness to the prompts."""
+
+import numpy as np
+
+from bipoco.arrays import Floats
+from bipoco.scoring.features.neighbours import Neighbours
+from bipoco.scoring.features.scale import Features, ramp
+from bipoco.scoring.grid import Grid
+from bipoco.scoring.windows import latest, lowest, mean
+from bipoco.tracks.prompts import PROMPTS, Subject, probabilities
+
+_LOGIT_UNIT = 5.0
+
+
+def appearance_features(grid: Grid, neighbours: Neighbours) -> Features:
+    """Each prompt is a feature too. Weights on those make a linear probe."""
+    cropped = ~np.isnan(grid.appearance[..., 0])
+    tick = np.nan_to_num(latest(np.where(cropped, np.arange(cropped.shape[1]), np.nan), -1.2, 1.1))
+    rows = np.arange(len(tick))[:, None], tick.astype(int)
+    known = ~np.isnan(latest(grid.appearance[..., 0], -1.2, 1.1))
+    logits = np.where(known[..., None], grid.appearance[rows], 0)
+    shares = probabilities(grid.appearance)
+
+    def odds(*subjects: Subject) -> Floats:
+        """Log odds against all the other subjects, from 0 to 1."""
+        share = np.sum([shares[subject] for subject in subjects], axis=0)
+        return np.asarray(np.log((share + 0.01) / (1.01 - share)) / 9.2 + 0.5, np.float64)
+
+    def ends(values: Floats, unknown: float) -> Floats:
+        return np.where(known, values[rows], unknown)
+
+    def lately(values: Floats, unknown: float) -> Floats:
+        return ramp(mean(values, -2, 1.1), 0, 1, unknown)
+
+    def shared(values: Floats) -> Floats:
+        """One crop takes in all who are at grips."""
+        beside = neighbours.nearby(np.nan_to_num(values)) / neighbours.nearby(cropped * 1.0)
+        return np.where(cropped, values, beside)
+
+    on_floor = odds(Subject.ON_FLOOR)
+    centred = (logits - logits.mean(axis=-1, keepdims=True)) / _LOGIT_UNIT
+    return {
+        "looks_on_floor": ends(on_floor, 0.2),
+        "looks_down": ends(odds(Subject.ON_FLOOR, Subject.SITTING_ON_FLOOR), 0.2),
+        "looks_lying": ends(odds(Subject.ON_FLOOR, Subject.IN_BED), 0.2),
+        "looks_in_bed": ends(odds(Subject.IN_BED), 0.2),
+        "looks_seated": ends(odds(Subject.SEATED), 0.3),
+        "looks_crouching": ends(odds(Subject.CROUCHING), 0.3),
+        "looks_upright": ends(odds(Subject.UPRIGHT, Subject.RUNNING, Subject.FRIENDLY), 0.5),
+        "looks_off_floor": ends(odds(Subject.UPRIGHT, Subject.SEATED, Subject.IN_BED), 0.5),
+        "looks_empty": ends(odds(Subject.NOBODY), 0.3),
+        "looked_off_floor": ramp(lowest(on_floor, -5.5, 0), 0.7, 0.2, unknown=1),
+        "looked_empty": lately(odds(Subject.NOBODY), 0.25),
+        "looks_running": lately(odds(Subject.RUNNING), 0.3),
+        "looks_riding": lately(odds(Subject.RIDING), 0.15),
+        "looks_fighting": lately(shared(odds(Subject.FIGHTING)), 0.3),
+        "looks_friendly": lately(shared(odds(Subject.FRIENDLY)), 0.3),
+        **dict(zip(PROMPTS, np.moveaxis(centred, -1, 0), strict=True)),
+    }
