@@ -18,6 +18,7 @@ app = typer.Typer()
 def score(
     videos: options.Videos,
     profile: options.ProfileFile = None,
+    _scorer_file: options.ScorerFile = None,
     camera: options.CameraFile = None,
     recorded_at: options.RecordedAt = None,
     fps: options.Fps = None,

@@ -64,6 +64,7 @@ def score(
     fps: Annotated[float | None, typer.Option(help="The video's frame rate. Default: 25.")] = None,
     size: options.TrackSize = None,
     profile: options.ProfileFile = None,
+    _scorer_file: options.ScorerFile = None,
     camera: options.CameraFile = None,
     recorded_at: options.RecordedAt = None,
     threshold: options.Threshold = None,
