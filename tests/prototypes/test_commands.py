@@ -25,6 +25,7 @@ def test_learn_from_stretches_then_score_and_export(table, tmp_path):
     done = bipoco("score", table, "--model", model, "--json", "-", "--annotate", video, "--event", 1)
     document = json.loads(done.stdout)
     [event] = document["events"]
+    assert event["reason"].startswith("Departed from the learned motion")
     assert 5.5 < event["start_s"] < event["end_s"] < 9.5
     assert (len(document["frames"]), document["threshold"]) == (300, 0.5)
     assert probe_video(video).width == document["video"]["width"]

@@ -19,6 +19,7 @@ from bipoco.prototypes.scoring.squeezed import in_learned_shape
 from bipoco.prototypes.scoring.trajectories import score_trajectories
 from bipoco.prototypes.scoring.view import view_of
 from bipoco.results.frames import FrameScores
+from bipoco.results.reasons import Reason
 from bipoco.results.result import ModelInfo, Result
 from bipoco.results.tracks_file import TracksWriter
 from bipoco.video.limits import DEFAULT_LIMITS, VideoLimits
@@ -95,6 +96,7 @@ def _result(
         for frames, tracks in in_frames(recording, findings, project, (info.width, info.height)):
             rows, times_s = tracks.frame - frames[0], recording.frame_times_s[frames]
             pieces.append(FrameScores.from_people(times_s, rows, tracks.track_id, tracks.score, tracks.box))
+            pieces[-1].raised["reason"] = Reason.DEPARTED
             if writer:
                 writer.write(tracks)
             on_progress((frames[-1] + 1) / len(recording.frame_times_s))
