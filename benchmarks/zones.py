@@ -42,7 +42,13 @@ def main() -> None:
         return [(clip, scorer.score(clip.path)) for clip in clips]
 
     if arguments.only in (None, "beds"):
-        show_beds(scored("beds"))
+        beds = scored("beds")
+        for title, half in (
+            ("The half that the rules were chosen on", beds[::2]),
+            ("The other half", beds[1::2]),
+        ):
+            print(f"{title}:")
+            show_beds(half)
     if arguments.only in (None, "sensitivity"):
         show_sensitivity(scored("cameras", "more-cameras"))
     if arguments.only in (None, "cpu"):

@@ -17,6 +17,15 @@ BED = {"name": "bed", "role": "bed", "area": [[0.2, 0.42], [0.78, 0.42], [0.78, 
 FLOOR = [[0.1, 0.66], [0.9, 0.66], [0.9, 1], [0.1, 1]]
 
 
+def test_toppling_onto_a_bed_is_no_fall_and_getting_up_again_is_an_exit(video_scorer, tmp_path):
+    topples_onto_bed = read_pictures(CLIPS / "bed.mp4")
+    clip = write_clip(tmp_path / "clip.mp4", topples_onto_bed + topples_onto_bed[::-1], fps=FPS)
+    [event] = video_scorer.score(clip, camera={"zones": [BED], "kinds": ["fall"]}).events
+    on_their_feet_s = 2 * len(topples_onto_bed) / FPS - 3.4
+    assert (event.kind, event.reason) == ("bed_exit", "Left bed")
+    assert event.start_s == pytest.approx(on_their_feet_s, abs=2)
+
+
 def test_bending_in_front_of_a_bed_and_falling_beside_it_is_only_a_fall(video_scorer):
     [event] = video_scorer.score(CLIPS / "fall-backward.mp4", camera={"zones": [BED]}).events
     assert event.kind == "fall"

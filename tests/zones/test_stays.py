@@ -125,13 +125,23 @@ def test_each_zone_has_its_own_event_and_ignore_areas_come_first():
         ),
         pytest.param(
             [Person({0: IN_BED, 10: IN_BED, 10.5: ON_FLOOR, 20: ON_FLOOR}, down_from_s=10)],
-            [("fall", 10), ("bed_exit", 11)],
+            [("fall", 10), ("bed_exit", 10)],
             id="falls out",
         ),
         pytest.param(
             [Person({0: IN_BED, 20: IN_BED}, 10, Reason.FELL_OUT_OF_SIGHT)],
-            [("fall", 11)],
+            [("fall", 11), ("bed_exit", 11)],
             id="rolls off the far side",
+        ),
+        pytest.param(
+            [{0: IN_BED, 20: IN_BED}, Person({10: ON_FLOOR, 20: ON_FLOOR}, down_from_s=10)],
+            [("fall", 10), ("bed_exit", 10)],
+            id="falls out and leaves their track on the bedding",
+        ),
+        pytest.param(
+            [{0: IN_BED, 20: IN_BED}, {0: IN_BED, 10: IN_BED, 11: AT_BEDSIDE, 20: AT_BEDSIDE}],
+            [("bed_exit", 11)],
+            id="gets up while another sleeps on",
         ),
         pytest.param(
             [

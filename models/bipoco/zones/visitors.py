@@ -9,6 +9,8 @@ from bipoco.results.carryover import Point, Visitor
 LOST_S = 10.0
 """How long someone who stood still may be unseen. Someone in bed may be unseen for any time."""
 
+ROUNDING_S = 1e-6
+
 _LOST_MOVING_S = 2.0
 _LOST_FROM_BED_S = 3.0
 _NEW_S = 2.0
@@ -75,6 +77,18 @@ class Visitors:
         if ids := set(map(id, gone)):
             self._all = [each for each in self._all if id(each) not in ids]
             self._by_track = {track: each for track, each in self._by_track.items() if id(each) not in ids}
+
+
+def stay_s(visitor: Visitor, zone: str, is_in: bool, away_s: float = 0) -> float:
+    """How long they have been in the zone, or -1 while they are out. Being out for `away_s` ends the stay."""
+    now = visitor.seen_s
+    since_s, last_s = visitor.stays.get(zone, (now, now))
+    if is_in:
+        visitor.stays[zone] = since_s, now
+        return now - since_s + ROUNDING_S
+    if now - last_s > away_s:
+        del visitor.stays[zone]
+    return -1
 
 
 def _is_resting(visitor: Visitor) -> bool:
