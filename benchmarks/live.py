@@ -111,6 +111,8 @@ def overload(service, server, receiver, arguments):
             put_camera(service, name, url=server.url(name))
         first = math.ceil((time.time() + SETTLE_S - began) / loop_s)
         since, delays_s = began + first * loop_s, []
+        time.sleep(max(since - time.time(), 0))
+        cpu_before_s = scoring_cpu_s(service)
         for loop in range(arguments.falls):
             onset = since + loop * loop_s + STILL_S + FALL_ONSET_S
             time.sleep(max(onset - 1 - time.time(), 0))
@@ -119,6 +121,7 @@ def overload(service, server, receiver, arguments):
                 time.sleep(0.02)
             delays_s.append(f"{time.time() - onset:.1f} s" if falls_told(receiver) > before else "missed")
         until = time.time()
+        cores = (scoring_cpu_s(service) - cpu_before_s) / (until - since)
         time.sleep(SETTLE_S)
         span = {"since": as_text(since), "until": as_text(until)}
         rates = [
@@ -126,8 +129,14 @@ def overload(service, server, receiver, arguments):
             for name in ("room", *crowded)
         ]
         each = ", ".join(f"{rate:.1f}" for rate in rates[1:])
-        print(f"{count} crowded: {sum(rates):.1f} frames a second in all; room {rates[0]:.1f}; others {each}")
+        print(f"{count} crowded: {sum(rates):.1f} frames a second in all, on {cores:.2f} cores")
+        print(f"  the room: {rates[0]:.1f}; the others: {each}")
         print(f"  the room's falls, from their start: {', '.join(delays_s)}", flush=True)
+
+
+def scoring_cpu_s(service):
+    pids = [str(service.program.child(name)) for name in ("bipoco_worker.live", "bipoco_worker.inference")]
+    return sum(map(int, subprocess.check_output(["ps", "-o", "cputimes=", "-p", ",".join(pids)]).split()))
 
 
 def falls_told(receiver):
