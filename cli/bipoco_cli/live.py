@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from bipoco.live import LiveScorer
@@ -26,13 +27,16 @@ _THINNING = "This machine falls behind, and leaves out frames. The camera's smal
 def print_events(scorer: VideoScorer, stream: LiveStream, blind_s: float, **options: Any) -> None:
     """Until Ctrl-C or SIGTERM, which end the events that are open. `options` are `LiveScorer.score`'s."""
     monitor, printer = ViewMonitor(), _EventPrinter()
+    warn = cache(lambda text: console.print(f"Warning: {text}", style="yellow", soft_wrap=True))
     live = LiveScorer(scorer, stream, monitor)
     with stream, _closed_by_signals(stream), _telling_status(stream, monitor, blind_s):
         for segment in stream:
             for warning in segment.warnings:
-                console.print(f"Warning: {warning}", style="yellow", soft_wrap=True)
+                warn(warning)
             for _, updates in live.score(segment, **options):
                 printer.note(updates, segment)
+                for warning in live.warnings:
+                    warn(warning)
             printer.note(live.finish(), segment)
     printer.interrupt_all()
 

@@ -10,6 +10,7 @@ from bipoco.results.carryover import NOTHING_CARRIED, Carryover, OpenFall
 from bipoco.rules import NO_RULES, Rules
 from bipoco.scoring.continuation import Continuation, EventUpdate
 from bipoco.scoring.scorer import Settled
+from bipoco.tracking.orientation import sideways_warning
 from bipoco.video.blindness import Blindness, ViewMonitor
 from bipoco.video.frame import Frame
 from bipoco.video.stream import LiveSegment, LiveStream
@@ -36,12 +37,17 @@ class LiveScorer:
         self._scorer, self._stream, self._monitor = scorer, stream, monitor
         self._continuation = Continuation(carried)
         self._set_aside: list[OpenFall] = []
+        self._turn: int | None = None
         self.seen_at = seen_at
 
     @property
     def carryover(self) -> Carryover:
         latest = self._continuation.carryover
         return latest.model_copy(update={"falls": [*self._set_aside, *latest.falls]})
+
+    @property
+    def warnings(self) -> list[str]:
+        return [sideways_warning(self._turn, self._stream.rotate)] if self._turn else []
 
     def score(
         self,
@@ -65,12 +71,19 @@ class LiveScorer:
         carried = Carryover(falls=falls, visitors=visitors)
         self._continuation = Continuation(carried)
         watched, rules = self._watched(frames or segment), replace(rules, recorded_at=started_at)
+        options |= {"is_busy": self._is_busy, "on_sideways": self._note_turn}
         for settled in self._scorer.stream(watched, segment.size, rules=rules, carried=carried, **options):
             self.seen_at = time.time()
             yield settled, self._continuation.follow(settled)
 
     def finish(self) -> list[EventUpdate]:
         return self._continuation.finish()
+
+    def _is_busy(self) -> bool:
+        return self._stream.is_thinning
+
+    def _note_turn(self, turn: int | None) -> None:
+        self._turn = turn
 
     @property
     def _is_lost(self) -> bool:

@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 from bipoco.errors import BipocoError
+from bipoco_cli import options
 from bipoco_cli.console import console
 
 app = typer.Typer()
 
 
 @app.command()
-def serve() -> None:
+def serve(_scorer_file: options.ScorerFile = None) -> None:
     """Run the gateway and one worker, and Redis too unless BIPOCO_REDIS_URL is set."""
     from bipoco_service.settings import GatewaySettings
 
@@ -34,6 +35,7 @@ def worker(
     check: Annotated[
         bool, typer.Option("--check", help="Only tell whether this host has a warm worker.")
     ] = False,
+    _scorer_file: options.ScorerFile = None,
 ) -> None:
     """Run only a worker."""
     if check:

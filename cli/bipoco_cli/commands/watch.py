@@ -29,6 +29,7 @@ def watch(
         typer.Option(help="A profile: its file for a camera, its name on the service for a folder."),
     ] = None,
     threshold: options.Threshold = None,
+    _scorer_file: options.ScorerFile = None,
     aspect: options.Aspect = None,
     rotate: service_options.Rotate = None,
     url: service_options.Url = service_options.DEFAULT_URL,
@@ -84,8 +85,10 @@ def watch(
         may_hold_secrets = source.lower().startswith("rtsp") or any(sign in source for sign in "@?=:")
         shown = "That" if may_hold_secrets else printable(Path(source))
         raise InputError(f"{shown} is neither a folder nor an rtsp:// address.")
-    if threshold is not None or certificate:
-        raise InputError("--threshold and --certificate are for a camera's stream, and not for a folder.")
+    if threshold is not None or certificate or _scorer_file:
+        raise InputError(
+            "--threshold, --scorer and --certificate are for a camera's stream, and not for a folder."
+        )
 
     from bipoco_cli.recorders.clock import RecorderClock, parse_zone
     from bipoco_cli.recorders.sender import Choices, send_folder

@@ -253,6 +253,7 @@ class Watch:
             blind=self._blindness(),
         )
         warnings = [condition.warning, *self._profile_warnings, *recorder.segment.warnings]
+        warnings += self._live.warnings if self._live else []
         condition.warning = " ".join(filter(None, warnings)) or None
         condition.width, condition.height = recorder.segment.size
         return condition

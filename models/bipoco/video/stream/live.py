@@ -79,7 +79,7 @@ class LiveStream:
     ) -> None:
         self._address = check_address(url)
         check_shape(aspect, rotate)
-        self._aspect, self._rotate, self._limits = aspect, rotate, limits
+        self._aspect, self.rotate, self._limits = aspect, rotate, limits
         self._keep_s, self._max_lag_s, self._stall_s = keep_s, max_lag_s, stall_s
         self._trust = trust or Trust()
         self._changed = threading.Condition()
@@ -118,7 +118,7 @@ class LiveStream:
             delivered = self._deliver(feed, pictures)
             for _, alike in groupby(delivered, lambda each: (each[1].width, each[1].height, self._splits)):
                 first = next(alike)
-                geometry = Geometry.of(first[1], pictures.pixel_aspect, self._aspect, self._rotate)
+                geometry = Geometry.of(first[1], pictures.pixel_aspect, self._aspect, self.rotate)
                 self._segment = LiveSegment(feed, geometry, first, alike)  # noqa: B031
                 yield self._segment
 
@@ -137,6 +137,11 @@ class LiveStream:
             )
         lag_s = round(feed.waiting_s, 2)
         return StreamStatus(True, None, False, pictures.fps, arriving, lag_s, pictures.is_thinning)
+
+    @property
+    def is_thinning(self) -> bool:
+        """Whether frames have lately been left out."""
+        return self._pictures is not None and self._pictures.is_thinning
 
     @property
     def latest(self) -> Frame | None:
