@@ -24,6 +24,7 @@ class Reason(IntEnum):
     ENTERED = 13
     LEFT_BED = 14
     DEPARTED = 15
+    STANDS_OUT = 16
 
 
 _SENTENCES = {
@@ -42,6 +43,7 @@ _SENTENCES = {
     Reason.ENTERED: "Was in {zone} for {duration}",
     Reason.LEFT_BED: "Left {zone}",
     Reason.DEPARTED: "Departed from the learned motion for {duration}",
+    Reason.STANDS_OUT: "Stood out from what is usual in this view",
 }
 
 
