@@ -100,9 +100,11 @@ class RuleRun:
             by_kind[ignored] = tracks.prediction_error[ignored] = np.nan
         for kind, level in zoning.sensitivity.items():
             if level in RAISED_FROM:
-                by_kind[:, kind.column] = np.interp(
-                    by_kind[:, kind.column], (0, RAISED_FROM[level], 1), (0, 0.5, 1)
-                )
+                own = by_kind[:, kind.column]
+                scaled = np.interp(own, (0, RAISED_FROM[level], 1), (0, 0.5, 1))
+                # A profile's ranking under the threshold has no rate of false alarms, so it never rises.
+                only_ranked = tracks.reason[:, kind.column] == Reason.STANDS_OUT
+                own[:] = np.where(only_ranked, np.minimum(own, scaled), scaled)
         if zoning.zones:
             self._apply_zones(tracks)
         by_kind[:, [kind not in rules.kinds for kind in KINDS]] = np.nan

@@ -7,6 +7,7 @@ import pytest
 
 from bipoco.errors import InputError
 from bipoco.results.kinds import SCORED_KINDS, Kind
+from bipoco.results.reasons import Reason
 from bipoco.rules import RuleSettings
 from bipoco.zones.hours import in_hours
 from tests.zones.scenes import SIZE, events_of, rows_of, starts, upright
@@ -99,3 +100,10 @@ def test_sensitivity_moves_one_kinds_threshold_and_keeps_the_order(level, raised
     assert (by_kind[:, Kind.RUN.column] > 0.5).sum() == raised
     assert (np.diff(by_kind[:, Kind.RUN.column]) > 0).all()
     assert by_kind[:, Kind.FALL.column].tolist() == [0.2, 0.4, 0.6, 0.8]
+
+
+def test_high_sensitivity_makes_no_event_of_what_a_profile_only_ranks():
+    tracks, unusual = rows_of({0: upright(500), 0.1: upright(500)}), Kind.UNUSUAL.column
+    tracks.by_kind[:, unusual], tracks.reason[:, unusual] = 0.45, [Reason.STANDS_OUT, Reason.UNPREDICTED]
+    by_kind = RuleSettings.load({"sensitivity": {"unusual": "high"}}).rules.apply(tracks, SIZE).by_kind
+    assert (by_kind[:, unusual] > 0.5).tolist() == [False, True]
