@@ -12,25 +12,15 @@ from bipoco.profiles.tail import alarm_threshold
 from bipoco.results.kinds import Kind
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.results.tracks_file import TracksWriter
-from bipoco.scoring.scorer import Scorer
-from bipoco.settings import ModelSettings
-from bipoco.track_pipeline import score_recording
-from bipoco.tracks.files.recording import Recording
+from bipoco.rules import RuleSettings
+from bipoco.scoring.classifier import score_of
 from bipoco.tracks.view import VIEW_LENGTH
+from tests.profiles.street import SIZE, street
 from tests.tracks.people import faller, walker
 
-SIZE = (640, 360)
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
 GATE, YARD = np.random.default_rng(0).normal(size=(2, VIEW_LENGTH)).tolist()
 GATE_AT_NIGHT = (0.4 * np.array(GATE) + np.random.default_rng(1).normal(size=VIEW_LENGTH)).tolist()
-
-
-@pytest.fixture(scope="module")
-def score():
-    scorer = Scorer(ModelSettings(predictor=None))
-    return lambda *tracks, size=SIZE, profile=None: score_recording(
-        Recording(list(tracks), 25, size), scorer, profile=profile
-    )
 
 
 @pytest.fixture(scope="module")
@@ -44,19 +34,6 @@ def clip_of(tmp_path_factory):
     return clip_of
 
 
-def street(seed, **changes):
-    """36 s of people who walk to the right along one line."""
-    speeds = np.random.default_rng(seed).uniform(0.5, 0.8, 6)
-    return [
-        walker(start_s=6 * n, speed=speed, seed=n, track_id=n, **changes) for n, speed in enumerate(speeds)
-    ]
-
-
-@pytest.fixture(scope="module")
-def monday(score):
-    return score(*street(0))
-
-
 @pytest.fixture(scope="module")
 def tuesday(score):
     return score(*street(1))
@@ -66,6 +43,13 @@ def tuesday(score):
 def profile(clip_of, monday, tuesday):
     fitted = fit_profile([clip_of(monday), clip_of(tuesday)], views=[GATE, GATE_AT_NIGHT])
     return Profile.from_json(fitted.to_json())
+
+
+def with_log_odds(rows, chosen, kind, log_odds):
+    changed = rows[np.arange(len(rows))]
+    changed.raw_error[chosen] = log_odds
+    changed.by_kind[chosen, kind.column] = score_of(np.array(log_odds))
+    return changed
 
 
 def kinds(result):
@@ -85,6 +69,79 @@ def test_another_place_size_or_direction_is_an_event_only_with_the_profile(profi
     assert (kinds(score(stray)), kinds(score(stray, profile=profile))) == ([], [Kind.UNUSUAL])
 
 
+def pacer(seconds):
+    """Walks 4 s to the right and 4 s back, again and again."""
+    track = walker(seconds=seconds, seed=77)
+    rows = 100 - np.abs(100 - np.arange(len(track)) % 200)
+    return replace(track, joints=track.joints[rows])
+
+
+def waver():
+    """Walks as everyone does, but with arms that the predictor can't follow."""
+    track = walker(seed=77)
+    track.joints[:, 7:11, 1] -= 12 * (1 + np.sin(9 * track.time_s))[:, None]
+    return track
+
+
+def late_score(result):
+    return np.nanmedian(result.frames.score[-100:])
+
+
+@pytest.fixture(scope="module")
+def both_ways(clip_of, score, monday):
+    """Here people also walk to the left, and stand for a moment."""
+    back = [
+        walker(start_s=6 * n, speed=speed, at=(450, 200) if speed else (50, 200), seed=n, track_id=n)
+        for n, speed in enumerate([-0.6, 0, -0.7, 0, -0.65, -0.55])
+    ]
+    return fit_profile([clip_of(monday), clip_of(score(*back))])
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [walker(seconds=30, speed=0), pacer(30), walker(seed=77, at=(50, 226)), waver()],
+    ids=["lingering", "pacing", "beside the path", "waving"],
+)
+def test_mild_oddities_rank_above_walking_and_raise_nothing(both_ways, score, odd):
+    result = score(odd, profile=both_ways)
+    assert late_score(result) > late_score(score(walker(seed=77), profile=both_ways)) + 0.03
+    assert result.events == []
+
+
+def test_where_people_stay_long_lingering_is_usual(both_ways, clip_of, score, monday):
+    stander = walker(seconds=30, speed=0)
+    waiting_room = fit_profile([clip_of(monday), clip_of(score(walker(seconds=50, speed=0, seed=5)))])
+    assert (
+        late_score(score(stander, profile=waiting_room)) < late_score(score(stander, profile=both_ways)) / 2
+    )
+
+
+def test_where_the_predictor_always_errs_its_error_is_usual(profile, clip_of, monday):
+    noisy = replace(monday.tracks, prediction_error=monday.tracks.prediction_error + 2)
+    used_to_it = fit_profile([clip_of(monday, noisy)])
+    calm, own = (
+        np.nanmedian(each.adjuster(monday.model, SIZE)(noisy).score) for each in (profile, used_to_it)
+    )
+    assert own < calm / 2
+
+
+def test_the_ranking_raises_nothing_at_a_high_sensitivity_either(profile, score):
+    never_strays = profile.model_copy(update={"most_straying": 99})
+    keen = RuleSettings.load({"sensitivity": {"unusual": "high"}}).rules_at(None)
+    result = score(walker(at=(50, 290), height=200), profile=never_strays, rules=keen)
+    assert (np.nanmax(result.frames.score) > 0.3, result.events) == (True, [])
+
+
+def test_lying_in_a_bed_zone_or_an_ignored_area_teaches_no_level(clip_of, monday):
+    rows = monday.tracks
+    lying = with_log_odds(rows, rows.track_id == 1, Kind.FALL, 9)
+    lying.by_kind[rows.track_id == 1, Kind.FALL.column] = 0.05
+    ignored = with_log_odds(rows, rows.track_id == 1, Kind.RUN, 9)
+    ignored.by_kind[rows.track_id == 1] = ignored.score[rows.track_id == 1] = np.nan
+    for quiet in (lying, ignored):
+        assert fit_profile([clip_of(monday), clip_of(monday, quiet[rows.track_id == 1])]).level <= 0
+
+
 def test_a_run_is_one_event_though_it_is_out_of_the_ordinary_too(profile, score):
     runner = walker(seconds=2, speed=2.5)
     assert kinds(score(runner, profile=profile)) == kinds(score(runner)) != []
@@ -97,7 +154,8 @@ def test_another_resolution_scores_the_same(profile, score):
 
 
 def test_pieces_of_any_size_give_the_same_scores(profile, score):
-    result = score(walker(at=(50, 290)), walker(start_s=1, seconds=2, speed=2.5, track_id=2))
+    lingerer = walker(seconds=8, speed=0, track_id=3)
+    result = score(walker(at=(50, 290)), walker(start_s=1, seconds=2, speed=2.5, track_id=2), lingerer)
     rows, adjust = result.tracks, profile.adjuster(result.model, SIZE)
     pieces = [adjust(rows[rows.frame // 7 == number]) for number in range(30)]
     whole = profile.adjuster(result.model, SIZE)(rows)
@@ -106,7 +164,7 @@ def test_pieces_of_any_size_give_the_same_scores(profile, score):
 
 def test_wild_footage_hides_neither_falls_nor_runs(clip_of, score, monday):
     rows = monday.tracks
-    wild = replace(rows, raw_error=np.where(rows.track_id % 2, np.float32(9), rows.raw_error))
+    wild = with_log_odds(rows, rows.track_id % 2 == 1, Kind.RUN, 9)
     profile = fit_profile([clip_of(monday, wild)], false_alarms_per_hour=0.01)
     assert profile.level == HIGHEST_LEVEL
     assert "no profile silences" in profile.summary()["warnings"][-1]
@@ -207,6 +265,11 @@ def test_a_released_profile_opens_whole_and_hides_no_fall(score):
     assert "another predictor or release" in result.warnings[0]
 
 
+def test_a_profile_without_norms_keeps_its_file_and_its_version():
+    path = RELEASED.with_name("0.2.0") / "profile.json"
+    assert Profile.load(path).to_json() == path.read_text().strip()
+
+
 @pytest.mark.parametrize(("size", "across"), [((640, 360), 1), ((320, 360), 0.5)])
 def test_a_released_profile_still_knows_its_street_even_if_squeezed(profile, score, size, across):
     squeeze = np.array([across, 1, 1, across, 1, 1])
@@ -224,9 +287,10 @@ def test_a_released_profile_still_knows_its_street_even_if_squeezed(profile, sco
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "upgrade"),
+        ({"format": 4}, "upgrade"),
         ({"cells": []}, "damaged"),
         ({"cells": [[10**30, 0, 0, 0, 0, 1]]}, "damaged"),
+        ({"norms": {"stay_s": 0}}, "damaged"),
         ({"level": 99}, "damaged"),
         ({"views": [[1, 2]]}, "damaged"),
         ({"usual_surprise": float("nan")}, "damaged"),

@@ -12,6 +12,7 @@ from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.profiles.adjusting import SURE_SCORE
 from bipoco.profiles.habits import Habits
+from bipoco.profiles.oddness import Norms
 from bipoco.profiles.one_camera import shared_views, without_repeats
 from bipoco.profiles.profile import HIGHEST_LEVEL, LEAST_STRAYING, LOWEST_LEVEL, Profile
 from bipoco.profiles.samples import Samples
@@ -88,6 +89,10 @@ def fit_samples(clips: Sequence[Samples], false_alarms_per_hour: float) -> Profi
         level=_fit_level(alike, allowed_alarms(alike) / 2) if model.scorer else 0.0,
         usual_surprise=usual_surprise,
         most_straying=most_straying,
+        norms=Norms.fit(
+            np.concatenate([clip.prediction_error for clip in alike]),
+            np.concatenate([clip.in_view_s for clip in clips]),
+        ),
         cells=np.column_stack([habits.cells, habits.counts]).tolist(),
         views=views,
     )

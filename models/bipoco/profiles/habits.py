@@ -54,6 +54,11 @@ def speed_of(features: Floats) -> Floats:
     return np.asarray(np.hypot(*(features * CELL_SIZE)[:, 3:].T))
 
 
+def log_height_of(features: Floats) -> Floats:
+    """Of the height in picture heights."""
+    return np.asarray(features[:, 2] * CELL_SIZE[2])
+
+
 class Habits:
     """A kernel density over the cells that people were seen in.
 
@@ -72,6 +77,14 @@ class Habits:
         cells, counts = np.unique(np.rint(features).astype(np.int64), axis=0, return_counts=True)
         kept = np.sort(np.argsort(-counts, kind="stable")[:MAX_CELLS])
         return cls(cells[kept], counts[kept])
+
+    @property
+    def near_log_height(self) -> float:
+        """A quarter of the people seen were at least this large."""
+        heights = log_height_of(self.cells.astype(np.float64))
+        order = np.argsort(heights)
+        seen = np.cumsum(self.counts[order], dtype=np.float64)
+        return float(heights[order[np.searchsorted(seen, 0.75 * seen[-1])]])
 
     def surprise(self, features: Floats) -> Floats:
         """(N,), the negative log density, from a long-tailed kernel on the nearest cells."""

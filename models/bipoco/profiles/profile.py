@@ -12,12 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, V
 from bipoco.errors import InputError
 from bipoco.profiles.adjusting import SURE_SCORE, Adjuster, log_odds_of
 from bipoco.profiles.habits import MAX_CELLS, Habits, Whereabouts
+from bipoco.profiles.oddness import Norms, Oddness
 from bipoco.profiles.straying import Straying
 from bipoco.results.result import ModelInfo
 from bipoco.tracks.view import SAME_VIEW, VIEW_LENGTH, view_likeness
 from bipoco.video.shape import recorder_aspect
 
-PROFILE_FORMAT = 2
+PROFILE_FORMAT = 3
+"""Format 2 has no norms, and format 1 no level either."""
 
 LOWEST_LEVEL = -2.0
 HIGHEST_LEVEL = float(log_odds_of(np.array(SURE_SCORE)))
@@ -40,6 +42,7 @@ class Profile(BaseModel):
 
     level: the log odds, of any kind but a fall, over which there is an event
     most_straying: how far someone may stray from the habits before that is an event
+    norms: the usual prediction error and stay, against which people are ranked under the threshold
     cells: the five coordinates of each cell of `Habits`, and then its count
     views: the camera's view in each light that the footage shows; none from track files, or from 0.1.0
     """
@@ -59,6 +62,7 @@ class Profile(BaseModel):
     level: float = Field(ge=LOWEST_LEVEL, le=HIGHEST_LEVEL)
     usual_surprise: float
     most_straying: float = Field(ge=LEAST_STRAYING)
+    norms: Norms = Norms()
     cells: list[tuple[_Cell, _Cell, _Cell, _Cell, _Cell, _Count]] = Field(min_length=1, max_length=MAX_CELLS)
     views: list[_View] = Field(default=[], max_length=MAX_VIEWS)
 
@@ -66,7 +70,8 @@ class Profile(BaseModel):
         return f"<Profile {self.version} of {self.footage_s:.0f} s at {_size_text(self.video_size)}>"
 
     def to_json(self) -> str:
-        return self.model_dump_json()
+        """An earlier format is written as it was, so that it keeps its `version`."""
+        return self.model_dump_json(exclude={"norms"} if self.format < PROFILE_FORMAT else None)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -89,7 +94,7 @@ class Profile(BaseModel):
         return hashlib.sha256(self.to_json().encode()).hexdigest()[:12]
 
     def summary(self) -> dict[str, Any]:
-        hidden = {"format", "level", "usual_surprise", "most_straying", "cells", "views"}
+        hidden = {"format", "level", "usual_surprise", "most_straying", "norms", "cells", "views"}
         return self.model_dump(mode="json", exclude=hidden)
 
     def adjuster(self, model: ModelInfo, size: tuple[int, int]) -> Adjuster:
@@ -101,7 +106,9 @@ class Profile(BaseModel):
             raise InputError(f"The profile is for a {made} picture, so this {given} one is another view.")
         level = self.level if self._has_the_scale_of(model) else 0.0
         whereabouts, straying = Whereabouts(size, aspect), Straying(self.usual_surprise)
-        return Adjuster(whereabouts, self._habits, straying, self.most_straying, level)
+        norms = self.norms if model.version == self.predictor_version else Norms(stay_s=self.norms.stay_s)
+        oddness = Oddness(norms, self._habits.near_log_height)
+        return Adjuster(whereabouts, self._habits, straying, self.most_straying, oddness, level)
 
     def doubts(self, model: ModelInfo, view: list[float] | None = None) -> list[str]:
         """Warnings for a result that these models made, of that view, with this profile."""
@@ -135,7 +142,7 @@ class Profile(BaseModel):
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """It added 2.5 times the straying to a raw error, and had a threshold for the sum."""
     allowed = (stored["in_place"]["threshold_error"] - stored["motion_only"]["usual_error"]) / 2.5
-    return stored | {"format": PROFILE_FORMAT, "level": 0.0, "most_straying": max(allowed, LEAST_STRAYING)}
+    return stored | {"format": 2, "level": 0.0, "most_straying": max(allowed, LEAST_STRAYING)}
 
 
 def _same_aspect(aspect: float, other: float) -> bool:

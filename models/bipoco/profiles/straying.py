@@ -4,12 +4,11 @@ import numpy as np
 
 from bipoco.arrays import Floats, Ints
 from bipoco.profiles.habits import speed_of
-from bipoco.profiles.trails import Trails, window_starts
+from bipoco.profiles.trails import Trails, recent_integral
 
 MOST_STRAYING = 4.0
 
 _SPAN_S = 1.0
-_LONGEST_STEP_S = 0.55
 _WALKING_SPEEDS = (0.05, 0.3)
 _STANDING_WEIGHT = 0.3
 """Someone who only stands in a rare place counts for little."""
@@ -31,7 +30,5 @@ class Straying:
         excess = np.nan_to_num(weight * self.excess(surprise))
         straying = np.zeros(len(time_s))
         for rows, own_s, own in self._trails.extend(time_s, track_id, excess):
-            step_s = np.diff(own_s, prepend=-np.inf)
-            total = np.cumsum(own * np.where(step_s < _LONGEST_STEP_S, step_s, 0))
-            straying[rows] = (total - total[window_starts(own_s, _SPAN_S)])[-len(rows) :] / _SPAN_S
+            straying[rows] = recent_integral(own_s, own, _SPAN_S)[-len(rows) :] / _SPAN_S
         return straying
