@@ -86,6 +86,8 @@ def _auc_table(report: Report) -> Table:
         rows |= {"  validation clips": report["validation"], "  other clips": report["held_out"]}
     if "with_profile" in report:
         rows["score with a profile"] = report["with_profile"]["auc"]
+    if "prediction_error" in report:
+        rows["prediction error alone"] = report["prediction_error"]["auc"]
     for group, label in _GROUPS.items():
         rows |= {label.format(name): aucs for name, aucs in report.get(group, {}).items()}
     table = Table("Frame AUC", *_PROTOCOLS.values(), box=None)

@@ -54,6 +54,7 @@ def test_the_report_tells_the_score_from_the_baselines(scorer, small_set):
     report = evaluate_track_set(scorer, small_set.test_clips())
     assert report["frames"] == 100
     assert min(report["auc"]["all_frames"], report["baselines"]["speed"]["all_frames"]) > 0.95
+    assert report["prediction_error"]["auc"]["all_frames"] > 0.8
     assert report["baselines"]["size"]["all_frames"] < 0.9
 
 
@@ -62,6 +63,7 @@ def test_the_shipped_model_on_shanghaitech(scorer, shared_data, tmp_path):
     report = evaluate_track_set(scorer, track_set.test_clips(), track_set.frame_size)
     assert (report["clips"], report["frames"]) == (101, 38_697)
     assert report["auc"]["all_frames"] >= 0.88
+    assert report["prediction_error"]["auc"]["all_frames"] >= 0.80
     assert report["auc"]["all_frames"] > report["baselines"]["speed"]["all_frames"]
 
 
@@ -69,7 +71,8 @@ def test_a_profile_helps_on_avenue(scorer, shared_data, tmp_path):
     track_set = unpack(shared_data / "tracks" / "HR-Avenue.tar.xz", tmp_path)
     report = evaluate_with_profile(scorer, track_set, track_set.test_clips())
     assert report["frames"] == 14_708
-    assert report["auc"]["all_frames"] >= 0.77  # Without one it is under 0.72.
+    assert report["auc"]["all_frames"] >= 0.87  # Without one it is under 0.72.
+    assert report["auc"]["paper_protocol"] >= 0.85
 
 
 def test_the_frames_left_out_of_hr_avenue(shared_data):

@@ -23,4 +23,5 @@ def evaluate_with_profile(
     for name, tracks in track_set.clips(Split.TRAINING).items():
         result = score_recording(Recording(tracks, RATE_HZ, size), scorer)
         normal.append(Samples.of(name, result, [result.tracks], None))
-    return split_aucs(score_clips(scorer, clips, size, fit_samples(normal, false_alarms_per_hour=1.0)))
+    scores, _ = score_clips(scorer, clips, size, fit_samples(normal, false_alarms_per_hour=1.0))
+    return split_aucs(scores)

@@ -33,7 +33,7 @@ def evaluate_track_set(
     size: tuple[int, int] | None = None,
     on_progress: ProgressCallback = ignore_progress,
 ) -> dict[str, Any]:
-    """The AUCs of the score, and of two baselines."""
+    """The AUCs of the score, of the predictor's error alone, and of two baselines."""
 
     def baseline(values_of: Callable[[list[Track]], list[Floats]]) -> dict[str, float | None]:
         scored = []
@@ -43,8 +43,9 @@ def evaluate_track_set(
         return auc_protocols(scored)
 
     sizes = baseline(lambda tracks: [track.height_px for track in tracks])
-    report = split_aucs(score_clips(scorer, clips, size, None, on_progress))
-    return report | {"baselines": {"speed": baseline(_speeds), "size": sizes}}
+    scores, errors = score_clips(scorer, clips, size, None, on_progress)
+    baselines = {"speed": baseline(_speeds), "size": sizes}
+    return split_aucs(scores) | {"prediction_error": split_aucs(errors), "baselines": baselines}
 
 
 def score_clips(
@@ -53,13 +54,16 @@ def score_clips(
     size: tuple[int, int] | None,
     profile: Profile | None = None,
     on_progress: ProgressCallback = ignore_progress,
-) -> list[ScoredClip]:
-    scored = []
+) -> tuple[list[ScoredClip], list[ScoredClip]]:
+    """By the frames' scores, and by their prediction errors."""
+    scores, errors = [], []
     for done, clip in enumerate(clips, 1):
         recording = Recording(clip.tracks, RATE_HZ, size, len(clip.anomalous))
-        scored.append(counted_frames(clip, score_recording(recording, scorer, profile=profile).frames.score))
+        frames = score_recording(recording, scorer, profile=profile).frames
+        scores.append(counted_frames(clip, frames.score))
+        errors.append(counted_frames(clip, frames.prediction_error))
         on_progress(done / len(clips))
-    return scored
+    return scores, errors
 
 
 def split_aucs(clips: list[ScoredClip]) -> dict[str, Any]:
