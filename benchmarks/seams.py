@@ -17,7 +17,10 @@ STILL_FPS, STILL_S = 5, 10
 
 
 def goes_on(scorer, path, fall):
-    """After the seam, the last picture stands still. None if the fall was not open at the seam."""
+    """With the last picture standing still after the seam, and with the first, in which nobody is down yet.
+
+    None if the fall was not open at the seam.
+    """
     with VideoReader(path) as reader:
         until_s = min(fall.end_s, fall.start_s + AFTER_S)
         frames = [frame for frame in reader if fall.start_s - BEFORE_S <= frame.time_s <= until_s]
@@ -25,9 +28,12 @@ def goes_on(scorer, path, fall):
     *_, last = scorer.stream(frames, size)
     if not (falls := [each for each in last.carryover.falls if each.log_odds > 0]):
         return None
-    still = [replace(frames[-1], index=at, time_s=at / STILL_FPS) for at in range(STILL_FPS * STILL_S)]
-    *_, last = scorer.stream(still, size, carried=Carryover(falls=falls))
-    return bool(last.continued)
+    outcome = []
+    for frame in (frames[-1], frames[0]):
+        still = [replace(frame, index=at, time_s=at / STILL_FPS) for at in range(STILL_FPS * STILL_S)]
+        *_, last = scorer.stream(still, size, carried=Carryover(falls=falls))
+        outcome.append(any(each.track_id in last.continued for each in last.carryover.falls))
+    return outcome
 
 
 def main():
@@ -38,7 +44,8 @@ def main():
             by_camera[clip.camera] = outcome = goes_on(scorer, clip.path, falls[-1])
             print(f"{clip.name:36}{outcome}", flush=True)
     outcomes = [each for each in by_camera.values() if each is not None]
-    print(f"{sum(outcomes)} of {len(outcomes)} falls went on")
+    down, up = map(sum, zip(*outcomes, strict=True))
+    print(f"Of {len(outcomes)} falls, {down} went on with the person down, and {up} with them up")
 
 
 if __name__ == "__main__":
