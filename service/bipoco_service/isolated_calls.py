@@ -97,6 +97,16 @@ def profile(
     return fitted.to_json(), fitted.summary()
 
 
+def live_profile(
+    camera: str, minutes: list[bytes], view: list[float] | None, false_alarms_per_hour: float
+) -> tuple[str, dict[str, Any]]:
+    from bipoco.profiles.fitting import fit_samples
+    from bipoco.profiles.live_sample import samples_of_minutes
+
+    fitted = fit_samples(samples_of_minutes(camera, minutes, view), false_alarms_per_hour)
+    return fitted.to_json(), fitted.summary()
+
+
 def _view(job: ScoreJob) -> list[float] | None:
     from bipoco.tracks.observations_file import read_header
 

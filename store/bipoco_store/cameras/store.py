@@ -15,6 +15,7 @@ from bipoco_store.cameras.camera import (
 )
 from bipoco_store.cameras.leases import RECONNECT_GRACE_S
 from bipoco_store.cameras.memory import CameraMemory
+from bipoco_store.cameras.sample import drop_sample
 from bipoco_store.cameras.scores import drop_scores
 from bipoco_store.cameras.status import (
     CONNECT_GRACE_S,
@@ -77,6 +78,7 @@ class CameraStore:
             old, new = before.settings if before else camera.settings, camera.settings
             if (old.url, old.rotate or 0) != (new.url, new.rotate or 0):
                 _change_memory(transaction, camera, CameraMemory.forget_view)
+                drop_sample(transaction, camera)
             if old.url not in (None, new.url):
                 transaction.write.sadd(UNERASED, new_id())
             if camera.settings.private and not (before and before.settings.private):
@@ -90,6 +92,7 @@ class CameraStore:
 
         def change(transaction: Transaction) -> None:
             drop_scores(transaction, camera.id)
+            drop_sample(transaction, camera)
             _stop_watching(transaction, camera)
             transaction.write.delete(
                 keys.camera(camera.id), keys.memory(camera.id), event_keys.lessons(camera.id)
@@ -193,7 +196,10 @@ def _read(transaction: Transaction, wanted: str) -> tuple[Camera | None, CameraS
 def _change_memory(transaction: Transaction, camera: Camera, learn: Callable[[CameraMemory], None]) -> None:
     stored = transaction.watch(keys.memory(camera.id)).get(keys.memory(camera.id))
     memory = CameraMemory.load(stored) if stored else CameraMemory()
+    had_view = memory.view is not None
     learn(memory)
+    if had_view and memory.view is None:
+        drop_sample(transaction, camera)
     transaction.write.set(keys.memory(camera.id), memory.model_dump_json())
 
 

@@ -14,8 +14,10 @@ from bipoco.exports.excerpt import still_jpeg
 from bipoco.live import LiveScorer
 from bipoco.pipeline import VideoScorer
 from bipoco.profiles import Profile
+from bipoco.profiles.live_sample import MinuteSampler
 from bipoco.results.carryover import NOTHING_CARRIED
 from bipoco.results.scored_tracks import ScoredTracks
+from bipoco.scoring.scorer import Settled
 from bipoco.video.blindness import Blindness, ViewMonitor
 from bipoco.video.stream import LiveSegment, LiveStream, Trust
 from bipoco_store.backend import Backend
@@ -159,9 +161,12 @@ class Watch:
             if self._stopping.is_set():
                 return
             for segment in stream:
-                self._score(self._live, segment, self._usable_profile(scorer, document, segment))
+                profile = self._usable_profile(scorer, document, segment)
+                self._score(self._live, segment, profile, MinuteSampler(scorer.model, segment.size))
 
-    def _score(self, live: LiveScorer, segment: LiveSegment, profile: Profile | None) -> None:
+    def _score(
+        self, live: LiveScorer, segment: LiveSegment, profile: Profile | None, sampler: MinuteSampler
+    ) -> None:
         carried_ids = [fall.event_id or "" for fall in live.carryover.falls]
         ended = self._writer.ended(carried_ids)
         self._recorder = recorder = EventRecorder(self._writer, segment, carried_ids)
@@ -173,11 +178,22 @@ class Watch:
                 ):
                     self._keep_carryover(live, RECORD_EVERY_S)  # First, so that no stored fall lacks it.
                     recorder.note(settled, updates)
+                    self._sample(sampler, settled, recorder)
                     self._failure = None
         finally:
             self._keep_carryover(live, 0)
             recorder.finish(live.finish())
+            self._writer.keep_minute(sampler.pack(segment.wall_time(0)))
             self._recorder = None
+
+    def _sample(self, sampler: MinuteSampler, settled: Settled, recorder: EventRecorder) -> None:
+        """For a profile. What a blind camera shows is not its view."""
+        if self._blindness():
+            sampler.skip(recorder.scored_s)
+        else:
+            sampler.add(settled.tracks, recorder.scored_s)
+        if sampler.is_full:
+            self._writer.keep_minute(sampler.pack(recorder.segment.wall_time(0)))
 
     def _keep_carryover(self, live: LiveScorer, every_s: float) -> None:
         latest, now = live.carryover, time.monotonic()

@@ -1,6 +1,7 @@
 """Store one camera's events, with their pictures, and its scores."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -21,6 +22,7 @@ from bipoco.video.stream import LiveSegment
 from bipoco_store.backend import Backend
 from bipoco_store.cameras.camera import Camera
 from bipoco_store.cameras.memory import CameraMemory
+from bipoco_store.cameras.sample import add_minute
 from bipoco_store.cameras.status import Condition
 from bipoco_store.events.event import KeptClip, StoredEvent
 from bipoco_worker.live.write_queue import WriteQueue
@@ -85,6 +87,12 @@ class CameraWriter:
     def keep_scores(self, frames: FrameScores) -> None:
         """They are stored with the next report."""
         self._scores.append(frames)
+
+    def keep_minute(self, minute: bytes | None) -> None:
+        """Of the sample for a profile. While Redis is away, only the latest one waits."""
+        if minute:
+            task = partial(add_minute, self._backend.redis, self.camera, minute, time.time())
+            self._records.submit("minute", task)
 
     def report(self, condition: Condition | None) -> None:
         self._records.submit("report", partial(self._store_report, condition))
