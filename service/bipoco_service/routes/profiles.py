@@ -1,8 +1,11 @@
-"""Camera profiles, made from finished jobs of normal footage."""
+"""Camera profiles, made from finished jobs of normal footage, or from what a live camera has seen."""
+
+from collections.abc import Callable
+from typing import Any, Self
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bipoco.errors import InputError
 from bipoco.results.result import Result
@@ -15,6 +18,8 @@ from bipoco_service.intake.forms import MAX_NAME_LENGTH
 from bipoco_service.problems import not_found
 from bipoco_service.schemas import ProfileView
 from bipoco_store.audit import Action
+from bipoco_store.cameras.camera import CameraName
+from bipoco_store.cameras.sample import KEPT_HOURS, latest_minutes
 from bipoco_store.erasure import erase_if_quick
 from bipoco_store.jobs.job import ScoreJob
 from bipoco_store.profiles import StoredProfile
@@ -23,13 +28,26 @@ router = APIRouter(prefix="/v1/profiles", tags=["Camera profiles"])
 
 FIT_TIMEOUT_S = 600
 
+Fitted = tuple[str, dict[str, Any]]
+"""A profile's document and its summary."""
+
 
 class ProfileRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
-    jobs: list[str] = Field(min_length=1, max_length=1000, description="Succeeded jobs from one camera.")
+    jobs: list[str] = Field(default=[], max_length=1000, description="Succeeded jobs from one camera.")
+    camera: CameraName | None = Field(default=None, description="A live camera, instead of `jobs`.")
+    hours: float = Field(default=24, gt=0, le=KEPT_HOURS, description="How far back, for a `camera`.")
     false_alarms_per_hour: float = Field(default=1.0, gt=0, le=3600)
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.jobs) == bool(self.camera):
+            raise ValueError("give either `jobs` or a `camera`")
+        if self.jobs and "hours" in self.model_fields_set:
+            raise ValueError("`hours` is only for a `camera`")
+        return self
 
 
 class ProfileList(BaseModel):
@@ -42,17 +60,32 @@ async def create_profile(
 ) -> ProfileView:
     """Learn what is normal for a camera. A name that is in use passes to the new profile."""
     gateway, job_ids = caller.gateway, list(dict.fromkeys(wanted.jobs))
-    footage = await run_in_threadpool(_footage, caller, job_ids)
-    async with contextmanager_in_threadpool(gateway.scratch.folder()) as scratch:
-        fitting = gateway.isolation.run(
-            isolated_calls.profile, footage, wanted.false_alarms_per_hour, scratch, timeout_s=FIT_TIMEOUT_S
-        )
-        document, summary = await while_connected(request, fitting)
+    rate = wanted.false_alarms_per_hour
+
+    async def fit(how: Callable[..., Fitted], *arguments: object) -> Fitted:
+        return await while_connected(request, gateway.isolation.run(how, *arguments, timeout_s=FIT_TIMEOUT_S))
+
+    if wanted.camera:
+        seen = await run_in_threadpool(_seen, caller, wanted.camera, wanted.hours)
+        document, summary = await fit(isolated_calls.live_profile, wanted.camera, *seen, rate)
+    else:
+        footage = await run_in_threadpool(_footage, caller, job_ids)
+        async with contextmanager_in_threadpool(gateway.scratch.folder()) as scratch:
+            document, summary = await fit(isolated_calls.profile, footage, rate, scratch)
     profile = StoredProfile(name=wanted.name, jobs=job_ids, summary=summary)
     await run_in_threadpool(gateway.profiles.add, caller.owner, profile, document)
-    await run_in_threadpool(caller.record, Action.PROFILE_CREATED, detail=profile.id)
+    await run_in_threadpool(caller.record, Action.PROFILE_CREATED, camera=wanted.camera, detail=profile.id)
     response.headers["Location"] = link(f"{router.prefix}/{profile.id}")
     return _view(profile)
+
+
+def _seen(caller: Caller, name: str, hours: float) -> tuple[list[bytes], list[float] | None]:
+    gateway = caller.gateway
+    if (camera := gateway.cameras.get(caller.owner, name)) is None:
+        raise not_found("camera")
+    if not camera.settings.url:
+        raise InputError(f"{name} has no address, so it isn't watched. Make its profile from jobs.")
+    return latest_minutes(gateway.redis, camera, hours), gateway.cameras.memory(camera).view
 
 
 def _footage(caller: Caller, job_ids: list[str]) -> list[tuple[ScoreJob, Result]]:
