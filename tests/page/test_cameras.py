@@ -1,15 +1,21 @@
 """A camera's settings, zones and ignore areas. Watching one is in test_whole_service.py."""
 
+import time
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import bipoco
+from bipoco.profiles.live_sample import MinuteSampler
+from bipoco_store.cameras.sample import add_minute
 from bipoco_store.cameras.status import Condition
 from tests.alerts.receivers import HttpReceiver
 from tests.exports.results import result_of
 from tests.page.browser import PHONE, overflows, wait_until
 from tests.page.known_results import backend_of, finish_with, happen
 from tests.service.harness import Cluster
+from tests.tracks.people import crowd
 
 
 @pytest.fixture
@@ -214,7 +220,9 @@ def test_a_double_click_forgets_one_lesson(open_page, gateway):
     expect(lessons).to_have_count(1)
 
 
-def test_an_owner_picks_receivers_and_accepts_a_new_view_and_certificate(open_page, tmp_path):
+def test_an_owner_picks_receivers_learns_a_profile_and_accepts_a_new_view_and_certificate(
+    open_page, tmp_path
+):
     with (
         HttpReceiver() as phone,
         Cluster(tmp_path, API_KEY="key", NOTIFY_URLS=f"ward-3={phone.apprise_url}") as cluster,
@@ -228,6 +236,22 @@ def test_an_owner_picks_receivers_and_accepts_a_new_view_and_certificate(open_pa
         page.get_by_role("group", name="Tell").get_by_label("ward-3").check()
         page.get_by_role("button", name="Save").click()
         wait_until(page, lambda: api.get("/v1/cameras/hall")["notify"] == ["ward-3"])
+
+        page.get_by_role("button", name="Learn what is normal").click()
+        learn = page.get_by_role("dialog").get_by_role("button", name="Learn", exact=True)
+        learn.click()
+        expect(page.get_by_role("dialog")).to_contain_text("has not been watched for a whole minute")
+        walkers = [np.dstack([each.joints, each.confidence]) for each in crowd(2, seconds=40)]
+        seen = bipoco.score_tracks(dict(enumerate(walkers)), 25)
+        sampler = MinuteSampler(seen.model, (seen.video.width, seen.video.height))
+        sampler.add(seen.tracks, 60)
+        redis, now = backend_of(api).redis, time.time()
+        add_minute(redis, cameras.get("default", "hall"), sampler.pack(now - 60), now)
+        learn.click()
+        page.get_by_role("dialog", name="now uses its new profile").get_by_label("Close").click()
+        expect(page.get_by_role("form").get_by_label("Profile").locator("option:checked")).to_have_text(
+            "hall"
+        )
 
         def accept(thing, shown, **status):
             condition = Condition(reason=f"Its {thing} has changed.", **status)

@@ -102,7 +102,7 @@ function baselineRow(collection, item, refresh) {
         remove(address(path)).then(refresh),
       );
     const details = format.dotted(
-      item.summary && describeProfile(item.summary),
+      item.summary && describeProfile(item.summary, item.jobs),
       format.moment(item.created_at),
     );
     fill(
@@ -138,9 +138,9 @@ function learningRow({ id, name }, refresh) {
   };
 }
 
-function describeProfile({ clips, footage_s, video_size, false_alarms_per_hour }) {
+function describeProfile({ clips, footage_s, video_size, false_alarms_per_hour }, jobs) {
   return format.dotted(
-    `${format.counted(clips, "clip")}, ${format.duration(footage_s)}`,
+    `${jobs.length > 0 ? format.counted(clips, "clip") : "Live camera"}, ${format.duration(footage_s)}`,
     video_size.join(" × "),
     `${format.counted(false_alarms_per_hour, "false alarm")} an hour`,
   );

@@ -5,10 +5,11 @@ import { link } from "../navigation.js";
 import { session } from "../session.js";
 import { confirmDeletion } from "../ui/dialogs.js";
 import { el, fill, whenChanged } from "../ui/dom.js";
-import { iconButton, viewHeader } from "../ui/widgets.js";
+import { compactButton, iconButton, viewHeader } from "../ui/widgets.js";
 import { AreaEditor } from "./area-editor.js";
 import { showCameraGrid } from "./grid.js";
 import { lessonList } from "./lessons.js";
+import { openLiveProfileForm } from "./live-profile.js";
 import { settingsForm } from "./settings-form.js";
 import { describeStatus, isStreaming, statusBadge } from "./status.js";
 import { cameraStill } from "./still.js";
@@ -27,6 +28,10 @@ export async function showCameras(view, { id: name }, signal) {
   const editor = new AreaEditor(session.canChange);
   const [badge, details, warnings] = [el("span"), el("span.number"), el("div.stack.tight")];
 
+  const learn = compactButton("wave", "Learn what is normal", () =>
+    openLiveProfileForm(name, (profile) => choices.profiles.unshift(profile)),
+  );
+
   const showState = whenChanged((troubles) => {
     fill(badge, statusBadge(camera));
     fill(warnings, troubleNotices(name, troubles, show)).hidden = !warnings.firstChild;
@@ -36,6 +41,7 @@ export async function showCameras(view, { id: name }, signal) {
     camera = latest;
     details.textContent = describeStatus(camera);
     showState(troublesOf(camera), camera.status.state, camera.status.reason);
+    learn.hidden = !camera.url;
     form.follow(camera);
   }
 
@@ -59,6 +65,7 @@ export async function showCameras(view, { id: name }, signal) {
     { section: "cameras", hash: link("cameras") },
     name,
     el("span.row", {}, badge, details),
+    session.canChange && learn,
     el("a.button", { href: link("events", null, { camera: name }) }, "Events"),
     session.canChange &&
       iconButton("trash", "Delete this camera", () => confirmCameraDeletion(name, form.discard)),
