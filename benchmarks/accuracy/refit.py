@@ -29,7 +29,7 @@ from bipoco.tracks.resample import RATE_HZ
 
 AFRESH = Pull(weights=0.02, prompts=1.0)
 
-MISS_COSTS = {Head.COLLAPSED: 0.5, Head.GAIT: 1.2, Head.BICYCLE: 1.0}
+MISS_COSTS = {Head.COLLAPSED: 0.3, Head.GAIT: 1.0, Head.BICYCLE: 0.7}
 """Where a head's differs from its task's."""
 
 NOT_POSITIVE = {
@@ -49,6 +49,9 @@ NOT_POSITIVE = {
 }
 """Each head is fitted alone, so it must not be asked for what only another can see."""
 
+EXERCISE = ("more-cameras/lecture-hall", "more-cameras/yoga")
+"""Push-ups and yoga may go either way in a measure, but they are no fall."""
+
 Tables = dict[str, FeatureTable]
 """By folder and clip."""
 
@@ -56,6 +59,8 @@ Tables = dict[str, FeatureTable]
 def examples(tables: Tables, head: Head) -> Iterator[Bag]:
     task = next(task for task in TASKS if head in task.heads)
     for name, table in tables.items():
+        if name.startswith(EXERCISE) and task in (FALLS, LYING):
+            table = replace(table, spans=[])
         own = [replace(bag, heads=(head,)) for bag in bags(table, task) if head in bag.heads]
         if name.startswith("fights/") and task is not LYING:
             # These are labelled as a whole, and the calm ones may hold runners or riders.

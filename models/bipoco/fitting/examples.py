@@ -49,12 +49,12 @@ class Task:
         return tuple(dict.fromkeys(head for heads in self.passes.values() for head in heads))
 
 
-FALLS = Task({Kind.FALL: (Head.FELL, Head.COLLAPSED)}, (Kind.RUN, Kind.RIDE, Kind.FIGHT, Kind.UNUSUAL), 2.0)
+FALLS = Task({Kind.FALL: (Head.FELL, Head.COLLAPSED)}, (Kind.RUN, Kind.RIDE, Kind.FIGHT, Kind.UNUSUAL), 1.7)
 LYING = Task({Kind.FALL: (Head.ON_FLOOR,)}, FALLS.rivals, 0.7)
-PACE = Task({Kind.RUN: (Head.FAST, Head.GAIT), Kind.RIDE: (Head.FAST, Head.BICYCLE)}, (Kind.UNUSUAL,), 1.5)
+PACE = Task({Kind.RUN: (Head.FAST, Head.GAIT), Kind.RIDE: (Head.FAST, Head.BICYCLE)}, (Kind.UNUSUAL,), 1.2)
 WHEELS = Task({Kind.RIDE: (Head.WHEELS,)}, (Kind.RUN,), 2.0)
 FIGHTS = Task({Kind.FIGHT: (Head.FIGHT,)}, (Kind.RUN, Kind.RIDE, Kind.FALL, Kind.UNUSUAL), 0.7)
-UNUSUAL = Task({Kind.UNUSUAL: (Head.UNUSUAL,)}, (Kind.FALL,), 1.5)
+UNUSUAL = Task({Kind.UNUSUAL: (Head.UNUSUAL,)}, (Kind.FALL,), 8.0)
 TASKS = (FALLS, LYING, PACE, WHEELS, FIGHTS, UNUSUAL)
 
 

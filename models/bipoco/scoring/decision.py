@@ -20,8 +20,8 @@ from bipoco.scoring.windows import TICK_RATE_HZ, at, lowest, mean, quantile, tot
 LYING_S = (-3.9, 1.0)
 """The five seconds around a tick that someone must lie through, if no fall was seen."""
 
-BUILD_UP_S = 0.2
-"""A fight or an unusual motion must last this long. Most shorter ones are tracking errors."""
+BUILD_UP_S = {Kind.RUN: 0.1, Kind.RIDE: 0.1, Kind.FIGHT: 0.1, Kind.UNUSUAL: 0.4}
+"""How long a kind must hold before it counts. Most shorter ones are tracking errors."""
 
 FADING_FROM = -3.0
 
@@ -50,7 +50,7 @@ def decide(classifier: Classifier, evidence: Evidence, namer: Namer) -> Decision
     on_wheels = np.maximum(heads[Head.WHEELS], heads[Head.BICYCLE] + 2) > 0
     on_wheels = namer.keep_gait(grid, evidence.ticks, scored & (fast > 0), on_wheels)
     other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS
-    fight = lowest(_faded(heads[Head.FIGHT]), -BUILD_UP_S, 0)
+    fight = _faded(heads[Head.FIGHT])
     bicycle = heads[Head.BICYCLE]
     by_kind = {
         Kind.FALL: _fall(grid, features, heads),
@@ -64,10 +64,12 @@ def decide(classifier: Classifier, evidence: Evidence, namer: Namer) -> Decision
         ),
         # It takes two: whoever is at grips with a fighter is in the fight.
         Kind.FIGHT: (np.maximum(fight, neighbours.at_grips(fight) - 0.01), np.array(Reason.STRUGGLE)),
-        Kind.UNUSUAL: (lowest(_faded(heads[Head.UNUSUAL]), -BUILD_UP_S, 0), np.array(Reason.UNPREDICTED)),
+        Kind.UNUSUAL: (_faded(heads[Head.UNUSUAL]), np.array(Reason.UNPREDICTED)),
     }
     for kind, (log_odds, reason) in by_kind.items():
-        decision.log_odds[..., kind.column] = np.where(scored, log_odds, np.nan)
+        decision.log_odds[..., kind.column] = np.where(
+            scored, lowest(log_odds, -BUILD_UP_S.get(kind, 0), 0), np.nan
+        )
         decision.reason[..., kind.column] = reason
     decision.off_floor[:] = features["looks_off_floor"] > 0.75
     return decision

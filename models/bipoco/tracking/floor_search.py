@@ -22,6 +22,12 @@ ROUNDS, CROPS_KEPT = 3, 3
 SURE_POSE = 0.85
 MOST_CANDIDATES = 3
 
+TILE_SIDES, TILE_ROW = (0.48, 0.32), 0.72
+"""In picture heights."""
+
+MOST_TILES, SMALLEST_TILED_PX = 5, 120
+LEAST_IN_A_TILE = 0.8
+
 SMALLEST_SHARE = 0.12
 """Of the picture's height, for the longer side of someone who is searched for."""
 
@@ -87,7 +93,21 @@ class FloorSearch:
         for box in islice(filter(is_worth_a_crop, candidates()), MOST_CANDIDATES):
             tried.append(box)
             down += [box] * self._shows_someone_down(now, box, boxes)
-        return down
+        return down if down or known else self._in_tiles(now)
+
+    def _in_tiles(self, now: Picture) -> list[Floats]:
+        """Where the other networks see nobody at all, ask about each part of the floor. The box is rough."""
+        width, height = now.size
+        half = height * np.array(TILE_SIDES) / 2
+        columns = np.linspace(half[0], width - half[0], min(round(2.6 * width / height), MOST_TILES))
+        tiles = [
+            np.concatenate([middle - half, middle + half]) for middle in product(columns, [TILE_ROW * height])
+        ]
+        if height < SMALLEST_TILED_PX or not tiles:
+            return []
+        logits = np.array(appearances(self._networks.appearance, [(now, tile) for tile in tiles]))
+        on_floor = probabilities(logits)[Subject.ON_FLOOR]
+        return [tiles[on_floor.argmax()]] * bool(on_floor.max() > LEAST_IN_A_TILE)
 
     def in_suspect_places(
         self, now: Picture, tracklets: Sequence[Tracklet], found: Detections | None

@@ -6,7 +6,7 @@ from bipoco.arrays import Floats
 from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import latest, lowest, mean
+from bipoco.scoring.windows import latest, mean
 from bipoco.tracks.prompts import PROMPTS, Subject, probabilities
 
 _LOGIT_UNIT = 5.0
@@ -42,16 +42,10 @@ def appearance_features(grid: Grid, neighbours: Neighbours) -> Features:
     return {
         "looks_on_floor": ends(on_floor, 0.2),
         "looks_down": ends(odds(Subject.ON_FLOOR, Subject.SITTING_ON_FLOOR), 0.2),
-        "looks_lying": ends(odds(Subject.ON_FLOOR, Subject.IN_BED), 0.2),
-        "looks_in_bed": ends(odds(Subject.IN_BED), 0.2),
-        "looks_seated": ends(odds(Subject.SEATED), 0.3),
         "looks_crouching": ends(odds(Subject.CROUCHING), 0.3),
-        "looks_upright": ends(odds(Subject.UPRIGHT, Subject.RUNNING, Subject.FRIENDLY), 0.5),
         "looks_off_floor": ends(odds(Subject.UPRIGHT, Subject.SEATED, Subject.IN_BED), 0.5),
         "looks_empty": ends(odds(Subject.NOBODY), 0.3),
-        "looked_off_floor": ramp(lowest(on_floor, -5.5, 0), 0.7, 0.2, unknown=1),
         "looked_empty": lately(odds(Subject.NOBODY), 0.25),
-        "looks_running": lately(odds(Subject.RUNNING), 0.3),
         "looks_riding": lately(odds(Subject.RIDING), 0.15),
         "looks_fighting": lately(shared(odds(Subject.FIGHTING)), 0.3),
         "looks_friendly": lately(shared(odds(Subject.FRIENDLY)), 0.3),

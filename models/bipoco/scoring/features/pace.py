@@ -7,10 +7,8 @@ from bipoco.boxes import extent
 from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import TICK_RATE_HZ, highest, mean, quantile, total
+from bipoco.scoring.windows import highest, mean, quantile, total
 from bipoco.tracks.skeleton import ANKLES, ELBOWS, KNEES, WRISTS
-
-RUNNING_STEPS_HZ = 2.8
 
 BODY_AREA = 0.2
 """In square body heights. From above a body looks shorter than it is, but covers about as much."""
@@ -24,16 +22,13 @@ def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
     # A box that lies within a nearer person's takes on that person's motion.
     own = np.where(highest(neighbours.covered, -0.1, 0)[..., None] > 0.4, np.nan, grid.velocity)
     known = ~np.isnan(own[..., 0])
-    brief, steady = (total(own, -s, s) / (total(known, -s, s) + 1)[..., None] for s in (0.5, 0.9))
+    steady = total(own, -0.9, 0.9) / (total(known, -0.9, 0.9) + 1)[..., None]
     area_px = quantile(np.nan_to_num(grid.foreground, nan=0.5).clip(min=0.3) * width * height, 0.6, -2, 1.1)
     body_px = np.fmax(grid.height_px, np.sqrt(area_px / BODY_AREA))
 
     bob = grid.velocity[..., 1] - mean(grid.velocity[..., 1], -0.2, 0.2)
     bounce = mean(np.abs(bob), -0.9, 0.9) / grid.height_px
-    phase = 2 * np.pi * RUNNING_STEPS_HZ * grid.time_s
-    beat = np.hypot(total(bob * np.cos(phase), -0.6, 0.8), total(bob * np.sin(phase), -0.6, 0.8))
     bicycle = total(grid.riding, -3, 1.1) / (total(~np.isnan(grid.riding), -3, 1.1) + 0.7)
-    passing = np.nan_to_num(length(mean(grid.velocity, -0.3, 0.3)) / np.fmax(width, height))
     trunk_px_s = grid.flow[:, :, 1:5, 3:5].mean(axis=(2, 3)) * np.fmax(width, height)[..., None]
     straight = ramp(
         length(total(grid.velocity, -0.7, 0.7)) / total(length(grid.velocity), -0.7, 0.7), 0.6, 0.95
@@ -46,22 +41,15 @@ def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
     return {
         "speed": log_ramp(speed, 0.4, 2.5),
         "flow_speed": log_ramp(length(mean(trunk_px_s, -0.7, 0.7)) / grid.height_px, 0.15, 1.5),
-        "distance": ramp(length(total(grid.velocity, -1.5, 1.1)) / TICK_RATE_HZ / grid.height_px, 0.5, 2.5),
-        "straight": straight,
         # People stop for a fight, or keep away from it.
         "traffic": ramp(np.broadcast_to(walking.sum(axis=0), walking.shape), 0.5, 4),
-        "moving": ramp(length(brief) / grid.height_px, 0.2, 0.6),
         "travels": ramp(length(mean(own, -1.5, 1.1)) / grid.height_px, 0.1, 1),
-        "passed_by": ramp(neighbours.lately_nearby(passing), 0.1, 0.8),
         "followed": followed,
         "legs_seen": ramp(mean(grid.pose[..., ANKLES + KNEES, 2].mean(axis=-1), -1.1, 1.1), 0.2, 0.7),
         "bounce": ramp(bounce, 0.02, 0.25),
         "bounding": ramp(bounce, 0.1, 0.25) * bounds,
-        "cadence": ramp(beat / (total(~np.isnan(bob), -0.6, 0.8) + 3) / grid.height_px, 0.01, 0.13),
         "running_form": _running_form(grid),
         "bicycle": ramp(bicycle, 0, 0.7),
-        # Under tiny people, the detector sees bicycles that aren't there.
-        "plain_bicycle": ramp(bicycle, 0, 0.7) * log_ramp(grid.height_px, 50, 130),
         "approaches": ramp(np.minimum(_growth(width), _growth(height)), 1.05, 1.35),
     }
 

@@ -1,4 +1,4 @@
-"""Did someone go down, and do they lie there? Distances are in the size that they had before."""
+"""Did someone go down, and do they stay there? Distances are in the size that they had before."""
 
 import numpy as np
 
@@ -7,7 +7,6 @@ from bipoco.boxes import centre, extent
 from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import at, highest, latest, lowest, mean, quantile, total
-from bipoco.tracks.skeleton import HIPS, SHOULDERS
 
 BEFORE = (-2.5, 0.0)
 AFTER = (0.1, 1.1)
@@ -22,7 +21,6 @@ def posture_features(grid: Grid) -> Features:
     width, height = np.moveaxis(extent(box), -1, 0)
     body_px = highest(np.fmax(width, height), *BEFORE)
     shape = width / height
-    bulk_px = np.nan_to_num(_lasting(grid.foreground, grid), nan=0.4) * width * height
     onward_px = length(mean(centre(box), 0.8, 1.1) - mean(centre(box), 0.3, 0.6))
 
     flow = _lasting(grid.flow, grid)
@@ -30,11 +28,7 @@ def posture_features(grid: Grid) -> Features:
     stir, dive = (_strongest(each) * np.fmax(width, height) for each in (length(flow), flow[..., 1]))
     burst_px_s = highest(mean(stir, -0.3, 0), *BEFORE)
     rests = ramp(mean(stir, 0.5, 1.1) / burst_px_s, 0.5, 0.1)
-    bulk = ramp(quantile(bulk_px, 0.5, *AFTER) / body_px**2, 0.02, 0.12)
     collapse = ramp(1 - quantile(height, 0.85, *AFTER) / highest(height, *BEFORE), 0.1, 0.75)
-    stays_low = ramp(1 - highest(height, -1, 1.1) / highest(height, *BEFORE), 0.15, 0.55)
-    # Who falls toward the camera or away from it is never wider than tall, but does crash and then lie still.
-    crash = log_ramp(burst_px_s / body_px, 0.15, 0.9) * rests * bulk
     tallest_px = highest(np.fmax(width, height), -6, 0)
     return {
         "drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, *BEFORE)) / body_px, 0.2, 0.8),
@@ -44,29 +38,14 @@ def posture_features(grid: Grid) -> Features:
         "flat": log_ramp(quantile(shape, 0.5, *AFTER), 0.6, 2.0),
         "turned": log_ramp(quantile(shape, 0.3, *AFTER) / quantile(shape, 0.15, *BEFORE), 1.3, 4),
         "long": ramp(quantile(width, 0.5, *AFTER) / body_px, 0.35, 0.9),
-        "crumpled": crash * collapse,
         "plunge": log_ramp(highest(mean(dive / body_px, -0.3, 0), -2.5, 0.5), 0.15, 0.9),
-        "tipped": _tipped(grid),
         "long_drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, -6, 0)) / tallest_px, 0.1, 0.6),
-        "ends_raised": 1 - _on_floor(box, body_px),
-        "rolled_off": ramp(
-            (quantile(box[..., 3], 0.3, *AFTER) - lowest(np.where(shape > 0.9, box[..., 3], np.nan), -4, 0))
-            / body_px,
-            0.1,
-            0.45,
-        ),
+        "ends_raised": _ends_raised(box, body_px),
         "still": log_ramp(mean(stir / np.fmax(width, height), -1.1, 1.1), 0.5, 0.1),
-        "burst": log_ramp(burst_px_s / body_px, 0.15, 1.2),
-        "vanishes": np.isnan(at(top, 1.1)) * 1.0,
         "posed": ramp(highest(grid.pose[..., 2].mean(axis=-1), -1.5, 1.1), 0.2, 0.8),
-        "detected": ramp(mean(grid.detected, -1.5, 1.1), 0, 1, unknown=0.7),
-        "stood_tall": ramp(highest(height / width, *BEFORE), 1.2, 2.2),
         "rests": rests,
-        "stays_down": stays_low * log_ramp(mean(stir / body_px, -0.3, 1.1), 0.3, 0.04),
         "goes_on": ramp(onward_px / body_px, 0.05, 0.35, unknown=0.7),
         "leaves_below": _leaves_below(grid, box, body_px),
-        # Someone who walks out at the side leaves a foot and a shadow behind.
-        "ends_at_side": highest(_lasting(grid.at_side * 1.0, grid), 0, 1.1),
     }
 
 
@@ -74,18 +53,11 @@ def _strongest(cells: Floats) -> Floats:
     return np.asarray(np.sort(cells.reshape(*cells.shape[:2], -1))[..., -STIRRING_CELLS:].mean(axis=-1))
 
 
-def _tipped(grid: Grid) -> Floats:
-    """The trunk was upright and no longer is. From above, that shows though the head doesn't sink."""
-    trunk = grid.pose[..., HIPS, :2].mean(axis=-2) - grid.pose[..., SHOULDERS, :2].mean(axis=-2)
-    upright = np.where(grid.pose[..., SHOULDERS[0], 2] > 0.5, trunk[..., 1] / length(trunk), np.nan)
-    return ramp(quantile(upright, 0.5, -0.2, 1.1), 0.7, 0.1) * ramp(highest(upright, -2.5, -0.2), 0.6, 0.9)
-
-
-def _on_floor(box: Floats, body_px: Floats) -> Floats:
+def _ends_raised(box: Floats, body_px: Floats) -> Floats:
     """Who lies down on a bed or a sofa ends up above the place where their feet were."""
     bottom, upright = box[..., 3], extent(box)[..., 1] > 1.1 * extent(box)[..., 0]
     feet = latest(np.where(upright, quantile(np.where(upright, bottom, np.nan), 0.5, -1, 0), np.nan), -4.5, 0)
-    return ramp((feet - quantile(bottom, 0.5, *AFTER)) / body_px, 0.22, 0.08, unknown=1)
+    return ramp((feet - quantile(bottom, 0.5, *AFTER)) / body_px, 0.08, 0.22)
 
 
 def _leaves_below(grid: Grid, box: Floats, body_px: Floats) -> Floats:

@@ -8,22 +8,17 @@ from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import highest, mean, quantile, total
-from bipoco.tracks.skeleton import SHOULDERS
 
 
 def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
     width, height = np.moveaxis(extent(grid.box), -1, 0)
-    # Legs move against each other in any walk, so they don't count.
-    upper, trunk = grid.flow[:, :, 1:4], grid.flow[:, :, 2:5, 3:5]
-    disorder, churn = _disorder(upper), _disorder(grid.flow[:, :, 1:6, 2:6])
+    trunk, churn = grid.flow[:, :, 2:5, 3:5], _disorder(grid.flow[:, :, 1:6, 2:6])
     shaking = length(trunk - mean(trunk, -0.3, 0.3)).mean(axis=(2, 3))
     detected = np.nan_to_num(grid.detected)
     side = np.fmax(width, height) / grid.height_px
     body = trunk.mean(axis=(2, 3))
     limbs = np.sort(length(grid.flow[:, :, 1:7] - body[:, :, None, None]).reshape(*side.shape, -1))[..., -4:]
     strike = log_ramp(highest(limbs.mean(axis=-1) * side, -0.6, 0.6), 0.3, 1.8)
-    jolt = log_ramp(highest(length(body - mean(body, -0.5, -0.1)) * side, -0.4, 0.8), 0.1, 0.8)
-    close = neighbours.nearby(np.ones_like(side))
 
     def lately(values: Floats) -> Floats:
         """Evidence builds over seconds: a brief track counts for less."""
@@ -31,18 +26,11 @@ def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
         return total(values * np.fmax(width, height), -1.5, 0.8) / (known + 3) / grid.height_px
 
     return {
-        "disorder": log_ramp(lately(disorder), 0.003, 0.2),
         "shaking": log_ramp(lately(shaking), 0.03, 0.6),
         "lasting_disorder": log_ramp(quantile(churn, 0.35, -1.2, 0.8), 0.005, 0.2),
         "strike": strike,
-        "strike_nearby": neighbours.nearby(strike),
-        "jolt": jolt,
-        "jolt_nearby": neighbours.nearby(jolt),
-        "parting": ramp(highest(close, -0.5, 0.3) - mean(close, 0.8, 1.1), -0.2, 0.6),
-        "was_calm": log_ramp(quantile(churn, 0.3, -2.5, -0.5), 0.05, 0.003),
         "contact": ramp(neighbours.lately_nearby(np.ones_like(detected)), 0, 0.6),
         "two_seen": ramp(highest(neighbours.distinct().nearby(detected) * detected, -4, 1.1), 0, 0.5),
-        "clear_pose": ramp(mean(grid.pose[..., SHOULDERS[0] :, 2].mean(axis=-1), -1.5, 1.1), 0.6, 0.95),
     }
 
 
