@@ -34,7 +34,7 @@ PRIVATE_CAMERA = "Room 4"
 BETWEEN_RECORDINGS = timedelta(minutes=37, seconds=11)
 
 PICTURES_LOADED = """() =>
-    [...document.images].every((image) => image.complete) &&
+    [...document.querySelectorAll(".thumbnail")].slice(0, 6).every((one) => one.querySelector("img")) &&
     document.querySelector("video")?.readyState >= 2 && !document.querySelector("video").seeking"""
 
 
@@ -54,6 +54,8 @@ def main() -> None:
         page = browser.new_page(viewport=VIEWPORT, locale="en-GB")
         page.set_default_timeout(PATIENCE_S * 1000)
 
+        for event in service.get("/v1/events", unanswered=True)["events"]:
+            service.client.post(f"{event['links']['self']}/acknowledge").raise_for_status()
         reviewed = jobs[REVIEWED]
         page.goto(f"{service.url}/#/jobs/{reviewed['id']}?event={reviewed['result']['peak_frame']}")
         eventually(lambda: painted_box(page.locator(".overlay"), FALL))
@@ -63,7 +65,7 @@ def main() -> None:
             service.client.patch(event["links"]["self"], json={"verdict": "real"}).raise_for_status()
         page.emulate_media(color_scheme="dark")
         page.goto(f"{service.url}/#/events")
-        desk_cards(page).first.click()
+        desk_cards(page).nth(3).click()
         page.wait_for_function(PICTURES_LOADED)
         page.locator("video").evaluate("video => { video.pause(); video.currentTime = video.duration - 1; }")
         camera = server.publish("room", arguments.data / LIVE, loop=True)
@@ -71,7 +73,8 @@ def main() -> None:
         # The card's picture follows the peak. At the first alarm the person is still on their feet.
         eventually(
             lambda: any(
-                event["peak_score"] > 0.9 for event in service.get("/v1/events", camera="Room 5")["events"]
+                event["end_s"] - event["start_s"] > 1.5
+                for event in service.get("/v1/events", camera="Room 5")["events"]
             )
         )
         page.wait_for_timeout(1000)

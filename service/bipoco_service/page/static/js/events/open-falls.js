@@ -40,7 +40,8 @@ export async function watchOpenFalls(banner) {
     for (const fall of shown) rows.get(fall.id).update(fall, lostCameras.has(fall.camera));
     const rest =
       all.length > shown.length ? `And ${format.counted(all.length - shown.length, "more fall")}` : "";
-    if (more.textContent !== rest) more.textContent = rest;
+    const label = rest || "All unanswered falls";
+    if (more.textContent !== label) more.textContent = label;
     siren.ring(all.some(needsAnswer));
     const parts = [...rows.values()].map(({ element }) => element);
     const hasFooter = rest || all.some(needsAnswer);
