@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 
 from bipoco.networks.cpus import thread_count
 from bipoco.networks.loading import Networks
@@ -119,7 +120,8 @@ class VideoScorer:
 
         While `is_busy`, the costly extras are left out. `on_sideways` gets any turn that the picture needs.
         """
-        observer = Observer(self.networks, self.tracker_settings, is_busy)
+        last_down = [np.array(fall.box) * (size * 2) for fall in carried.falls]
+        observer = Observer(self.networks, self.tracker_settings, is_busy, last_down)
 
         def pieces() -> Iterator[Observed]:
             for followed in observer.follow(read_intervals(frames, size, self.tracker_settings)):

@@ -48,10 +48,11 @@ class FloorSearch:
     """For one shot. It searches the whole picture at the start and after a change of light.
 
     In between, it checks where someone was lost, and where something has come to rest that no track covers.
+    `last_down` are the boxes in which people lay before a seam. The first search tries them first.
     """
 
-    def __init__(self, networks: Networks) -> None:
-        self._networks = networks
+    def __init__(self, networks: Networks, last_down: Sequence[Floats] = ()) -> None:
+        self._networks, self._last_down = networks, last_down
         self._checked: Image | None = None
         """A thumbnail in which each place is as it was when last checked."""
         self._hidden: Image | None = None
@@ -80,8 +81,13 @@ class FloorSearch:
 
         upside_down = _detected_upside_down(self._networks.detector, now)
         boxes = np.vstack([found.boxes, upside_down.boxes])
+        # Where someone now stands at such a place, its crop would show their legs.
+        people = np.reshape(known, (-1, 4))
+        last_down = [box for box in self._last_down if not np.any(overlap(box, people))]
+        self._last_down = ()
 
         def candidates() -> Iterator[Floats]:
+            yield from last_down
             yield from boxes[np.argsort(-np.append(found.confidence, upside_down.confidence))]
             if self._networks.pose:
                 yield from _posed_on_the_floor(self._networks.pose, now)
@@ -90,7 +96,7 @@ class FloorSearch:
             repeated = np.any(overlap(box, np.reshape(tried, (-1, 4))) > 0.4)
             return not repeated and _is_new(box, [*known, *down], now)
 
-        for box in islice(filter(is_worth_a_crop, candidates()), MOST_CANDIDATES):
+        for box in islice(filter(is_worth_a_crop, candidates()), MOST_CANDIDATES + len(last_down)):
             tried.append(box)
             down += [box] * self._shows_someone_down(now, box, boxes)
         return down if down or known else self._in_tiles(now)

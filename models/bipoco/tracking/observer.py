@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bipoco.arrays import Floats
 from bipoco.boxes import overlap
 from bipoco.networks.detections import Detections
 from bipoco.networks.loading import Networks
@@ -41,11 +42,16 @@ class Observer:
     """
 
     def __init__(
-        self, networks: Networks, settings: TrackerSettings, is_busy: Callable[[], bool] = never
+        self,
+        networks: Networks,
+        settings: TrackerSettings,
+        is_busy: Callable[[], bool] = never,
+        last_down: Sequence[Floats] = (),
     ) -> None:
         self._networks, self._settings, self._is_busy = networks, settings, is_busy
         self._track_ids = count(1)
         self._tracker, self._floor = self._new_tracker(), FloorSearch(networks)
+        self._last_down = last_down
         self._poser = Poser(settings)
         self._inspector = Inspector(networks.appearance)
         self.orientation = Orientation(networks)
@@ -56,7 +62,8 @@ class Observer:
         for interval in intervals:
             if interval.starts_shot:
                 yield from self._settle()
-                self._tracker, self._floor = self._new_tracker(), FloorSearch(self._networks)
+                self._tracker, self._floor = self._new_tracker(), FloorSearch(self._networks, self._last_down)
+                self._last_down = ()
             tracker, may_wait = self._tracker, bool(interval.pictures) and not self._frame_times_s
             self._frame_times_s += interval.frame_times_s
             tracker.advance(interval.pictures)
