@@ -30,7 +30,7 @@ def appearance_features(grid: Grid, neighbours: Neighbours) -> Features:
         return np.where(known, values[rows], unknown)
 
     def lately(values: Floats, unknown: float) -> Floats:
-        return ramp(mean(values, -2, 1.1), 0, 1, unknown)
+        return ramp(mean(values, -2, 0.8), 0, 1, unknown)
 
     def shared(values: Floats) -> Floats:
         """One crop takes in all who are at grips."""

@@ -36,6 +36,7 @@ def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
     followed = ramp(total(known, -1.1, 1.1), 2, 12)
     walking = ramp(length(mean(grid.velocity, -0.9, 0.9)) / grid.height_px, 0.25, 0.55) * straight * followed
     speed = length(steady * [1, DOWNWARD_GAIN]) / body_px
+    hurrying = ramp(speed, 0.9, 1.4) * grid.present
     # A small or slow box jitters as much as a runner bounds.
     bounds = log_ramp(grid.height_px / grid.size[1], 0.12, 0.4) * ramp(speed, 0.7, 1.1)
     return {
@@ -43,6 +44,7 @@ def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
         "flow_speed": log_ramp(length(mean(trunk_px_s, -0.7, 0.7)) / grid.height_px, 0.15, 1.5),
         # People stop for a fight, or keep away from it.
         "traffic": ramp(np.broadcast_to(walking.sum(axis=0), walking.shape), 0.5, 4),
+        "others_flee": ramp((hurrying.sum(axis=0) - hurrying) / (grid.present.sum(axis=0) + 2), 0, 0.5),
         "travels": ramp(length(mean(own, -1.5, 1.1)) / grid.height_px, 0.1, 1),
         "followed": followed,
         "legs_seen": ramp(mean(grid.pose[..., ANKLES + KNEES, 2].mean(axis=-1), -1.1, 1.1), 0.2, 0.7),
