@@ -1,1 +1,1 @@
-"""Fit the formula, and measure it."""
+"""Fit the shipped scorer, and measure it."""

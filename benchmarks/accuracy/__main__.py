@@ -10,6 +10,8 @@ from pathlib import Path
 
 from benchmarks.accuracy.footage import DATA, FOLDERS, Bench, development_clips, labelled
 from benchmarks.accuracy.report import print_measures
+from bipoco.results.kinds import Kind
+from bipoco.rules import Rules
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 
@@ -23,3 +25,6 @@ if arguments.held_out:
 else:
     clips = development_clips(arguments.data, bench)
 print_measures([bench.judge(clip, scorer) for clip in clips], failures=not arguments.held_out)
+print("For a camera that watches only for fights,", end=" ")
+fights = [clip for clip in clips if clip.path.parent.name == "fights"]
+print_measures([bench.judge(clip, scorer, Rules(kinds=[Kind.FIGHT])) for clip in fights], failures=False)

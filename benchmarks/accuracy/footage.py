@@ -14,6 +14,7 @@ from bipoco.evaluation.event_measures import JudgedClip
 from bipoco.evaluation.labelled_clips import judge_result
 from bipoco.evaluation.labels import IGNORE, ClipLabels, Label, read_labels
 from bipoco.results.result import Result
+from bipoco.rules import NO_RULES, Rules
 from bipoco.scoring.rescoring import rescore
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
@@ -51,11 +52,11 @@ class Bench:
     def observations(self, clip: ClipLabels) -> Path:
         return self._cache.observations_of(clip.path)
 
-    def score(self, clip: ClipLabels, scorer: Scorer) -> Result:
-        return rescore(self.observations(clip), scorer)
+    def score(self, clip: ClipLabels, scorer: Scorer, rules: Rules = NO_RULES) -> Result:
+        return rescore(self.observations(clip), scorer, rules=rules)
 
-    def judge(self, clip: ClipLabels, scorer: Scorer) -> JudgedClip:
-        return judge_result(clip, self.score(clip, scorer))
+    def judge(self, clip: ClipLabels, scorer: Scorer, rules: Rules = NO_RULES) -> JudgedClip:
+        return judge_result(clip, self.score(clip, scorer, rules))
 
 
 def development_clips(data: Path, bench: Bench) -> list[ClipLabels]:

@@ -18,7 +18,7 @@ from benchmarks.accuracy.report import print_measures
 from bipoco.evaluation.datasets import TrackSet
 from bipoco.evaluation.track_sets import VALIDATION_EVERY
 from bipoco.fitting.examples import FALLS, FIGHTS, LYING, PACE, TASKS, WHEELS, Bag, FeatureTable, Span, bags
-from bipoco.fitting.optimise import Problem, Pull
+from bipoco.fitting.optimise import Objective, Pull
 from bipoco.fitting.site import FOLDS, deal_folds, table_of
 from bipoco.scoring.classifier import SHIPPED_SCORER, Classifier, Condition, Head, Heads, HeadWeights
 from bipoco.scoring.scorer import Scorer
@@ -83,13 +83,13 @@ def blank(head: HeadWeights, without: str | None = None) -> HeadWeights:
     return HeadWeights(conditions={name: condition(each.weights) for name, each in head.conditions.items()})
 
 
-def problem_of(tables: Tables, head: Head, start: HeadWeights) -> Problem:
+def objective_of(tables: Tables, head: Head, start: HeadWeights) -> Objective:
     miss_cost = MISS_COSTS.get(head) or next(task.miss_cost for task in TASKS if head in task.heads)
-    return Problem(list(examples(tables, head)), {head: start}, miss_cost, AFRESH)
+    return Objective(list(examples(tables, head)), {head: start}, miss_cost, AFRESH)
 
 
 def fit(tables: Tables, layout: Heads) -> Heads:
-    return {head: problem_of(tables, head, blank(start)).fit()[head] for head, start in layout.items()}
+    return {head: objective_of(tables, head, blank(start)).fit()[head] for head, start in layout.items()}
 
 
 def folds_of(tables: Tables) -> dict[str, int]:
@@ -98,11 +98,11 @@ def folds_of(tables: Tables) -> dict[str, int]:
 
 
 def left_out_cost(tables: Tables, head: Head, start: HeadWeights) -> float:
-    problem, folds = problem_of(tables, head, start), folds_of(tables)
-    fold_of, peaks = np.array([folds[group] for group in problem.groups]), np.zeros(len(problem.groups))
+    objective, folds = objective_of(tables, head, start), folds_of(tables)
+    fold_of, peaks = np.array([folds[group] for group in objective.groups]), np.zeros(len(objective.groups))
     for fold in range(FOLDS):
-        peaks[fold_of == fold] = problem.peaks(problem.fit(fold_of != fold))[fold_of == fold]
-    return problem.cost(peaks)
+        peaks[fold_of == fold] = objective.peaks(objective.fit(fold_of != fold))[fold_of == fold]
+    return objective.cost(peaks)
 
 
 def track_set_tables(folder: Path, scorer: Scorer) -> Iterator[tuple[str, FeatureTable]]:

@@ -61,7 +61,7 @@ def _event_measures(report: Report) -> Iterator[RenderableType]:
         )
         yield (
             f"Clip AUC by peak score: {_figure(whole['auc'])}.\n"
-            f"Clips with an event: {eventful} with a happening, {ordinary} without."
+            f"Clips with an event: {eventful} with an incident, {ordinary} without."
         )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from bipoco.results.events import Event
 from bipoco_store.backend import Backend
 from bipoco_store.cameras.camera import CameraSettings
-from bipoco_store.cameras.status import Condition, State
+from bipoco_store.cameras.status import CameraCondition, State
 from bipoco_store.events.event import Clock, Part, StoredEvent
 from bipoco_store.settings import ServiceSettings
 
@@ -44,6 +44,6 @@ class Scene:
     def report(self, camera, state):
         """No worker runs, so nothing connects to the address."""
         stored = self.set_camera(camera, url="rtsp://127.0.0.1:1/unused")
-        condition = Condition(state=state, reason=REASONS.get(state))
+        condition = CameraCondition(state=state, reason=REASONS.get(state))
         for _ in range(2):  # Trouble counts once it has lasted.
             self.store.cameras.report(stored, condition)

@@ -8,15 +8,15 @@ from bipoco_store.cameras import keys, leases, store
 from bipoco_store.cameras.camera import CameraSettings
 from bipoco_store.cameras.leases import Leases
 from bipoco_store.cameras.scores import KEPT_S
-from bipoco_store.cameras.status import CONNECTING, CameraStatus, Condition, State
+from bipoco_store.cameras.status import CONNECTING, CameraCondition, CameraStatus, State
 from bipoco_store.keys import TRASH
 from bipoco_worker.live.health import judge
 from tests.cameras.made import DOOR, notices, result_with
 
-ONLINE = Condition(state=State.ONLINE)
-OFFLINE = Condition(state=State.OFFLINE, reason="No answer.")
-SLOW = Condition(state=State.SLOW, reason="Too slow.")
-NO_KEY_YET = Condition(state=State.CONNECTING, awaits_key_frame=True)
+ONLINE = CameraCondition(state=State.ONLINE)
+OFFLINE = CameraCondition(state=State.OFFLINE, reason="No answer.")
+SLOW = CameraCondition(state=State.SLOW, reason="Too slow.")
+NO_KEY_YET = CameraCondition(state=State.CONNECTING, awaits_key_frame=True)
 
 
 def add(backend, name, **settings):

@@ -5,7 +5,7 @@ import pytest
 
 from bipoco.results.kinds import KINDS, Kind
 from bipoco_store.cameras.camera import Camera, CameraSettings
-from bipoco_store.cameras.status import Condition
+from bipoco_store.cameras.status import CameraCondition
 from bipoco_store.events import changes
 from bipoco_store.events.changes import BEGINNING, changes_after, latest_change
 from bipoco_store.events.event import Verdict
@@ -105,7 +105,7 @@ def test_a_fall_outlasts_its_watcher_until_it_is_acknowledged_while_the_camera_i
     backend.events.continue_fall(fall.id, fall.started_at + 40, ended=False, interrupted=False)
     assert grown(backend, fall, 0.7).parts[0].event.end_s == 40, "A late write of the earlier watcher"
 
-    backend.cameras.report(camera, Condition(state=state))
+    backend.cameras.report(camera, CameraCondition(state=state))
     after = backend.events.acknowledge(fall.id, "desk")
     assert (after.open, after.interrupted) == (not ends, ends)
     assert backend.events.carryover(camera).carryover.falls == ([] if ends else carried.falls)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import bipoco
 from bipoco.profiles.live_sample import MinuteSampler
 from bipoco_store.cameras.sample import add_minute
-from bipoco_store.cameras.status import Condition
+from bipoco_store.cameras.status import CameraCondition
 from tests.alerts.receivers import HttpReceiver
 from tests.exports.results import result_of
 from tests.page.browser import PHONE, overflows, wait_until
@@ -254,7 +254,7 @@ def test_an_owner_picks_receivers_learns_a_profile_and_accepts_a_new_view_and_ce
         )
 
         def accept(thing, shown, **status):
-            condition = Condition(reason=f"Its {thing} has changed.", **status)
+            condition = CameraCondition(reason=f"Its {thing} has changed.", **status)
             button = page.get_by_role("button", name=f"Accept the new {thing}")
             wait_until(
                 page, lambda: cameras.report(cameras.get("default", "hall"), condition) or button.count()

@@ -13,7 +13,7 @@ import pytest
 from bipoco_service.client import Client
 from bipoco_store import audit
 from bipoco_store.cameras import keys as camera_keys
-from bipoco_store.cameras.status import CameraStatus, Condition, State
+from bipoco_store.cameras.status import CameraCondition, CameraStatus, State
 from bipoco_store.events import erasing
 from bipoco_store.events.edits import Edits
 from bipoco_store.events.event import Acknowledgement, Announced, Clock, Muting, Verdict
@@ -135,13 +135,13 @@ def test_time_unwatched_covers_outages_a_dead_host_and_the_outage_that_still_las
 
     began = last_seen(State.OFFLINE, 3 * 24 * 3600)
     assert unwatched_s() == pytest.approx(3 * 24 * 3600, abs=60)
-    cameras.report(camera, Condition(state=State.ONLINE))
+    cameras.report(camera, CameraCondition(state=State.ONLINE))
     assert unwatched_s() == pytest.approx(3 * 24 * 3600, abs=60)
     assert unwatched_s(since=iso(began - 50), until=iso(began + 100)) == pytest.approx(100, abs=0.2)
     assert len(office.owner.get("/v1/report", camera="cellar")["days"]) == 4
 
     last_seen(State.ONLINE, 1000)
-    cameras.report(camera, Condition(state=State.ONLINE))
+    cameras.report(camera, CameraCondition(state=State.ONLINE))
     cameras.delete(camera)
     assert unwatched_s() == pytest.approx(3 * 24 * 3600 + 1000, abs=60)
 

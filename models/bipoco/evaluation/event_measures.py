@@ -13,7 +13,7 @@ from bipoco.results.events import Event
 from bipoco.results.kinds import KINDS
 
 CATCH_SLACK_S = 0.5
-"""An event this near to a happening catches it."""
+"""An event this near to an incident catches it."""
 
 NORMAL_MARGIN_S = 1.0
 """Time is normal, and an event false, further than this from every label."""
@@ -22,7 +22,7 @@ Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Happening:
+class Incident:
     """A label, and the events that caught it."""
 
     label: Label
@@ -48,7 +48,7 @@ class JudgedClip:
 
     clip: ClipLabels
     events: list[Event]
-    happenings: list[Happening]
+    happenings: list[Incident]
     false_events: list[Event]
     normal_s: float
     alarm_s: float
@@ -76,7 +76,7 @@ def judge_clip(
         clip=clip,
         events=list(events),
         happenings=[
-            Happening(label, [event for event in events if _overlap(event, label, CATCH_SLACK_S)])
+            Incident(label, [event for event in events if _overlap(event, label, CATCH_SLACK_S)])
             for label in clip.happenings
         ],
         false_events=[
@@ -116,7 +116,7 @@ def measure_cameras(clips: Sequence[JudgedClip]) -> dict[str, dict[str, Any]]:
 
 
 def measure_whole_clips(clips: Sequence[JudgedClip]) -> dict[str, Any]:
-    """Clips with a happening against clips with no label, for short clips that are labelled as a whole."""
+    """Clips with an incident against clips with no label, for short clips that are labelled as a whole."""
     eventful = [judged for judged in clips if judged.happenings]
     ordinary = [judged for judged in clips if not judged.clip.labels]
     both = [*eventful, *ordinary]
@@ -133,7 +133,7 @@ def measure_whole_clips(clips: Sequence[JudgedClip]) -> dict[str, Any]:
     }
 
 
-def _count_catches(happenings: Sequence[Happening]) -> dict[str, Any]:
+def _count_catches(happenings: Sequence[Incident]) -> dict[str, Any]:
     delays_s = [happening.delay_s for happening in happenings if happening.delay_s is not None]
     return {
         "happenings": len(happenings),

@@ -56,7 +56,7 @@ def read_labels(path: Path) -> list[ClipLabels]:
     """In the table's order. Without a camera, a clip is a camera of its own."""
     rows = read_table(path, COLUMNS)
     if not rows:
-        raise InputError(f"{path} needs a header with {', '.join(COLUMNS)}, and a row for each happening.")
+        raise InputError(f"{path} needs a header with {', '.join(COLUMNS)}, and a row for each incident.")
     rows_by_file: dict[Path, list[Row]] = {}
     for row in rows:
         file = _file(row)

@@ -32,7 +32,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
+class HeadGroup:
     """Heads that are fitted together, since a positive needs only one of them to pass.
 
     passes: the heads that may pass for each kind
@@ -49,12 +49,16 @@ class Task:
         return tuple(dict.fromkeys(head for heads in self.passes.values() for head in heads))
 
 
-FALLS = Task({Kind.FALL: (Head.FELL, Head.COLLAPSED)}, (Kind.RUN, Kind.RIDE, Kind.FIGHT, Kind.UNUSUAL), 1.7)
-LYING = Task({Kind.FALL: (Head.ON_FLOOR,)}, FALLS.rivals, 0.7)
-PACE = Task({Kind.RUN: (Head.FAST, Head.GAIT), Kind.RIDE: (Head.FAST, Head.BICYCLE)}, (Kind.UNUSUAL,), 1.2)
-WHEELS = Task({Kind.RIDE: (Head.WHEELS,)}, (Kind.RUN,), 2.0)
-FIGHTS = Task({Kind.FIGHT: (Head.FIGHT,)}, (Kind.RUN, Kind.RIDE, Kind.FALL, Kind.UNUSUAL), 0.7)
-UNUSUAL = Task({Kind.UNUSUAL: (Head.UNUSUAL,)}, (Kind.FALL,), 8.0)
+FALLS = HeadGroup(
+    {Kind.FALL: (Head.FELL, Head.COLLAPSED)}, (Kind.RUN, Kind.RIDE, Kind.FIGHT, Kind.UNUSUAL), 1.7
+)
+LYING = HeadGroup({Kind.FALL: (Head.ON_FLOOR,)}, FALLS.rivals, 0.7)
+PACE = HeadGroup(
+    {Kind.RUN: (Head.FAST, Head.GAIT), Kind.RIDE: (Head.FAST, Head.BICYCLE)}, (Kind.UNUSUAL,), 1.2
+)
+WHEELS = HeadGroup({Kind.RIDE: (Head.WHEELS,)}, (Kind.RUN,), 2.0)
+FIGHTS = HeadGroup({Kind.FIGHT: (Head.FIGHT,)}, (Kind.RUN, Kind.RIDE, Kind.FALL, Kind.UNUSUAL), 0.7)
+UNUSUAL = HeadGroup({Kind.UNUSUAL: (Head.UNUSUAL,)}, (Kind.FALL,), 8.0)
 TASKS = (FALLS, LYING, PACE, WHEELS, FIGHTS, UNUSUAL)
 
 
@@ -108,7 +112,7 @@ class Bag:
     positive: bool
 
 
-def bags(table: FeatureTable, task: Task) -> Iterator[Bag]:
+def bags(table: FeatureTable, task: HeadGroup) -> Iterator[Bag]:
     if len(table.time_s) == 0:
         return
     usable = table.features["still"] > 0.5 if task is LYING else np.ones(len(table.time_s), bool)
@@ -128,7 +132,7 @@ def bags(table: FeatureTable, task: Task) -> Iterator[Bag]:
         yield Bag(table, np.flatnonzero(negative & (stretches == number)), task.heads, False)
 
 
-def _positive_stretches(task: Task, start_s: float, end_s: float) -> list[tuple[float, float]]:
+def _positive_stretches(task: HeadGroup, start_s: float, end_s: float) -> list[tuple[float, float]]:
     if task is FALLS:
         return [(start_s - 0.3, end_s + 0.5)]
     if task is LYING:

@@ -33,7 +33,7 @@ class Pull:
     level: float = 0.0
 
 
-class Problem:
+class Objective:
     """The heads keep the features of `start`. Weights keep their signs too, except those of prompts."""
 
     def __init__(self, bags: Sequence[Bag], start: Heads, miss_cost: float, pull: Pull) -> None:

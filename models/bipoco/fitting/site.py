@@ -13,7 +13,7 @@ from bipoco.evaluation.event_measures import JudgedClip, measure_events
 from bipoco.evaluation.labelled_clips import judge_result
 from bipoco.evaluation.labels import ClipLabels
 from bipoco.fitting.examples import TASKS, FeatureTable, Span, bags
-from bipoco.fitting.optimise import Problem, Pull
+from bipoco.fitting.optimise import Objective, Pull
 from bipoco.progress import ProgressCallback, ignore_progress, share
 from bipoco.results.kinds import Kind
 from bipoco.scoring.classifier import Classifier, Heads, HeadWeights
@@ -112,9 +112,9 @@ def fit_on_top(start: Classifier, tables: Sequence[FeatureTable], name: str = "s
         for task in TASKS:
             involved = {head: _with_probe(heads[head]) for head in task.heads if head in heads}
             if involved and (examples := [bag for table in own for bag in bags(table, task)]):
-                problem = Problem(examples, involved, task.miss_cost, ON_TOP)
-                if ((problem.peaks(involved) > -0.5 * ~problem.positive) != problem.positive).any():
-                    heads |= problem.fit()
+                objective = Objective(examples, involved, task.miss_cost, ON_TOP)
+                if ((objective.peaks(involved) > -0.5 * ~objective.positive) != objective.positive).any():
+                    heads |= objective.fit()
         return heads
 
     return Classifier(

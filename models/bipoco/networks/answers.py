@@ -14,7 +14,7 @@ from bipoco.arrays import Floats, Image
 from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.networks.detections import Detections, Detector
 from bipoco.networks.loading import Networks
-from bipoco.networks.poses import Crop, Picture, Pose, PoseNetwork
+from bipoco.networks.poses import Crop, Croppable, Pose, PoseNetwork
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 _FINGERPRINT_SIZE = (32, 32)
@@ -82,7 +82,7 @@ class _RememberingPose:
     def __init__(self, network: PoseNetwork, answers: _Answers) -> None:
         self._network, self._answers = network, answers
 
-    def estimate(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Pose]:
+    def estimate(self, requests: Sequence[tuple[Croppable, Crop]]) -> list[Pose]:
         questions = [_fingerprint(*request) for request in requests]
         known = {question: self._answers.get(question) for question in questions}
         new = {key: request for key, request in zip(questions, requests, strict=True) if known[key] is None}
@@ -97,17 +97,17 @@ class _RememberingAppearance:
     def __init__(self, network: AppearanceNetwork, answers: _Answers) -> None:
         self._network, self._answers = network, answers
 
-    def describe(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Floats]:
+    def describe(self, requests: Sequence[tuple[Croppable, Crop]]) -> list[Floats]:
         return [self._describe(request) for request in requests]
 
-    def _describe(self, request: tuple[Picture, Crop]) -> Floats:
+    def _describe(self, request: tuple[Croppable, Crop]) -> Floats:
         question = _fingerprint(*request) + b"embedding"
         if (answer := self._answers.get(question)) is None:
             answer = self._answers.put(question, self._network.describe([request])[0])
         return answer.astype(np.float32)
 
 
-def _fingerprint(picture: Picture, crop: Crop) -> bytes:
+def _fingerprint(picture: Croppable, crop: Crop) -> bytes:
     to_picture = crop.to_picture(_FINGERPRINT_SIZE)
     pixels = picture.cut_out(to_picture, _FINGERPRINT_SIZE, cv2.BORDER_CONSTANT)
     return hashlib.sha1(to_picture.tobytes() + pixels.tobytes()).digest()

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from bipoco.arrays import Floats
-from bipoco.networks.poses import Crop, Picture
+from bipoco.networks.poses import Crop, Croppable
 
 
 class AppearanceNetwork(Protocol):
-    def describe(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Floats]:
+    def describe(self, requests: Sequence[tuple[Croppable, Crop]]) -> list[Floats]:
         """An embedding of unit length for each crop."""

@@ -9,7 +9,7 @@ import numpy as np
 from bipoco.arrays import Floats, Image
 
 
-class Picture(Protocol):
+class Croppable(Protocol):
     def cut_out(self, to_picture: Floats, size: tuple[int, int], border: int) -> Image:
         """Sample RGB pixels through a (2, 3) map from the cut-out's. `border` is one of OpenCV's modes."""
 
@@ -58,4 +58,4 @@ class Pose:
 
 
 class PoseNetwork(Protocol):
-    def estimate(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Pose]: ...
+    def estimate(self, requests: Sequence[tuple[Croppable, Crop]]) -> list[Pose]: ...

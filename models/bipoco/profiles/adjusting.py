@@ -23,7 +23,7 @@ _USUAL_LOG_ODDS = -8.0
 """Of someone who doesn't stray at all; about that of an ordinary walker."""
 
 _NAMED_FOR_S = 3.0
-"""Who has just run, ridden, fought or fallen is out of the ordinary too, but that is the same happening."""
+"""Who has just run, ridden, fought or fallen is out of the ordinary too, but that is the same incident."""
 
 _BUT_FALLS = [kind.column for kind in KINDS if kind is not Kind.FALL]
 _NAMED = [kind.column for kind in KINDS if kind is not Kind.UNUSUAL]

@@ -14,7 +14,7 @@ from bipoco.scoring.features.extraction import extract_features, is_scored
 from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, length
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.naming import OVERRULED_LOG_ODDS, Namer
+from bipoco.scoring.naming import OVERRULED_LOG_ODDS, KindMemory
 from bipoco.scoring.windows import TICK_RATE_HZ, at, lowest, mean, quantile, total
 
 LYING_S = (-3.9, 1.0)
@@ -36,7 +36,7 @@ class Decision(NamedTuple):
     off_floor: Bools
 
 
-def decide(classifier: Classifier, evidence: Evidence, namer: Namer) -> Decision:
+def decide(classifier: Classifier, evidence: Evidence, memory: KindMemory) -> Decision:
     grid = evidence.grid
     shape = (*grid.present.shape, len(KINDS))
     decision = Decision(np.full(shape, np.nan), np.zeros(shape, np.uint8), np.zeros(shape[:2], bool))
@@ -48,7 +48,7 @@ def decide(classifier: Classifier, evidence: Evidence, namer: Namer) -> Decision
 
     fast = np.maximum(heads[Head.FAST], heads[Head.GAIT])
     on_wheels = np.maximum(heads[Head.WHEELS], heads[Head.BICYCLE] + 2) > 0
-    on_wheels = namer.keep_gait(grid, evidence.ticks, scored & (fast > 0), on_wheels)
+    on_wheels = memory.keep_gait(grid, evidence.ticks, scored & (fast > 0), on_wheels)
     other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS
     fight = _faded(heads[Head.FIGHT])
     bicycle = heads[Head.BICYCLE]

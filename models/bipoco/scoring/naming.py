@@ -1,4 +1,4 @@
-"""One happening is one event, so each person goes by one name at a time, and keeps it."""
+"""One incident is one event, so each person goes by one name at a time, and keeps it."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def one_name_each(log_odds: Floats) -> Floats:
     return named
 
 
-class Namer:
+class KindMemory:
     """For one stream. Give it each tick once, in order."""
 
     def __init__(self) -> None:

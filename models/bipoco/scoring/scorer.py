@@ -18,7 +18,7 @@ from bipoco.scoring.decision import decide
 from bipoco.scoring.evidence import Evidence, gather_evidence
 from bipoco.scoring.falls import FallHolder
 from bipoco.scoring.model_file import Predictor
-from bipoco.scoring.naming import Namer
+from bipoco.scoring.naming import KindMemory
 from bipoco.scoring.recipe import RecipeName
 from bipoco.scoring.rows import rows_of_people, rows_of_unseen
 from bipoco.settings import ModelSettings
@@ -92,7 +92,7 @@ class Scorer:
         """
         adjust = profile.adjuster(self.model, size) if profile else None
         finder, first_frame = EventFinder(threshold), 0
-        falls, namer = FallHolder(size, carried.falls), Namer()
+        falls, memory = FallHolder(size, carried.falls), KindMemory()
         rule_run = RuleRun(rules, size, carried.visitors)
 
         def settled(frames: FrameScores, tracks: ScoredTracks, changes: list[EventChange]) -> Settled:
@@ -100,20 +100,22 @@ class Scorer:
             return Settled(first_frame, frames, tracks, changes, carryover, dict(falls.continued))
 
         for evidence in gather_evidence(pieces, size, self.predictor):
-            tracks = self._rows(evidence, falls, namer, first_frame)
+            tracks = self._rows(evidence, falls, memory, first_frame)
             tracks = rule_run.apply(adjust(tracks) if adjust else tracks, evidence.time_s)
             frames = FrameScores.from_tracks(evidence.time_s, tracks, first_frame)
             yield settled(frames, tracks, finder.push(frames))
             first_frame += len(frames)
         yield settled(FrameScores.empty(), ScoredTracks.empty(), finder.finish())
 
-    def _rows(self, evidence: Evidence, falls: FallHolder, namer: Namer, first_frame: int) -> ScoredTracks:
+    def _rows(
+        self, evidence: Evidence, falls: FallHolder, memory: KindMemory, first_frame: int
+    ) -> ScoredTracks:
         grid, ticks = evidence.grid, evidence.ticks
-        decision = decide(self.classifier, evidence, namer)
+        decision = decide(self.classifier, evidence, memory)
         decision.log_odds[:] -= self.predictor.spec.allowances_by_kind
         unseen = falls.hold(grid, decision, ticks)
         parts = rows_of_people(
-            evidence, namer.name(grid, ticks, decision.log_odds), decision.reason, first_frame
+            evidence, memory.name(grid, ticks, decision.log_odds), decision.reason, first_frame
         )
         if unseen:
             parts.append(rows_of_unseen(unseen, evidence.time_s, first_frame))

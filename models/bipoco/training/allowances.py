@@ -12,7 +12,7 @@ from bipoco.scoring.classifier import Classifier
 from bipoco.scoring.decision import decide
 from bipoco.scoring.evidence import gather_evidence
 from bipoco.scoring.model_file import Predictor
-from bipoco.scoring.naming import Namer, one_name_each
+from bipoco.scoring.naming import KindMemory, one_name_each
 from bipoco.scoring.windows import TICK_RATE_HZ
 from bipoco.settings import ModelSettings
 from bipoco.tracks.observations import Observed
@@ -60,9 +60,9 @@ def with_allowances(
 
 def _log_odds(predictor: Predictor, clip: Footage) -> Iterator[Floats]:
     """(N, kinds), for each scored person at each tick."""
-    namer = Namer()
+    memory = KindMemory()
     for evidence in gather_evidence([clip.observed], clip.size, predictor):
-        own = decide(Classifier.shipped(), evidence, namer).log_odds[
+        own = decide(Classifier.shipped(), evidence, memory).log_odds[
             :, evidence.ticks - evidence.grid.first_tick
         ]
         # A rider whom the new model takes for a runner must not make running normal.

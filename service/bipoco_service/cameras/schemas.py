@@ -13,7 +13,7 @@ from bipoco.video.address import masked
 from bipoco.zones.polygons import inside
 from bipoco_service.base_path import link
 from bipoco_store.cameras.camera import Camera, CameraSettings
-from bipoco_store.cameras.status import CameraStatus, Condition
+from bipoco_store.cameras.status import CameraCondition, CameraStatus
 from bipoco_store.events.event import Area
 
 _SPOTS = np.mgrid[0.05:0.95:16j, 0.05:0.95:16j].T
@@ -31,7 +31,7 @@ class CameraRequest(CameraSettings):
         }
 
 
-class StatusView(Condition):
+class StatusView(CameraCondition):
     is_online: bool = Field(alias="online")
     since: datetime | None = Field(description="When it went online, or stopped being so.")
 

@@ -26,7 +26,7 @@ class State(StrEnum):
     UPLOADS = "uploads"
 
 
-class Condition(BaseModel):
+class CameraCondition(BaseModel):
     state: State
     reason: str | None = Field(default=None, description="Why the camera is not online.")
     warning: str | None = None
@@ -45,11 +45,11 @@ class Condition(BaseModel):
         return self.state is State.ONLINE
 
 
-CONNECTING = Condition(state=State.CONNECTING, reason="Waiting for the first picture.")
-UNWATCHED = Condition(state=State.OFFLINE, reason="No worker is watching this camera.")
+CONNECTING = CameraCondition(state=State.CONNECTING, reason="Waiting for the first picture.")
+UNWATCHED = CameraCondition(state=State.OFFLINE, reason="No worker is watching this camera.")
 
 
-class CameraStatus(Condition, Record):
+class CameraStatus(CameraCondition, Record):
     since: float | None = None
     """When it last went online, or stopped being so."""
 
@@ -58,7 +58,7 @@ class CameraStatus(Condition, Record):
     announced_online: bool | None = None
     """What the latest alert said."""
 
-    def after(self, condition: Condition, now: float, offline_after_s: float) -> "CameraStatus":
+    def after(self, condition: CameraCondition, now: float, offline_after_s: float) -> "CameraStatus":
         since = self.since if self.since is not None and condition.online == self.online else now
         connecting_s = KEY_FRAME_GRACE_S if condition.awaits_key_frame else CONNECT_GRACE_S
         grace_s = max(offline_after_s, connecting_s if condition.state is State.CONNECTING else 0)

@@ -21,8 +21,8 @@ from bipoco_store.cameras.status import (
     CONNECT_GRACE_S,
     CONNECTING,
     STATUS_LASTS_S,
+    CameraCondition,
     CameraStatus,
-    Condition,
     State,
 )
 from bipoco_store.connection import redis_time
@@ -129,7 +129,7 @@ class CameraStore:
 
         transact(self._redis, change)
 
-    def report(self, camera: Camera, condition: Condition) -> None:
+    def report(self, camera: Camera, condition: CameraCondition) -> None:
         """Ignored if the camera's settings have changed since."""
 
         def change(transaction: Transaction) -> None:
@@ -177,7 +177,11 @@ class CameraStore:
             _stop_watching(transaction, camera)
 
     def _write_status(
-        self, transaction: Transaction, camera: Camera, before: CameraStatus | None, condition: Condition
+        self,
+        transaction: Transaction,
+        camera: Camera,
+        before: CameraStatus | None,
+        condition: CameraCondition,
     ) -> None:
         before = before or CameraStatus(state=State.CONNECTING)
         after = before.after(condition, transaction.now, self._offline_after_s)

@@ -3,7 +3,7 @@
 from bipoco.tracking.files import LOWEST_GOOD_FPS
 from bipoco.video.blindness import DESCRIPTIONS, Blindness
 from bipoco.video.stream import StreamStatus
-from bipoco_store.cameras.status import CONNECTING, Condition, State
+from bipoco_store.cameras.status import CONNECTING, CameraCondition, State
 
 SETTLING_S = 10
 """Scores may trail the frames by this much more, for a still picture's wait and a slow moment."""
@@ -23,7 +23,7 @@ def judge(
     was_slow: bool,
     moving_fps: float | None = None,
     blind: Blindness | None = None,
-) -> Condition:
+) -> CameraCondition:
     """For a connected stream, of which `scored_s` have been scored since it last broke.
 
     Only the rate while something moves counts against the camera, since a smart codec sends less otherwise.
@@ -41,11 +41,13 @@ def judge(
     elif is_thinned and fps < camera_fps:
         warning = f"The worker is busy, and scores {fps:g} of {camera_fps:g} frames a second."
     state = State.BLIND if blind else State.SLOW if reason else State.ONLINE
-    return Condition(state=state, reason=reason, warning=warning, fps=fps, lag_s=round(lag_s, 1), blind=blind)
+    return CameraCondition(
+        state=state, reason=reason, warning=warning, fps=fps, lag_s=round(lag_s, 1), blind=blind
+    )
 
 
-def judge_unconnected(stream: StreamStatus) -> Condition:
-    return Condition(
+def judge_unconnected(stream: StreamStatus) -> CameraCondition:
+    return CameraCondition(
         state=State.OFFLINE if stream.failed else State.CONNECTING,
         reason=stream.reason or CONNECTING.reason,
         certificate=stream.new_certificate,

@@ -23,7 +23,7 @@ from bipoco.video.stream import LiveSegment, LiveStream, Trust
 from bipoco_store.backend import Backend
 from bipoco_store.cameras.camera import Camera
 from bipoco_store.cameras.memory import CameraMemory, place_of
-from bipoco_store.cameras.status import CONNECTING, Condition, State
+from bipoco_store.cameras.status import CONNECTING, CameraCondition, State
 from bipoco_worker.live.health import judge, judge_unconnected
 from bipoco_worker.live.recorder import RECORD_EVERY_S, EventRecorder
 from bipoco_worker.live.sharing import Share
@@ -250,10 +250,10 @@ class Watch:
             return 0
         return time.time() - recorder.segment.wall_time(recorder.scored_s)
 
-    def _condition(self) -> Condition:
+    def _condition(self) -> CameraCondition:
         stream, recorder = self._stream, self._recorder
         if self._failure:
-            return Condition(state=State.OFFLINE, reason=self._failure)
+            return CameraCondition(state=State.OFFLINE, reason=self._failure)
         if stream is None:
             return CONNECTING
         status = stream.status

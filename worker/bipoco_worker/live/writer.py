@@ -23,7 +23,7 @@ from bipoco_store.backend import Backend
 from bipoco_store.cameras.camera import Camera
 from bipoco_store.cameras.memory import CameraMemory
 from bipoco_store.cameras.sample import add_minute
-from bipoco_store.cameras.status import Condition
+from bipoco_store.cameras.status import CameraCondition
 from bipoco_store.events.event import KeptClip, StoredEvent
 from bipoco_worker.live.write_queue import WriteQueue
 
@@ -94,7 +94,7 @@ class CameraWriter:
             task = partial(add_minute, self._backend.redis, self.camera, minute, time.time())
             self._records.submit("minute", task)
 
-    def report(self, condition: Condition | None) -> None:
+    def report(self, condition: CameraCondition | None) -> None:
         self._records.submit("report", partial(self._store_report, condition))
 
     def finish(self) -> None:
@@ -127,7 +127,7 @@ class CameraWriter:
         self._backend.events.save_live(seen, is_new=not event.is_stored)
         event.is_stored = True
 
-    def _store_report(self, condition: Condition | None) -> None:
+    def _store_report(self, condition: CameraCondition | None) -> None:
         if condition:
             self._backend.cameras.report(self.camera, condition)
         pieces = [self._scores.popleft() for _ in range(len(self._scores))]

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from bipoco.arrays import Floats
 from bipoco.networks.batching import Runner
-from bipoco.networks.poses import Crop, Picture, Pose
+from bipoco.networks.poses import Crop, Croppable, Pose
 
 CROP_SIZE = (256, 256)
 COCO_LANDMARKS = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
@@ -19,7 +19,7 @@ class BlazePose:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
 
-    def estimate(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Pose]:
+    def estimate(self, requests: Sequence[tuple[Croppable, Crop]]) -> list[Pose]:
         maps = [crop.to_picture(CROP_SIZE) for _, crop in requests]
         images = [
             picture.cut_out(to_picture, CROP_SIZE, cv2.BORDER_CONSTANT)

@@ -9,7 +9,7 @@ import numpy as np
 from bipoco.arrays import Floats
 from bipoco.networks.adapters.user_file import UserFile
 from bipoco.networks.batching import Runner
-from bipoco.networks.poses import Crop, Picture, Pose
+from bipoco.networks.poses import Crop, Croppable, Pose
 from bipoco.tracks.skeleton import HIPS, JOINT_COUNT, SHOULDERS
 
 PIXEL_MEAN = (123.675, 116.28, 103.53)
@@ -61,7 +61,7 @@ class RtmPose:
     def __init__(self, layout: SimccLayout, runner: Runner) -> None:
         self._layout, self._runner = layout, runner
 
-    def estimate(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Pose]:
+    def estimate(self, requests: Sequence[tuple[Croppable, Crop]]) -> list[Pose]:
         size = self._layout.size
         maps = [replace(crop, side_px=CROP_SHARE * crop.side_px).to_picture(size) for _, crop in requests]
         images = [

@@ -7,7 +7,7 @@ import numpy as np
 
 from bipoco.arrays import Floats
 from bipoco.networks.batching import Runner
-from bipoco.networks.poses import Crop, Picture
+from bipoco.networks.poses import Crop, Croppable
 
 CROP_SIZE = (160, 160)
 
@@ -16,7 +16,7 @@ class Siglip:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
 
-    def describe(self, requests: Sequence[tuple[Picture, Crop]]) -> list[Floats]:
+    def describe(self, requests: Sequence[tuple[Croppable, Crop]]) -> list[Floats]:
         images = [
             picture.cut_out(crop.to_picture(CROP_SIZE), CROP_SIZE, cv2.BORDER_CONSTANT)
             for picture, crop in requests

@@ -17,7 +17,7 @@ _NUMBER_TYPES = {"tensor(float)": "float32", "tensor(float16)": "float16"}
 
 
 @dataclass(frozen=True)
-class Pixels:
+class PixelFormat:
     """Feeds a network that takes normalised numbers, channels first. `mean` and `spread` are in bytes."""
 
     name: str
@@ -49,7 +49,7 @@ class UserFile:
             self.digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
         match self.session.inputs:
             case [(name, number_type, [batch, 3 | None, height, width])] if number_type in _NUMBER_TYPES:
-                self.pixels = Pixels(name, _NUMBER_TYPES[number_type])
+                self.pixels = PixelFormat(name, _NUMBER_TYPES[number_type])
                 self.batch = batch
                 self.size = (width, height) if width and height else None
             case inputs:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bipoco.errors import InputError
 from bipoco.tracks.files.poses import (
-    Pose,
+    FilePose,
     Poses,
     coco_keypoints,
     frame_number,
@@ -42,7 +42,7 @@ def _listed(entries: Iterable[tuple[Any, dict[str, Any]]]) -> Poses:
     return Poses([replace(pose, person=None) for pose in poses])
 
 
-def _pose(person: Any, image: Any, pose: Any) -> Pose:
+def _pose(person: Any, image: Any, pose: Any) -> FilePose:
     values = pose.get("keypoints") if isinstance(pose, dict) else None
     keypoints = coco_keypoints(values, f"person {person}, frame {image}")
-    return Pose(frame_number(image), person_number(person), keypoints)
+    return FilePose(frame_number(image), person_number(person), keypoints)

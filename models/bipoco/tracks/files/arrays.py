@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from bipoco.arrays import Floats
 from bipoco.errors import InputError, LimitError
 from bipoco.tracks.files.linking import step_lengths
-from bipoco.tracks.files.poses import MAX_FRAME, Pose, Poses, coco_keypoints, numbers, person_number
+from bipoco.tracks.files.poses import MAX_FRAME, FilePose, Poses, coco_keypoints, numbers, person_number
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 Keypoints = ArrayLike | Sequence[ArrayLike] | Mapping[int, ArrayLike]
@@ -46,7 +46,7 @@ def poses_from_arrays(keypoints: Keypoints, track_ids: Sequence[Any] | None = No
     if len(frames) > MAX_FRAME:
         raise LimitError(f"Tracks can have {MAX_FRAME} frames at most. Split the recording.")
     poses = [
-        Pose(frame, person_number(person), coco_keypoints(rows, f"frame {frame}"))
+        FilePose(frame, person_number(person), coco_keypoints(rows, f"frame {frame}"))
         for frame, found in enumerate(frames)
         for person, rows in found
     ]

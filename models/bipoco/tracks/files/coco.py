@@ -5,7 +5,7 @@ from typing import Any
 
 from bipoco.errors import InputError
 from bipoco.tracks.files.poses import (
-    Pose,
+    FilePose,
     Poses,
     coco_keypoints,
     frame_number,
@@ -37,7 +37,9 @@ def read_coco(document: Any) -> Poses | None:
             raise InputError(f"An annotation is of image {image:.40}, which `images` doesn't list.")
         own_names = names.get(str(annotation.get("category_id")))
         keypoints = coco_keypoints(annotation["keypoints"], f"image {image}", own_names)
-        poses.append(Pose(frames[image] if frames else frame_number(image), _person(annotation), keypoints))
+        poses.append(
+            FilePose(frames[image] if frames else frame_number(image), _person(annotation), keypoints)
+        )
     if document["annotations"] and not poses:
         raise InputError("These annotations have no keypoints.")
     return Poses(

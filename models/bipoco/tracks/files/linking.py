@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.tracks.body import track_from_joints
-from bipoco.tracks.files.poses import Pose
+from bipoco.tracks.files.poses import FilePose
 from bipoco.tracks.resample import MAX_GAP_S
 from bipoco.tracks.track import Track
 
@@ -35,9 +35,9 @@ class _Tracklet:
     """(2,), a frame."""
 
 
-def link_poses(poses: Sequence[Pose], fps: float) -> list[Pose]:
+def link_poses(poses: Sequence[FilePose], fps: float) -> list[FilePose]:
     """Give untracked poses ids, by matching each frame's to where the people before them were heading."""
-    linked: list[Pose] = []
+    linked: list[FilePose] = []
     recent: list[_Tracklet] = []
     people = 0
     for frame, group in groupby(sorted(poses, key=lambda pose: pose.frame), lambda pose: pose.frame):
@@ -54,9 +54,9 @@ def link_poses(poses: Sequence[Pose], fps: float) -> list[Pose]:
     return linked
 
 
-def tracks_of(poses: Sequence[Pose], fps: float) -> list[Track]:
+def tracks_of(poses: Sequence[FilePose], fps: float) -> list[Track]:
     """Of poses that have ids. Someone who is unseen for a while gives several tracks with one id."""
-    people: defaultdict[int, dict[int, Pose]] = defaultdict(dict)
+    people: defaultdict[int, dict[int, FilePose]] = defaultdict(dict)
     for pose in sorted(poses, key=lambda pose: float(pose.keypoints[:, 2].sum())):
         people[pose.person or 0][pose.frame] = pose  # Trackers now and then give two poses one id.
     if sum(map(len, people.values())) < (1 - _MOST_SHARED_IDS) * len(poses) - 1:
@@ -80,7 +80,7 @@ def _body_size(joints: Floats) -> Floats:
     return size
 
 
-def _match(recent: list[_Tracklet], found: list[Pose], frame: int, fps: float) -> dict[int, _Tracklet]:
+def _match(recent: list[_Tracklet], found: list[FilePose], frame: int, fps: float) -> dict[int, _Tracklet]:
     if not recent:
         return {}
     elapsed = np.array([frame - tracklet.frame for tracklet in recent])
@@ -92,14 +92,14 @@ def _match(recent: list[_Tracklet], found: list[Pose], frame: int, fps: float) -
     return {column: recent[row] for row, column in zip(rows, columns, strict=True) if near[row, column]}
 
 
-def _advance(tracklet: _Tracklet, pose: Pose, fps: float) -> None:
+def _advance(tracklet: _Tracklet, pose: FilePose, fps: float) -> None:
     elapsed, joints = pose.frame - tracklet.frame, pose.seen
     velocity_px = np.nanmean(joints - tracklet.joints, axis=0) / elapsed
     tracklet.velocity_px += min(elapsed / fps / _VELOCITY_MEMORY_S, 1) * (velocity_px - tracklet.velocity_px)
     tracklet.frame, tracklet.joints = pose.frame, joints
 
 
-def _pieces(person: int, poses: dict[int, Pose], fps: float) -> Iterator[Track]:
+def _pieces(person: int, poses: dict[int, FilePose], fps: float) -> Iterator[Track]:
     frames = sorted(poses)
     time_s, keypoints = np.array(frames) / fps, np.stack([poses[frame].keypoints for frame in frames])
     seen, elapsed_s = np.stack([poses[frame].seen for frame in frames]), np.diff(time_s)

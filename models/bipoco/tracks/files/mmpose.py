@@ -7,7 +7,7 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.tracks.files.poses import (
-    Pose,
+    FilePose,
     Poses,
     coco_keypoints,
     frame_number,
@@ -36,13 +36,13 @@ def read_mmpose(document: Any) -> Poses | None:
 
 def mmpose_poses(
     frames: Iterable[tuple[int, list[dict[str, Any]]]], names: Sequence[str] | None = None
-) -> list[Pose]:
+) -> list[FilePose]:
     poses = []
     for frame, instances in frames:
         for instance in instances:
             keypoints = coco_keypoints(_with_scores(instance), f"frame {frame}", names)
             if not _is_nobody(instance, float(keypoints[:, 2].mean())):
-                poses.append(Pose(frame, person_number(instance.get("track_id")), keypoints))
+                poses.append(FilePose(frame, person_number(instance.get("track_id")), keypoints))
     return [pose for pose in poses if pose.person is not None] or poses
 
 

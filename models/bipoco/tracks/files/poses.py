@@ -22,7 +22,7 @@ _KEYPOINT_COUNTS = (JOINT_COUNT, 23, 26, 133, 136)
 
 
 @dataclass(frozen=True)
-class Pose:
+class FilePose:
     """keypoints: (17, 3), x, y and confidence; a missing joint is all zeros."""
 
     frame: int
@@ -39,7 +39,7 @@ class Pose:
 class Poses:
     """One recording. Only some formats give its length and the picture's size."""
 
-    poses: list[Pose]
+    poses: list[FilePose]
     frame_count: int | None = None
     size: tuple[int, int] | None = None
 
@@ -48,7 +48,7 @@ def is_list_of(value: Any, kind: type | tuple[type, ...]) -> bool:
     return isinstance(value, list) and all(isinstance(item, kind) for item in value)
 
 
-def require_ids(poses: list[Pose], advice: str) -> list[Pose]:
+def require_ids(poses: list[FilePose], advice: str) -> list[FilePose]:
     """Trackers give no id to a person whom they aren't sure of yet, and such poses are left out."""
     tracked = [pose for pose in poses if pose.person is not None]
     if poses and not tracked:

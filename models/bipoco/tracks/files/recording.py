@@ -8,7 +8,7 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.tracks.files.linking import link_poses, tracks_of
-from bipoco.tracks.files.poses import Pose, Poses
+from bipoco.tracks.files.poses import FilePose, Poses
 from bipoco.tracks.from_poses import observed_from_tracks
 from bipoco.tracks.observations import Observed
 from bipoco.tracks.resample import RATE_HZ
@@ -72,7 +72,7 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _in_pixels(poses: list[Pose], size: tuple[int, int] | None) -> list[Pose]:
+def _in_pixels(poses: list[FilePose], size: tuple[int, int] | None) -> list[FilePose]:
     if not 0 < max((pose.keypoints[:, :2].max() for pose in poses), default=0) < 2:
         return poses
     if size is None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from bipoco.errors import InputError
 from bipoco.tracks.files.poses import (
-    Pose,
+    FilePose,
     Poses,
     coco_keypoints,
     frame_number,
@@ -27,7 +27,7 @@ def is_detection(record: dict[str, Any]) -> bool:
     return "box" in record and "class" in record
 
 
-def ultralytics_poses(frames: Iterable[tuple[int, list[dict[str, Any]]]]) -> list[Pose]:
+def ultralytics_poses(frames: Iterable[tuple[int, list[dict[str, Any]]]]) -> list[FilePose]:
     poses = []
     for frame, detections in frames:
         for detection in detections:
@@ -36,7 +36,7 @@ def ultralytics_poses(frames: Iterable[tuple[int, list[dict[str, Any]]]]) -> lis
                 raise InputError("These detections have no keypoints. Run Ultralytics with a pose model.")
             columns = numbers([points[key] for key in ("x", "y", "visible") if key in points])
             keypoints = coco_keypoints(columns.T, f"frame {frame}")
-            poses.append(Pose(frame, person_number(detection.get("track_id")), keypoints))
+            poses.append(FilePose(frame, person_number(detection.get("track_id")), keypoints))
     return require_ids(poses, _ADVICE)
 
 
@@ -53,11 +53,11 @@ def read_label_files(files: Sequence[Path]) -> Poses:
     return Poses(require_ids([_pose_of_row(*row) for row in rows], _ADVICE))
 
 
-def _pose_of_row(frame: int, place: str, row: Any) -> Pose:
+def _pose_of_row(frame: int, place: str, row: Any) -> FilePose:
     """After the keypoints come the confidence, with `save_conf`, and the id, if there is one."""
     per_joint, extra = divmod(len(row) - _BOX_COLUMNS, JOINT_COUNT)
     if per_joint not in (2, 3) or extra > 2:
         raise InputError(f"At {place}: this is not a pose with COCO's 17 joints, as `save_txt` writes one.")
     keypoints = coco_keypoints(row[_BOX_COLUMNS : len(row) - extra].reshape(JOINT_COUNT, -1), place)
     has_id = extra == 2 or (extra == 1 and row[-1] >= 1 and np.isfinite(row[-1]))
-    return Pose(frame, person_number(float(row[-1])) if has_id else None, keypoints)
+    return FilePose(frame, person_number(float(row[-1])) if has_id else None, keypoints)
