@@ -16,13 +16,17 @@ if TYPE_CHECKING:
 USAGE_MEMORY_S = 30
 """Long enough that the few costly seconds of a fall leave a quiet camera under its share."""
 
+TURN_S = 2.0
+"""Finding everyone again after a jump costs as much as many frames, so a turn is a run of them."""
+
 COST_MEMORY_S = 300
+_CAUGHT_UP_S = 0.02
 _LONGEST_STEP_S = 0.5
 """A longer step between frames holds ones that were left out, and not scored."""
 
 
 class Cores:
-    """A camera under its even share of them never waits. The others take turns, least served first."""
+    """Cameras take turns, least served first. One that needs little, or far less than another, never waits."""
 
     def __init__(self, count: int) -> None:
         self.count = count
@@ -30,6 +34,10 @@ class Cores:
         self._shares = WeakSet["Share"]()
         self._waiting: set[Share] = set()
         self._working: dict[Share, bool] = {}
+
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self._waiting)
 
     def share(self) -> Share:
         with self._changed:
@@ -39,7 +47,9 @@ class Cores:
     @contextmanager
     def turn(self, share: Share) -> Iterator[None]:
         with self._changed:
-            if is_over := share.usage(time.monotonic()) > self.count / len(self._shares):
+            costliest = max(each.demand for each in self._shares)
+            uses_much = share.usage(time.monotonic()) > 0.5 * self.count / len(self._shares)
+            if is_over := uses_much and share.demand >= 0.5 * costliest:
                 self._waiting.add(share)
                 self._changed.wait_for(lambda: self._is_next(share))
                 self._waiting.remove(share)
@@ -53,7 +63,7 @@ class Cores:
                 self._changed.notify_all()
 
     def _is_next(self, share: Share) -> bool:
-        has_room = len(self._working) < self.count or not any(self._working.values())
+        has_room = sum(self._working.values()) < self.count
         now = time.monotonic()
         return has_room and all(share.usage(now) <= other.usage(now) for other in self._waiting)
 
@@ -72,20 +82,33 @@ class Share:
 
     @property
     def cost(self) -> float | None:
-        return self._worked_s / self._video_s if self._video_s > USAGE_MEMORY_S else None
+        return self.demand if self._video_s > USAGE_MEMORY_S else None
+
+    @property
+    def demand(self) -> float:
+        """The same, from however little has been measured."""
+        return self._worked_s / max(self._video_s, 1)
 
     def paced(self, frames: Iterable[Frame]) -> Generator[Frame, None, None]:
-        """The caller has a turn from each frame until it asks for the next."""
-        last_s, decoding_from = 0.0, time.thread_time()
-        for frame in frames:
-            decoded_s = time.thread_time() - decoding_from
+        """The caller works on each frame within a turn."""
+        last_s, waiting = 0.0, iter(frames)
+        while True:
             with self._cores.turn(self):
-                began = time.monotonic()
-                yield frame
-                worked_s = decoded_s + time.monotonic() - began
-            now = time.monotonic()
-            self.usage_then, self._then = self.usage(now) + worked_s / USAGE_MEMORY_S, now
-            step_s = min(frame.time_s - last_s, _LONGEST_STEP_S)
-            kept = math.exp(-step_s / COST_MEMORY_S)
-            self._worked_s, self._video_s = self._worked_s * kept + worked_s, self._video_s * kept + step_s
-            last_s, decoding_from = frame.time_s, time.thread_time()
+                until = time.monotonic() + TURN_S
+                while time.monotonic() < until:
+                    asked, decoding_from = time.monotonic(), time.thread_time()
+                    if (frame := next(waiting, None)) is None:
+                        return
+                    began, decoded_s = time.monotonic(), time.thread_time() - decoding_from
+                    yield frame
+                    self._note(
+                        decoded_s + time.monotonic() - began, min(frame.time_s - last_s, _LONGEST_STEP_S)
+                    )
+                    last_s = frame.time_s
+                    if began - asked - decoded_s > _CAUGHT_UP_S and self._cores.is_wanted:
+                        break
+
+    def _note(self, worked_s: float, step_s: float) -> None:
+        now, kept = time.monotonic(), math.exp(-step_s / COST_MEMORY_S)
+        self.usage_then, self._then = self.usage(now) + worked_s / USAGE_MEMORY_S, now
+        self._worked_s, self._video_s = self._worked_s * kept + worked_s, self._video_s * kept + step_s
