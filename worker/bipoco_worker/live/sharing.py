@@ -26,7 +26,7 @@ _LONGEST_STEP_S = 0.5
 
 
 class Cores:
-    """Cameras take turns, least served first. One that needs little, or far less than another, never waits."""
+    """Cameras take turns, least served first. One that needs far less than others never waits."""
 
     def __init__(self, count: int) -> None:
         self.count = count
