@@ -15,10 +15,12 @@ def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
     trunk, churn = grid.flow[:, :, 2:5, 3:5], _disorder(grid.flow[:, :, 1:6, 2:6])
     shaking = length(trunk - mean(trunk, -0.3, 0.3)).mean(axis=(2, 3))
     detected = np.nan_to_num(grid.detected)
-    side = np.fmax(width, height) / grid.height_px
+    side_px = np.fmax(width, height)
     body = trunk.mean(axis=(2, 3))
-    limbs = np.sort(length(grid.flow[:, :, 1:7] - body[:, :, None, None]).reshape(*side.shape, -1))[..., -4:]
-    strike = log_ramp(highest(limbs.mean(axis=-1) * side, -0.6, 0.6), 0.3, 1.8)
+    limbs = np.sort(length(grid.flow[:, :, 1:7] - body[:, :, None, None]).reshape(*side_px.shape, -1))[
+        ..., -4:
+    ]
+    strike = log_ramp(highest(limbs.mean(axis=-1) * side_px, -0.6, 0.6) / grid.height_px, 0.3, 1.8)
 
     def lately(values: Floats) -> Floats:
         """Evidence builds over seconds: a brief track counts for less."""
