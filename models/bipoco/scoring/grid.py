@@ -93,10 +93,6 @@ class Grid:
         return np.asarray((self.box[..., 1] < 0.01 * self.size[1]) | (self.box[..., 3] > 0.99 * self.size[1]))
 
     @cached_property
-    def at_side(self) -> Bools:
-        return np.asarray((self.box[..., 0] < 0.01 * self.size[0]) | (self.box[..., 2] > 0.99 * self.size[0]))
-
-    @cached_property
     def height_px(self) -> Floats:
         """How tall each person would stand. Hiding and bending only shorten, so it is a high recent value."""
         width, height = np.moveaxis(extent(self.box), -1, 0)

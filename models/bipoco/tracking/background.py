@@ -45,7 +45,9 @@ class Background:
 
     def relight(self, earlier: Sequence[Picture], after: Picture, boxes: Sequence[Floats]) -> None:
         """Take the scene from a picture in a new light. What people hide changes as the rest has."""
-        hidden = cv2.dilate([self.foreground(each) for each in earlier][-1], np.ones((9, 9), np.uint8)) > 0
+        # Each mask is kept, so the earlier pictures get theirs now, while the old colours still hold.
+        masks = [self.foreground(each) for each in earlier]
+        hidden = cv2.dilate(masks[-1], np.ones((9, 9), np.uint8)) > 0
         for box in boxes:
             hidden[after.region(box, 3 * _BOX_MARGIN)] = True
         old = np.dstack([self._colours, np.ones(hidden.shape, np.float32)])

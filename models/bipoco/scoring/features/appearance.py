@@ -15,9 +15,8 @@ _LOGIT_UNIT = 5.0
 def appearance_features(grid: Grid, neighbours: Neighbours) -> Features:
     """Each prompt is a feature too. Weights on those make a linear probe."""
     cropped = ~np.isnan(grid.appearance[..., 0])
-    tick = np.nan_to_num(latest(np.where(cropped, np.arange(cropped.shape[1]), np.nan), -1.2, 1.1))
-    rows = np.arange(len(tick))[:, None], tick.astype(int)
-    known = ~np.isnan(latest(grid.appearance[..., 0], -1.2, 1.1))
+    tick = latest(np.where(cropped, np.arange(cropped.shape[1]), np.nan), -1.2, 1.1)
+    rows, known = (np.arange(len(tick))[:, None], np.nan_to_num(tick).astype(int)), ~np.isnan(tick)
     logits = np.where(known[..., None], grid.appearance[rows], 0)
     shares = probabilities(grid.appearance)
 
@@ -37,15 +36,15 @@ def appearance_features(grid: Grid, neighbours: Neighbours) -> Features:
         beside = neighbours.nearby(np.nan_to_num(values)) / neighbours.nearby(cropped * 1.0)
         return np.where(cropped, values, beside)
 
-    on_floor = odds(Subject.ON_FLOOR)
+    nobody = odds(Subject.NOBODY)
     centred = (logits - logits.mean(axis=-1, keepdims=True)) / _LOGIT_UNIT
     return {
-        "looks_on_floor": ends(on_floor, 0.2),
+        "looks_on_floor": ends(odds(Subject.ON_FLOOR), 0.2),
         "looks_down": ends(odds(Subject.ON_FLOOR, Subject.SITTING_ON_FLOOR), 0.2),
         "looks_crouching": ends(odds(Subject.CROUCHING), 0.3),
         "looks_off_floor": ends(odds(Subject.UPRIGHT, Subject.SEATED, Subject.IN_BED), 0.5),
-        "looks_empty": ends(odds(Subject.NOBODY), 0.3),
-        "looked_empty": lately(odds(Subject.NOBODY), 0.25),
+        "looks_empty": ends(nobody, 0.3),
+        "looked_empty": lately(nobody, 0.25),
         "looks_riding": lately(odds(Subject.RIDING), 0.15),
         "looks_fighting": lately(shared(odds(Subject.FIGHTING)), 0.3),
         "looks_friendly": lately(shared(odds(Subject.FRIENDLY)), 0.3),
