@@ -1,6 +1,7 @@
 """The bi-directional CVAE trajectory predictor (BiPOCO, section 2.1 and appendix A)."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -24,6 +25,14 @@ class Prediction:
     goal: Tensor
     path: Tensor
     divergence: Tensor
+
+
+class Gaussian(NamedTuple):
+    mean: Tensor
+    log_variance: Tensor
+
+    def sample(self) -> Tensor:
+        return self.mean + torch.randn_like(self.mean) * (self.log_variance / 2).exp()
 
 
 def _mlp(inputs: int, outputs: int) -> nn.Sequential:
@@ -63,21 +72,26 @@ class Bipoco(nn.Module):
         state = torch.zeros_like(embedded[:, 0])
         for step in embedded.unbind(1):
             state = self.encoder(step, state)
-        prior_mean, prior_log_variance = self.prior(state).split(LATENT_SIZE, dim=-1)
-        latent, divergence = prior_mean, torch.zeros_like(state[:, 0])
+        prior = Gaussian(*self.prior(state).split(LATENT_SIZE, dim=-1))
+        latent, divergence = prior.mean, torch.zeros_like(state[:, 0])
         if future is not None:
             _, summaries = self.future_encoder(future.flatten(2))
-            mean, log_variance = self.recognition(torch.cat([state, *summaries], -1)).split(LATENT_SIZE, -1)
-            latent = mean + torch.randn_like(mean) * (log_variance / 2).exp()
-            log_ratio = log_variance - prior_log_variance
-            shift = (mean - prior_mean).square() / prior_log_variance.exp()
-            divergence = (log_ratio.exp() + shift - 1 - log_ratio).sum(-1) / 2
+            recognition = Gaussian(
+                *self.recognition(torch.cat([state, *summaries], -1)).split(LATENT_SIZE, -1)
+            )
+            latent, divergence = recognition.sample(), self.divergence(recognition, prior)
         intent = torch.cat([state, latent], dim=-1)
         goal = self.goal(intent)
         path = self._decode(state, intent, goal)
         return Prediction(
             goal.reshape(-1, POINT_COUNT, 2), path.reshape(-1, self.steps, POINT_COUNT, 2), divergence
         )
+
+    @staticmethod
+    def divergence(recognition: Gaussian, prior: Gaussian) -> Tensor:
+        log_ratio = recognition.log_variance - prior.log_variance
+        shift = (recognition.mean - prior.mean).square() / prior.log_variance.exp()
+        return (log_ratio.exp() + shift - 1 - log_ratio).sum(-1) / 2
 
     def _decode(self, state: Tensor, intent: Tensor, goal: Tensor) -> Tensor:
         """Run forward from the present, then back from the goal, and join both states at each step."""

@@ -20,6 +20,7 @@ def train_paper_model(
     spec: PredictorSpec,
     device: torch.device,
     on_progress: ProgressCallback = ignore_progress,
+    model_type: type[PaperModel] = PaperModel,
 ) -> Checkpoint:
     recipe = spec.recipe
     anchors = whole_window_anchors(table, recipe)
@@ -27,7 +28,7 @@ def train_paper_model(
         raise InputError(f"No track is {2 * recipe.timescales[0]} frames long, as this timescale needs.")
     torch.manual_seed(recipe.seed)
     rng = np.random.default_rng(recipe.seed)
-    model = PaperModel(recipe).to(device)
+    model = model_type(recipe).to(device)
 
     def next_loss() -> torch.Tensor:
         windows = frame_windows(table, rng.choice(anchors, recipe.batch_size), recipe, frame_size)

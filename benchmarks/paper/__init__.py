@@ -1,0 +1,1 @@
+"""Reproduce the ablation of the BiPOCO paper."""
