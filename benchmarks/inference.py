@@ -30,7 +30,7 @@ POSES_PER_ROUND = 8
 
 def answer_at_once(_session, inputs: dict) -> list[np.ndarray]:
     count, height = inputs["images"].shape[:2]
-    shapes = {256: [(39, 5), ()], 154: [(768,)]}.get(height, [(100, 92), (100, 4)])
+    shapes = {256: [(39, 5), ()], 160: [(768,)]}.get(height, [(100, 92), (100, 4)])
     return [np.zeros((count, *shape), np.float32) for shape in shapes]
 
 

@@ -30,6 +30,10 @@ def moved(boxes: Floats, shift: Floats) -> Floats:
     return np.asarray(boxes + np.concatenate([shift, shift], axis=-1))
 
 
+def widened(box: Floats, reach_px: float) -> Floats:
+    return np.asarray(box + reach_px * np.array([-1, -1, 1, 1]))
+
+
 def shared_area(first: Floats, second: Floats) -> Floats:
     top_left = np.maximum(first[..., :2], second[..., :2])
     bottom_right = np.minimum(first[..., 2:], second[..., 2:])

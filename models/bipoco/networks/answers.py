@@ -61,7 +61,7 @@ class _Answers:
 class _RememberingDetector:
     def __init__(self, detector: Detector, answers: _Answers) -> None:
         self._detector, self._answers = detector, answers
-        self.thresholds, self.batch_size = detector.thresholds, detector.batch_size
+        self.thresholds = detector.thresholds
 
     def detect(self, pictures: Sequence[Image], share: float = 1.0) -> list[Detections]:
         return [self._detect(np.ascontiguousarray(picture), share) for picture in pictures]

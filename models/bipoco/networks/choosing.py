@@ -20,12 +20,8 @@ from bipoco.networks.poses import PoseNetwork
 from bipoco.networks.sessions import choose_device, open_session
 from bipoco.settings import Device, ModelSettings
 
-GPU_BATCHES = {
-    Network.DETECTOR: (1, 2, 4, 8),
-    Network.POSE: (1, 2, 4, 8, 16, 32, 64),
-    Network.APPEARANCE: (1, 4),
-}
-"""Few, since each new shape is slow once. A CPU gains nothing from batches."""
+GPU_BATCHES = {Network.DETECTOR: (1,), Network.POSE: (1, 4, 16), Network.APPEARANCE: (1, 4)}
+"""Few, since a GPU takes up to seconds to prepare for each shape. A CPU gains nothing from batches."""
 
 Adapter = TypeVar("Adapter")
 

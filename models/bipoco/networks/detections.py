@@ -57,7 +57,6 @@ class Detections:
 
 class Detector(Protocol):
     thresholds: Thresholds
-    batch_size: int
 
     def detect(self, pictures: Sequence[Image], share: float = 1.0) -> list[Detections]:
         """The pictures are RGB and have one size. `share` is how much of the usual input area they need."""

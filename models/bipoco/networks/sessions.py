@@ -75,8 +75,7 @@ class OnnxSession:
 
 
 def open_session(model: Path | bytes, settings: ModelSettings) -> Session:
-    # Beside an inference process, only the small predictor is left, and is not worth a context on the GPU.
-    device = Device.CPU if settings.inference_socket else choose_device(settings.device)
+    device = choose_device(settings.device)
     session = OnnxSession(model, device, thread_count(settings))
     if session.device is not device:
         raise DeviceError("ONNX Runtime could not put a model on the GPU. Is its memory full?")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.boxes import centre, extent, longer_side
+from bipoco.boxes import centre, extent, longer_side, widened
 from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.networks.poses import Crop
 from bipoco.tracking.picture import Picture
@@ -59,8 +59,6 @@ def _surroundings(picture: Picture, box: Floats) -> Crop:
 
 
 def _close_up(picture: Picture, box: Floats) -> Crop:
-    edges = (box + (CROP_MARGIN - 1) / 2 * longer_side(box) * np.array([-1, -1, 1, 1])).clip(
-        0, picture.size * 2
-    )
+    edges = widened(box, (CROP_MARGIN - 1) / 2 * longer_side(box)).clip(0, picture.size * 2)
     width, height = extent(edges).clip(min=8)
     return Crop(centre(edges), height, stretch=width / height)

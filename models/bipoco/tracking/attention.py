@@ -8,6 +8,7 @@ import numpy as np
 
 from bipoco.arrays import Floats, Image
 from bipoco.boxes import longer_side
+from bipoco.tracking.budget import Budget
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.settings import TrackerSettings
 from bipoco.tracking.tracklet import Tracklet
@@ -17,6 +18,7 @@ UNEXPLAINED_PIXELS = 12
 URGENT_PIXELS = 200
 """A newcomer can wait and be traced back, unless near enough to be gone by then."""
 
+CROWD = 6
 SHADOW_REACH = 0.2
 FAST_SPEED = 1.2
 TURNED_LIKENESS = 0.55
@@ -30,23 +32,33 @@ class Attention:
         self._looked_s = -np.inf
         self._found_nobody, self._last_id = False, 0
         self._restless: Floats | None = None
+        self._hurry_in_crowd = Budget(per_s=0.1, most=4)
 
-    def wait_s(self, tracklets: Sequence[Tracklet], picture: Picture) -> float:
+    def wait_s(self, tracklets: Sequence[Tracklet], picture: Picture, *, busy: bool = False) -> float:
         """How long after its last look the detector should look again."""
         present = [tracklet for tracklet in tracklets if not tracklet.lost]
-        if any(_is_urgent(each, picture) for each in present):
+        if busy and len(present) >= CROWD:
+            return self._settings.longest_unsettled_s
+        if any(map(_is_fast, present)):
             return 0.0
+        if any(_is_puzzling(each, picture) for each in present):
+            return self._hurried_s(present, picture)
         unexplained = cv2.countNonZero(self.unexplained(present, picture))
         # Motion in which the last look found nobody new is mostly a shadow, a door or a reflection.
         newcomer_s = self._settings.longest_unsettled_s * self._found_nobody
         if unexplained >= URGENT_PIXELS:
-            return newcomer_s
+            return newcomer_s or self._hurried_s(present, picture)
         if not all(each.is_followed and each.hits for each in present):
             return self._settings.longest_unsettled_s
         if unexplained >= UNEXPLAINED_PIXELS:
             return self._settings.longest_unsettled_s + newcomer_s
         moving = any(tracklet.is_moving for tracklet in present)
         return self._settings.moving_look_s if moving else self._settings.idle_look_s
+
+    def _hurried_s(self, present: Sequence[Tracklet], picture: Picture) -> float:
+        """In a crowd someone is always hard to follow, so only the first few such looks come at once."""
+        hurries = len(present) < CROWD or self._hurry_in_crowd.take(picture.time_s)
+        return 0.0 if hurries else self._settings.longest_unsettled_s
 
     def waited_s(self, picture: Picture) -> float:
         return picture.time_s - self._looked_s
@@ -73,21 +85,30 @@ class Attention:
         self._looked_s = picture.time_s
 
 
-def _is_urgent(tracklet: Tracklet, now: Picture) -> bool:
-    """Fast, or large and hard to follow: just the people who matter."""
+def _is_fast(tracklet: Tracklet) -> bool:
+    """Along the floor, or down to it."""
     points = tracklet.points
-    if tracklet.is_large and not tracklet.was_followed_to(now):
-        return True
     if not tracklet.hits or len(points) < 2 or tracklet.stays_down:
         return False
     elapsed_s = points[-1].picture.time_s - points[0].picture.time_s
     shift = sum((point.shift for point in points[2:]), points[1].shift)
     across, down = shift / longer_side(tracklet.box) / elapsed_s
+    return math.hypot(across, 2 * down) > FAST_SPEED
+
+
+def _is_puzzling(tracklet: Tracklet, now: Picture) -> bool:
+    """Large and hard to follow, as people are who fall or fight."""
+    points = tracklet.points
+    if not tracklet.is_large:
+        return False
+    if not tracklet.was_followed_to(now):
+        return True
+    if not tracklet.hits or len(points) < 2 or tracklet.stays_down:
+        return False
     guessed = sum(not point.measured for point in points)
     turned = not points[-1].outlined and points[-1].likeness < min(TURNED_LIKENESS, points[0].likeness - 0.1)
     # Who turns or sits down changes again and again. If the last look bore their path out, the next can wait.
-    puzzling = guessed > 1 + tracklet.was_on_course or (turned and not tracklet.was_on_course)
-    return bool(math.hypot(across, 2 * down) > FAST_SPEED or (tracklet.is_large and puzzling))
+    return bool(guessed > 1 + tracklet.was_on_course or (turned and not tracklet.was_on_course))
 
 
 def _changed_elsewhere(tracklets: Sequence[Tracklet], picture: Picture) -> Image:

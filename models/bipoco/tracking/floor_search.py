@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Image
-from bipoco.boxes import extent, longer_side, overlap, share_inside
+from bipoco.boxes import extent, longer_side, overlap, share_inside, widened
 from bipoco.networks.detections import Detections, Detector
 from bipoco.networks.loading import Networks
 from bipoco.networks.poses import Crop, PoseNetwork
 from bipoco.tracking.appearance import appearances
 from bipoco.tracking.budget import Budget
+from bipoco.tracking.looks import HALF
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.tracklet import Tracklet
 from bipoco.tracks.prompts import Subject, probabilities
@@ -184,8 +185,8 @@ def _changed_places(checked: Image, now: Picture, people: Sequence[Floats]) -> l
 
 def _is_beside(patch: Floats, person: Floats) -> bool:
     """As their shadow is. Its crop would show their legs."""
-    reach = 0.25 * longer_side(patch) * np.array([-1, -1, 1, 1])
-    return bool(longer_side(patch) < 0.7 * longer_side(person) and overlap(patch + reach, person) > 0)
+    around = widened(patch, 0.25 * longer_side(patch))
+    return bool(longer_side(patch) < 0.7 * longer_side(person) and overlap(around, person) > 0)
 
 
 def _is_new(box: Floats, people: Sequence[Floats], picture: Picture) -> bool:
@@ -198,7 +199,7 @@ def _is_new(box: Floats, people: Sequence[Floats], picture: Picture) -> bool:
 
 def _detected_upside_down(detector: Detector, picture: Picture) -> Detections:
     """That shows upright someone whose head is toward the camera, and is a second chance for the others."""
-    (found,) = detector.detect([picture.halved(picture.overview_level)[::-1, ::-1].copy()])
+    (found,) = detector.detect([picture.halved(picture.overview_level)[::-1, ::-1].copy()], HALF)
     boxes = (picture.size * 2 - found.boxes[:, [2, 3, 0, 1]] * 2**picture.overview_level).clip(min=0)
     return Detections(boxes, found.confidence, found.riding)
 

@@ -12,6 +12,7 @@ from bipoco.arrays import Floats
 from bipoco.boxes import overlap
 from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.tracking.appearance import appearances
+from bipoco.tracking.attention import CROWD
 from bipoco.tracking.budget import Budget
 from bipoco.tracking.flow import stir
 from bipoco.tracking.picture import Picture
@@ -22,12 +23,13 @@ MEMORY_S, LATELY_S = 4.0, 1.2
 SMALLEST_FALLEN, SMALLEST_FALLEN_IN_CROWD, SMALLEST_FIGHTER = 0.08, 0.2, 0.15
 """Shares of the picture's height."""
 
-CROWD = 6
 SMALLEST_RUNNER_PX = 24
 
 RESTING_SPEED, THRASHING_SPEED, RUNNING_SPEED = 0.15, 0.4, 1.15
 THRASHING_STIR = 0.1
 """All in body sizes a second."""
+
+MAY_RIDE = 0.4
 
 UNLIKE = 0.3
 """Under this likeness, a box no longer holds what was detected, and says little about its posture."""
@@ -87,7 +89,7 @@ class Inspector:
             Concern.WENT_DOWN: Budget(per_s=0.6, most=6),
             Concern.RESTS: Budget(per_s=0.25, most=4),
             Concern.THRASHES: Budget(per_s=0.7, most=2),
-            Concern.IS_FAST: Budget(per_s=0.3, most=2),
+            Concern.IS_FAST: Budget(per_s=0.3, most=3),
         }
 
     def fill(
@@ -132,8 +134,10 @@ class Inspector:
                 alone = len(rows_of) == 1 and waited_s < ALONE_WAIT_S
                 wildest = own[int(stir(rows.flow[own]).argmax())]
                 claims[Concern.THRASHES] += [] if alone else [(stirred * math.sqrt(share), wildest)]
-            if body_px > SMALLEST_RUNNER_PX and speed > RUNNING_SPEED and waited_s > 1.5:
-                claims[Concern.IS_FAST].append((speed * math.sqrt(share), own[len(own) // 2]))
+            # Reflections and other people's legs pass for bicycles.
+            rides = speed > RESTING_SPEED and bool(np.any(rows.riding[own] > MAY_RIDE))
+            if body_px > SMALLEST_RUNNER_PX and (speed > RUNNING_SPEED or rides) and waited_s > 1.5:
+                claims[Concern.IS_FAST].append(((speed + rides) * math.sqrt(share), own[len(own) // 2]))
         chosen: dict[int, int] = {}
         for concern, own_claims in claims.items():
             for _, row in sorted(own_claims, reverse=True)[: 2 if concern is Concern.WENT_DOWN else 1]:

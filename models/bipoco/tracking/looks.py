@@ -1,12 +1,13 @@
 """Show the detector a picture: whole, only where something goes on, or magnified for people far away."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from bipoco.arrays import Floats, Image
-from bipoco.boxes import centre, extent, longer_side, overlap, share_inside
+from bipoco.boxes import centre, extent, longer_side, overlap, share_inside, widened
 from bipoco.networks.detections import Detections, Detector
 from bipoco.tracking.picture import OVERVIEW_AREA_PX, Picture
 
@@ -16,13 +17,26 @@ FAR_SHARE = 0.1
 
 LEAST_CHANGED_PIXELS = 6
 
-WINDOW_PX, NARROW_WINDOW_PX = 352, 256
-"""A window's height in the detector's input, and its width if that will do. Less height cuts boxes short."""
+LOW_WINDOWS, TALL_WINDOWS = ((192, 256), (256, 256)), ((256, 352), (352, 352))
+"""In the detector's input, from the cheapest. In a low one it sees bicycles under small walkers."""
 
-WINDOW_ZOOMS = (0.84, 1.3)
+HALF = 0.5
+"""The share of its usual input area that the detector needs for large people."""
+
+PERSON_PX = 105
+"""Someone this tall in the detector's input is found about as well as at any larger size."""
+
+LEAST_ZOOM, LEAST_ZOOM_IF_SMALL, MOST_ZOOM = 0.6, 0.84, 1.3
 """How large people are in a window, against a look at the whole."""
 
 WINDOW_MARGIN = 0.2
+
+
+class Window(NamedTuple):
+    """`scale` is the video's pixels to each of the detector's."""
+
+    box: Floats
+    scale: float
 
 
 def look(detector: Detector, picture: Picture) -> Detections:
@@ -32,37 +46,45 @@ def look(detector: Detector, picture: Picture) -> Detections:
     return Detections(found.boxes * scale, found.confidence, found.riding, poses)
 
 
-def window_around(picture: Picture, unexplained: Image, people: Sequence[Floats]) -> Floats | None:
-    """A box that holds these people and this motion, if that is worth it."""
+def window_around(picture: Picture, unexplained: Image, people: Sequence[Floats]) -> Window | None:
+    """The cheapest one that holds these people and this motion, and shows the smallest well enough."""
     size = np.array(picture.size)
-    boxes = [box + WINDOW_MARGIN * longer_side(box) * np.array([-1, -1, 1, 1]) for box in people]
+    boxes = [widened(box, WINDOW_MARGIN * longer_side(box)) for box in people]
+    sides_px = [longer_side(box) for box in people]
     x, y, width, height = cv2.boundingRect(cv2.erode(unexplained, np.ones((2, 2), np.uint8)))
     if width:
         moving = np.array([x, y, x + width, y + height]) / picture.thumbnail_scale
-        boxes.append(moving + WINDOW_MARGIN / 4 * size.min() * np.array([-1, -1, 1, 1]))
+        boxes.append(widened(moving, WINDOW_MARGIN / 4 * size.min()))
+        # Beside someone who is tracked, a small patch is mostly their shadow.
+        sides_px += [] if people else [height / picture.thumbnail_scale]
     if not boxes:
         return None
     corners = np.reshape(boxes, (-1, 2)).clip(0, size)
     first, last = corners.min(axis=0), corners.max(axis=0)
-    zooms = WINDOW_ZOOMS[0], MAGNIFICATION if _is_large(picture) else WINDOW_ZOOMS[1]
-    largest, smallest = WINDOW_PX * np.sqrt(size.prod() / OVERVIEW_AREA_PX) / np.array(zooms)
-    side = max((last - first).max(), smallest)
-    if side > min(largest, size.min()):
-        return None
-    narrow = side * NARROW_WINDOW_PX / WINDOW_PX
-    sides = np.array([narrow if last[0] - first[0] < narrow else side, side])
-    corner = ((first + last - sides) / 2).clip(0, size - sides)
-    return np.concatenate([corner, corner + sides])
+    whole = float(np.sqrt(size.prod() / OVERVIEW_AREA_PX))
+    finest = whole / (MAGNIFICATION if _is_large(picture) else MOST_ZOOM)
+    coarsest = np.clip(min(sides_px) / PERSON_PX, whole / LEAST_ZOOM_IF_SMALL, whole / LEAST_ZOOM)
+    for input_size in (*LOW_WINDOWS, *TALL_WINDOWS):
+        scale = float(max(*(last - first) / input_size, finest))
+        sides = scale * np.array(input_size)
+        is_clear = scale <= coarsest and (
+            input_size in TALL_WINDOWS or min(sides_px) >= 0.85 * PERSON_PX * scale
+        )
+        if is_clear and np.all(sides <= size + 1e-6):
+            corner = np.minimum((first + last - sides) / 2, size - sides).clip(min=0)
+            return Window(np.concatenate([corner, corner + sides]), scale)
+    halved = Window(picture.bounds, whole / HALF**0.5)
+    return halved if min(sides_px) >= PERSON_PX * halved.scale else None
 
 
-def look_within(detector: Detector, picture: Picture, window: Floats) -> Detections | None:
+def look_within(detector: Detector, picture: Picture, window: Window) -> Detections | None:
     """None if the window's edge cuts through someone, so that it was the wrong place to look."""
-    scale = longer_side(window) / WINDOW_PX
-    width = round(float(extent(window)[0]) / scale)
-    image = picture.around(centre(window).tolist(), scale, (width, WINDOW_PX))
-    (found,) = detector.detect([image], width * WINDOW_PX / OVERVIEW_AREA_PX)
-    boxes = found.boxes * scale + np.tile(window[:2], 2)
-    cut = np.any((np.abs(boxes - window) < 3 * scale) & (np.abs(window - picture.bounds) > 3 * scale), axis=1)
+    edges, scale = window
+    width, height = np.rint(extent(edges) / scale).astype(int).tolist()
+    image = picture.around(centre(edges).tolist(), scale, (width, height))
+    (found,) = detector.detect([image], width * height / OVERVIEW_AREA_PX)
+    boxes = found.boxes * scale + np.tile(edges[:2], 2)
+    cut = np.any((np.abs(boxes - edges) < 3 * scale) & (np.abs(edges - picture.bounds) > 3 * scale), axis=1)
     if np.any(cut & (found.confidence >= detector.thresholds.sure)):
         return None
     return Detections(boxes[~cut], found.confidence[~cut], found.riding[~cut])

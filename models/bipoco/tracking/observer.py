@@ -66,7 +66,7 @@ class Observer:
                 self._last_down = ()
             tracker, may_wait = self._tracker, bool(interval.pictures) and not self._frame_times_s
             self._frame_times_s += interval.frame_times_s
-            tracker.advance(interval.pictures)
+            tracker.advance(interval.pictures, busy=self._is_busy())
             self._floor.note(interval.pictures)
             if not (may_wait and tracker.is_in_doubt and not tracker.wants_detections):
                 yield from self._settle()

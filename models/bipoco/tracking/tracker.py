@@ -33,7 +33,7 @@ class Tracker:
         self.tracklets: list[Tracklet] = []
         self.unsettled: list[Picture] = []
 
-    def advance(self, pictures: Sequence[Picture]) -> None:
+    def advance(self, pictures: Sequence[Picture], *, busy: bool = False) -> None:
         for picture in pictures:
             if picture.relit and self._background and self._settled:
                 boxes = [each.box for each in self.people]
@@ -42,7 +42,7 @@ class Tracker:
             for tracklet in self.tracklets:
                 tracklet.advance(picture, self._background)
         if pictures:
-            self._wait_s = self._attention.wait_s(self.tracklets, pictures[-1])
+            self._wait_s = self._attention.wait_s(self.tracklets, pictures[-1], busy=busy)
 
     @property
     def wants_detections(self) -> bool:

@@ -14,18 +14,25 @@ from bipoco.networks.detections import Detections, Thresholds
 INPUT_AREA_PX = 640 * 360
 """Every picture is scaled to this area, so that a clip's resolution doesn't change who is found."""
 
-BACKBONE_STRIDE_PX = 32
+_WHOLE = [(960, 256), (736, 320), (640, 352), (576, 384), (544, 416), (480, 480), (416, 544), (352, 640)]
+_SMALLER = [(448, 256), (384, 288), (352, 352), (256, 448), (256, 352), (256, 256), (192, 256)]
+INPUT_SIZES = _WHOLE + _SMALLER
+"""In whole cells of the backbone. They are few, since a GPU prepares for each one anew."""
+
 THRESHOLDS = Thresholds(weak=0.25, likely=0.6, start=0.95, sure=0.98)
 PERSON_CLASS = 1
 RIDDEN_CLASSES = [2, 4]  # COCO's bicycle and motorcycle; its skateboard is found under many a walker's shadow
 
 
 def input_size(width: int, height: int, share: float = 1.0) -> tuple[int, int]:
-    """Whole cells of the backbone, which also keeps the number of shapes that a GPU sees small."""
-    cells = (share * INPUT_AREA_PX / (width * height)) ** 0.5 / BACKBONE_STRIDE_PX
-    return max(round(width * cells), 1) * BACKBONE_STRIDE_PX, max(
-        round(height * cells), 1
-    ) * BACKBONE_STRIDE_PX
+    """The nearest of the sizes. A picture of an odd shape is stretched a little."""
+    wanted = np.array([width, height]) * (share * INPUT_AREA_PX / (width * height)) ** 0.5
+    return INPUT_SIZES[int((np.log(INPUT_SIZES / wanted) ** 2).sum(axis=1).argmin())]
+
+
+def _missed_top(input_height: int) -> float:
+    """In picture heights. DETR learned from taller inputs, and starts its boxes too low in a small one."""
+    return max(384 - input_height, 0) / 16 / input_height
 
 
 class DetrDetector:
@@ -33,7 +40,6 @@ class DetrDetector:
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self.batch_size = runner.largest
 
     def detect(self, pictures: Sequence[Image], share: float = 1.0) -> list[Detections]:
         height, width = pictures[0].shape[:2]
@@ -45,7 +51,11 @@ class DetrDetector:
             np.asarray(cv2.resize(picture, size, interpolation=interpolation), np.uint8)
             for picture in pictures
         ]
-        return [read_detections(classes, boxes, width, height) for classes, boxes in self._runner.run(scaled)]
+        higher = _missed_top(size[1]) * np.array([0, -0.5, 0, 1])
+        return [
+            read_detections(classes, centred + higher, width, height)
+            for classes, centred in self._runner.run(scaled)
+        ]
 
 
 def read_detections(classes: Floats, centred: Floats, width: int, height: int) -> Detections:

@@ -22,7 +22,6 @@ class YoloDetector:
 
     def __init__(self, layout: YoloLayout, runner: Runner) -> None:
         self._layout, self._runner = layout, runner
-        self.batch_size = runner.largest
 
     def detect(self, pictures: Sequence[Image], share: float = 1.0) -> list[Detections]:
         size = np.array(pictures[0].shape[1::-1])
