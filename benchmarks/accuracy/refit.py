@@ -1,35 +1,37 @@
 """Fit the shipped scorer afresh on the development footage, and write it to `weights`.
 
-    python -m benchmarks.accuracy.refit [--left-out] [--without-each] [--track-set HR-ShanghaiTech]
+    python -m benchmarks.accuracy.refit [--left-out [--without-predictor]] [--without-each]
+                                        [--track-sets FOLDER...]
 
 Of the present file it keeps only which features each condition weighs, and their signs. To try a feature,
-add it there. The heads for track files are fitted only if the track set is given.
+add it there. `unusual` keeps its weights, and is calibrated on normal footage. For track files that takes
+the track sets, and their other heads stay as they are.
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.accuracy.footage import DATA, Bench, development_clips
+from benchmarks.accuracy.normal import calibrated
 from benchmarks.accuracy.report import print_measures
-from bipoco.evaluation.datasets import TrackSet
-from bipoco.evaluation.track_sets import VALIDATION_EVERY
-from bipoco.fitting.examples import FALLS, FIGHTS, LYING, PACE, TASKS, WHEELS, Bag, FeatureTable, Span, bags
+from bipoco.evaluation.datasets import Split, TrackSet
+from bipoco.fitting.examples import FALLS, FIGHTS, LYING, PACE, TASKS, WHEELS, Bag, FeatureTable, bags
 from bipoco.fitting.optimise import Objective, Pull
 from bipoco.fitting.site import FOLDS, deal_folds, table_of
 from bipoco.scoring.classifier import SHIPPED_SCORER, Classifier, Condition, Head, Heads, HeadWeights
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
-from bipoco.tracks.body import track_from_joints
-from bipoco.tracks.from_poses import observed_from_tracks
+from bipoco.track_pipeline import score_recording
+from bipoco.tracks.files.recording import Recording
 from bipoco.tracks.resample import RATE_HZ
 
 AFRESH = Pull(weights=0.02, prompts=1.0)
 
-MISS_COSTS = {Head.COLLAPSED: 0.3, Head.GAIT: 1.0, Head.BICYCLE: 0.7}
+MISS_COSTS = {Head.COLLAPSED: 0.3, Head.FAST: 2.0, Head.GAIT: 1.0, Head.BICYCLE: 0.7}
 """Where a head's differs from its task's."""
 
 NOT_POSITIVE = {
@@ -43,7 +45,7 @@ NOT_POSITIVE = {
     Head.COLLAPSED: ("already-down/", "slow/", "beds/", "more-cameras/hqfs-armchair"),
     Head.ON_FLOOR: ("hidden/", "below-the-edge/"),
     Head.FAST: ("cameras/ped2",),  # The frame rate is a guess, and makes the riders as slow as walkers.
-    Head.WHEELS: ("cameras/ped2", "tracks/"),
+    Head.WHEELS: ("cameras/ped2",),
     Head.GAIT: ("cameras/umn", "video/umn"),  # Too small for their limbs to show.
     Head.BICYCLE: ("video/shanghaitech-01_0015",),  # Skateboards.
 }
@@ -51,6 +53,13 @@ NOT_POSITIVE = {
 
 EXERCISE = ("more-cameras/lecture-hall", "more-cameras/yoga")
 """Push-ups and yoga may go either way in a measure, but they are no fall."""
+
+NORMAL_FOOTAGE = ("more-cameras/", "cameras/", "beds/", "video/")
+NORMAL_CLIPS = 80
+TRACK_FILE_ALARMS_PER_HOUR = 0.1
+"""Lower than for video, since other programs' poses may be noisier than these."""
+
+PREDICTORS_FEATURES = ("prediction", "running", "gliding", "toppled", "lasting_flailing")
 
 Tables = dict[str, FeatureTable]
 """By folder and clip."""
@@ -71,11 +80,11 @@ def examples(tables: Tables, head: Head) -> Iterator[Bag]:
         yield from (bag for bag in own if not (bag.positive and name.startswith(NOT_POSITIVE.get(head, ()))))
 
 
-def blank(head: HeadWeights, without: str | None = None) -> HeadWeights:
+def blank(head: HeadWeights, without: Collection[str] = ()) -> HeadWeights:
     """Equal weights, with which a condition holds when most of its features do."""
 
     def condition(signs: dict[str, float]) -> Condition:
-        weights = {name: float(np.copysign(4, sign)) for name, sign in signs.items() if name != without}
+        weights = {name: float(np.copysign(4, sign)) for name, sign in signs.items() if name not in without}
         return Condition(
             bias=-sum(0.6 * each if each > 0 else 0.2 * each for each in weights.values()), weights=weights
         )
@@ -88,8 +97,25 @@ def objective_of(tables: Tables, head: Head, start: HeadWeights) -> Objective:
     return Objective(list(examples(tables, head)), {head: start}, miss_cost, AFRESH)
 
 
-def fit(tables: Tables, layout: Heads) -> Heads:
-    return {head: objective_of(tables, head, blank(start)).fit()[head] for head, start in layout.items()}
+def fit(tables: Tables, layout: Heads, without: Collection[str] = ()) -> Heads:
+    return {
+        head: start if head is Head.UNUSUAL else objective_of(tables, head, blank(start, without)).fit()[head]
+        for head, start in layout.items()
+    }
+
+
+def calibrate_for_track_files(head: HeadWeights, folders: list[Path]) -> HeadWeights:
+    recordings = []
+    for track_set in (TrackSet.cached(folder, ModelSettings()) for folder in folders):
+        normal = [*track_set.clips(Split.TRAINING).values()]
+        some = normal[:: max(len(normal) // NORMAL_CLIPS, 1)]
+        recordings += [Recording(tracks, RATE_HZ, track_set.frame_size) for tracks in some]
+    return calibrated(
+        head,
+        lambda scorer: ((score_recording(each, scorer), ()) for each in recordings),
+        "poses_only",
+        TRACK_FILE_ALARMS_PER_HOUR,
+    )
 
 
 def folds_of(tables: Tables) -> dict[str, int]:
@@ -105,41 +131,14 @@ def left_out_cost(tables: Tables, head: Head, start: HeadWeights) -> float:
     return objective.cost(peaks)
 
 
-def track_set_tables(folder: Path, scorer: Scorer) -> Iterator[tuple[str, FeatureTable]]:
-    """Another estimator's tracks. Their anomalies have no kind, and most are riders."""
-    track_set = TrackSet.cached(folder, ModelSettings())
-    for clip in track_set.test_clips()[::VALIDATION_EVERY]:
-        time_s = np.arange(len(clip.anomalous)) / RATE_HZ
-        observed = observed_from_tracks([track[track.time_s <= time_s[-1]] for track in clip.tracks], time_s)
-        edges = np.flatnonzero(np.diff(clip.anomalous, prepend=False, append=False)).reshape(-1, 2) / RATE_HZ
-        spans = [Span(kind, *edge) for edge in edges.tolist() for kind in ("ride", "ignore")]
-        scene = clip.name.split("_")[0]
-        yield (
-            f"tracks/{clip.name}",
-            FeatureTable.of(scene, spans, observed, track_set.frame_size, scorer.predictor),
-        )
-
-
-def as_track_file(table: FeatureTable, result, scorer: Scorer) -> FeatureTable:
-    """As if another program had found the same poses."""
-    people = (result.tracks[result.tracks.track_id == each] for each in np.unique(result.tracks.track_id))
-    tracks = (
-        track_from_joints(int(each.track_id[0]), each.time_s, each.observed, each.confidence)
-        for each in people
-    )
-    observed = observed_from_tracks(list(filter(None, tracks)), result.frames.time_s)
-    return FeatureTable.of(
-        table.group, table.spans, observed, (result.video.width, result.video.height), scorer.predictor
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--track-set", type=Path, help="HR-ShanghaiTech, unpacked")
+    parser.add_argument("--track-sets", type=Path, nargs="+", help="HR-ShanghaiTech and HR-Avenue, unpacked")
     parser.add_argument(
         "--left-out", action="store_true", help="measure events with cameras left out in turn"
     )
+    parser.add_argument("--without-predictor", action="store_true", help="for --left-out")
     parser.add_argument("--without-each", action="store_true", help="the loss without each feature, likewise")
     arguments = parser.parse_args()
     bench, shipped = Bench(), Classifier.shipped()
@@ -152,27 +151,26 @@ def main() -> None:
         for name, clip in clips.items()
     }
 
-    poses_only = shipped.poses_only
-    if arguments.track_set:
-        theirs = dict(track_set_tables(arguments.track_set, scorer))
-        ours = {
-            name: as_track_file(tables[name], bench.score(clip, scorer), scorer)
-            for name, clip in clips.items()
-            if name.startswith(("cameras/", "fights/", "video/", "repeated/"))
-        }
-        # Our poses of far people are worse than a track file's, and would set the pace too high.
-        poses_only = fit(ours | theirs, poses_only) | fit(theirs, {Head.FAST: poses_only[Head.FAST]})
-    SHIPPED_SCORER.write_text(
-        Classifier(with_pictures=fit(tables, shipped.with_pictures), poses_only=poses_only).to_json()
+    poses_only = dict(shipped.poses_only)
+    if arguments.track_sets:
+        poses_only[Head.UNUSUAL] = calibrate_for_track_files(poses_only[Head.UNUSUAL], arguments.track_sets)
+    with_pictures = fit(tables, shipped.with_pictures)
+    filmed = [clip for name, clip in clips.items() if name.startswith(NORMAL_FOOTAGE)]
+    with_pictures[Head.UNUSUAL] = calibrated(
+        with_pictures[Head.UNUSUAL], lambda each: ((bench.score(clip, each), clip.labels) for clip in filmed)
     )
+    SHIPPED_SCORER.write_text(Classifier(with_pictures=with_pictures, poses_only=poses_only).to_json())
 
     if arguments.left_out:
         folds, judged = folds_of(tables), []
         for fold in range(FOLDS):
             heads = fit(
                 {name: each for name, each in tables.items() if folds[each.group] != fold},
-                shipped.with_pictures,
+                with_pictures,
+                PREDICTORS_FEATURES if arguments.without_predictor else (),
             )
+            if arguments.without_predictor:
+                del heads[Head.UNUSUAL]
             without = Scorer(
                 ModelSettings(), scorer.predictor, Classifier(with_pictures=heads, poses_only={})
             )
@@ -183,10 +181,8 @@ def main() -> None:
             None,
             *dict.fromkeys(name for each in start.conditions.values() for name in each.weights),
         ):
-            print(
-                f"{head} without {name or 'anything'}: {left_out_cost(tables, head, blank(start, name)):.1f}",
-                flush=True,
-            )
+            cost = left_out_cost(tables, head, blank(start, [name]))
+            print(f"{head} without {name or 'anything'}: {cost:.1f}", flush=True)
 
 
 if __name__ == "__main__":

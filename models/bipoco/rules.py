@@ -102,7 +102,7 @@ class RuleRun:
             if level in RAISED_FROM:
                 own = by_kind[:, kind.column]
                 scaled = np.interp(own, (0, RAISED_FROM[level], 1), (0, 0.5, 1))
-                # A profile's ranking under the threshold has no rate of false alarms, so it never rises.
+                # The ranking under the threshold has no rate of false alarms, so it never rises.
                 only_ranked = tracks.reason[:, kind.column] == Reason.STANDS_OUT
                 own[:] = np.where(only_ranked, np.minimum(own, scaled), scaled)
         if zoning.zones:

@@ -16,7 +16,7 @@ from bipoco.rules import RuleSettings
 from bipoco.scoring.classifier import score_of
 from bipoco.tracks.view import VIEW_LENGTH
 from tests.profiles.street import SIZE, street
-from tests.tracks.people import faller, walker
+from tests.tracks.people import faller, pacer, walker, waver
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
 GATE, YARD = np.random.default_rng(0).normal(size=(2, VIEW_LENGTH)).tolist()
@@ -67,20 +67,6 @@ def test_usual_walkers_stay_quiet(profile, score):
 def test_another_place_size_or_direction_is_an_event_only_with_the_profile(profile, score, change):
     stray = walker(seed=77, **change)
     assert (kinds(score(stray)), kinds(score(stray, profile=profile))) == ([], [Kind.UNUSUAL])
-
-
-def pacer(seconds):
-    """Walks 4 s to the right and 4 s back, again and again."""
-    track = walker(seconds=seconds, seed=77)
-    rows = 100 - np.abs(100 - np.arange(len(track)) % 200)
-    return replace(track, joints=track.joints[rows])
-
-
-def waver():
-    """Walks as everyone does, but with arms that the predictor can't follow."""
-    track = walker(seed=77)
-    track.joints[:, 7:11, 1] -= 12 * (1 + np.sin(9 * track.time_s))[:, None]
-    return track
 
 
 def late_score(result):

@@ -11,7 +11,7 @@ from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
 from bipoco.tracks.from_poses import observed_from_tracks
 from bipoco.tracks.skeleton import MIRRORED
-from tests.tracks.people import crowd, faller, walker
+from tests.tracks.people import crowd, faller, pacer, walker, waver
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +62,15 @@ def test_nobody_and_the_briefly_seen_are_unscored(scorer):
 )
 def test_walkers_and_tracking_errors_raise_nothing(scorer, tracks):
     assert np.nanmax(frames_of(scorer, tracks).score) < 0.5
+
+
+@pytest.mark.parametrize(
+    "odd", [walker(seconds=30, speed=0), pacer(30), waver()], ids=["lingering", "pacing", "waving"]
+)
+def test_without_a_profile_mild_oddities_rank_above_walking_and_raise_nothing(scorer, odd):
+    frames, usual = frames_of(scorer, [odd], len(odd) / 25), frames_of(scorer, [walker(seed=77)])
+    assert np.nanmedian(frames.score[-100:]) > 1.2 * np.nanmedian(usual.score[-100:])
+    assert find_events(frames) == []
 
 
 @pytest.mark.parametrize("fps", [10, 12.5, 25, 50])

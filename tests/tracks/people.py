@@ -45,6 +45,20 @@ def rider(*, speed, seed=0, track_id=1):
     return replace(track, joints=np.dstack([points.real, points.imag]) + noise)
 
 
+def pacer(seconds):
+    """Walks 4 s to the right and 4 s back, again and again."""
+    track = walker(seconds=seconds, seed=77)
+    rows = 100 - np.abs(100 - np.arange(len(track)) % 200)
+    return replace(track, joints=track.joints[rows])
+
+
+def waver():
+    """Walks as everyone does, but with arms that the predictor can't follow."""
+    track = walker(seed=77)
+    track.joints[:, 7:11, 1] -= 12 * (1 + np.sin(9 * track.time_s))[:, None]
+    return track
+
+
 def crowd(count, seconds=8.0, seed=0):
     rng = np.random.default_rng(seed)
     return [

@@ -158,7 +158,7 @@ def _evaluate_track_set(
 
     track_set, predictor = TrackSet.cached(folder, settings), Predictor(settings)
     clips = track_set.test_clips()
-    model = {"name": "bipoco", "version": predictor.version, "device": str(predictor.device)}
+    model = {"name": "bipoco", "version": predictor.version, "device": "cpu"}
     report: dict[str, Any] = {"dataset": track_set.name, "model": model}
     if predictor.spec.recipe.name is RecipeName.PAPER and not fit_profile:
         return report | evaluate_paper_model(predictor, clips, track_set.frame_size, on_progress)

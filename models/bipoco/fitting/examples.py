@@ -88,6 +88,8 @@ class FeatureTable:
                 grid = evidence.grid
                 own_ticks = np.isin(grid.first_tick + np.arange(len(grid.time_s)), evidence.ticks)
                 chosen = is_scored(grid) & own_ticks
+                if not chosen.any():
+                    continue
                 times_s.append(grid.time_s[np.nonzero(chosen)[1]])
                 features = extract_features(evidence, Neighbours.of(grid))
                 parts.append({name: values[chosen] for name, values in features.items()})

@@ -41,7 +41,8 @@ class Objective:
         self.positive = np.array([bag.positive for bag in bags])
         self.groups = np.array([bag.table.group for bag in bags])
         conditions = [each for head in start.values() for each in head.conditions.values()]
-        self._names = list(dict.fromkeys([*(name for each in conditions for name in each.weights), *PROMPTS]))
+        prompts = PROMPTS if bags[0].table.has_pictures else ()
+        self._names = list(dict.fromkeys([*(name for each in conditions for name in each.weights), *prompts]))
         self._rows = torch.from_numpy(np.vstack([_rows_of(bag, self._names) for bag in bags]))
         self._firsts = np.cumsum([0, *(len(bag.rows) for bag in bags)])
         self._barred = torch.tensor([[0.0 if head in bag.heads else -99.0 for head in start] for bag in bags])

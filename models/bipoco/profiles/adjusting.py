@@ -12,9 +12,9 @@ from bipoco.profiles.trails import Trails, window_starts
 from bipoco.results.kinds import KINDS, Kind
 from bipoco.results.reasons import Reason
 from bipoco.results.scored_tracks import ScoredTracks
-from bipoco.rules import RAISED_FROM
 from bipoco.scoring.classifier import LOG_ODDS_UNIT, score_of
 from bipoco.scoring.naming import one_name_each
+from bipoco.scoring.ranking import ranked
 
 SURE_SCORE = 0.65
 """What scores over this without a profile is an event with one too, however noisy its footage was."""
@@ -60,14 +60,10 @@ class Adjuster:
         reason[out_of_place > unusual] = Reason.RARE_HERE
         np.maximum(unusual, out_of_place, out=unusual)
 
-        ranking = log_odds_of(self.oddness.score(tracks, features, self.straying.excess(surprise)))
-        # A high sensitivity passes over this reason, so whoever it would raise anyway keeps their own.
-        reason[(ranking > unusual) & (score_of(unusual) <= min(RAISED_FROM.values()))] = Reason.STANDS_OUT
-        np.maximum(unusual, ranking, out=unusual)
-
         by_kind = score_of(one_name_each(log_odds))
         by_kind[:, Kind.FALL.column] = tracks.by_kind[:, Kind.FALL.column]
-        return replace(tracks, by_kind=by_kind, reason=reasons, score=np.fmax.reduce(by_kind, axis=1))
+        adjusted = replace(tracks, by_kind=by_kind, reason=reasons, score=np.fmax.reduce(by_kind, axis=1))
+        return ranked(adjusted, self.oddness.score(tracks, features, self.straying.excess(surprise)))
 
     def _just_named(self, tracks: ScoredTracks, log_odds: Floats) -> Bools:
         named = np.asarray((log_odds[:, _NAMED] > 0).any(axis=1))

@@ -43,7 +43,7 @@ _SENTENCES = {
     Reason.ENTERED: "Was in {zone} for {duration}",
     Reason.LEFT_BED: "Left {zone}",
     Reason.DEPARTED: "Departed from the learned motion for {duration}",
-    Reason.STANDS_OUT: "Stood out from what is usual in this view",
+    Reason.STANDS_OUT: "Stood out from what is usual",
 }
 
 

@@ -15,13 +15,17 @@ from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, length
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.naming import OVERRULED_LOG_ODDS, KindMemory
+from bipoco.scoring.ranking import ranking
 from bipoco.scoring.windows import TICK_RATE_HZ, at, lowest, mean, quantile, total
 
 LYING_S = (-3.9, 1.0)
 """The five seconds around a tick that someone must lie through, if no fall was seen."""
 
-BUILD_UP_S = {Kind.RUN: 0.1, Kind.RIDE: 0.1, Kind.FIGHT: 0.1, Kind.UNUSUAL: 0.4}
+BUILD_UP_S = {Kind.RUN: 0.1, Kind.RIDE: 0.1, Kind.FIGHT: 0.3, Kind.UNUSUAL: 0.3}
 """How long a kind must hold before it counts. Most shorter ones are tracking errors."""
+
+SMALL_BUILD_UP_S = 0.8
+"""For people so few pixels tall that their boxes often slip."""
 
 FADING_FROM = -3.0
 
@@ -29,29 +33,43 @@ FADING_FROM = -3.0
 class Decision(NamedTuple):
     """log_odds, reason: (P, T, kinds); the log odds are NaN for someone who isn't scored
     off_floor: (P, T), whether a crop plainly shows them on their feet, on a seat or in bed
+    ranking: (P, T), log odds under even, by how much they stand out
     """
 
     log_odds: Floats
     reason: Ints
     off_floor: Bools
+    ranking: Floats
 
 
 def decide(classifier: Classifier, evidence: Evidence, memory: KindMemory) -> Decision:
     grid = evidence.grid
     shape = (*grid.present.shape, len(KINDS))
-    decision = Decision(np.full(shape, np.nan), np.zeros(shape, np.uint8), np.zeros(shape[:2], bool))
+    decision = Decision(
+        np.full(shape, np.nan),
+        np.zeros(shape, np.uint8),
+        np.zeros(shape[:2], bool),
+        np.full(shape[:2], np.nan),
+    )
     if not evidence.people:
         return decision
     neighbours, scored = Neighbours.of(grid), is_scored(grid)
     features = extract_features(evidence, neighbours)
     heads = classifier.log_odds(features, has_pictures=grid.has_pictures)
 
-    fast = np.maximum(heads[Head.FAST], heads[Head.GAIT])
+    is_small = grid.has_pictures & (features["sharp"] == 0)
+
+    def lasting(log_odds: Floats, kind: Kind) -> Floats:
+        usual, longer = (lowest(log_odds, -each, 0) for each in (BUILD_UP_S[kind], SMALL_BUILD_UP_S))
+        return np.where(is_small, longer, usual)
+
+    fast = lasting(np.maximum(heads[Head.FAST], heads[Head.GAIT]), Kind.RUN)
     on_wheels = np.maximum(heads[Head.WHEELS], heads[Head.BICYCLE] + 2) > 0
     on_wheels = memory.keep_gait(grid, evidence.ticks, scored & (fast > 0), on_wheels)
     other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS
-    fight = _faded(heads[Head.FIGHT])
-    bicycle = heads[Head.BICYCLE]
+    fight = lasting(_faded(heads[Head.FIGHT]), Kind.FIGHT)
+    # Standing beside a bicycle is no ride. The footage has too little of that for a fit to learn it.
+    bicycle = lasting(np.minimum(heads[Head.BICYCLE], 8 * (features["travels"] - 0.2)), Kind.RIDE)
     by_kind = {
         Kind.FALL: _fall(grid, features, heads),
         Kind.RUN: (
@@ -64,14 +82,13 @@ def decide(classifier: Classifier, evidence: Evidence, memory: KindMemory) -> De
         ),
         # It takes two: whoever is at grips with a fighter is in the fight.
         Kind.FIGHT: (np.maximum(fight, neighbours.at_grips(fight) - 0.01), np.array(Reason.STRUGGLE)),
-        Kind.UNUSUAL: (_faded(heads[Head.UNUSUAL]), np.array(Reason.UNPREDICTED)),
+        Kind.UNUSUAL: (lasting(_faded(heads[Head.UNUSUAL]), Kind.UNUSUAL), np.array(Reason.UNPREDICTED)),
     }
     for kind, (log_odds, reason) in by_kind.items():
-        decision.log_odds[..., kind.column] = np.where(
-            scored, lowest(log_odds, -BUILD_UP_S.get(kind, 0), 0), np.nan
-        )
+        decision.log_odds[..., kind.column] = np.where(scored, log_odds, np.nan)
         decision.reason[..., kind.column] = reason
-    decision.off_floor[:] = features["looks_off_floor"] > 0.75
+    decision.off_floor[:] = features.get("looks_off_floor", 0) > 0.75
+    decision.ranking[scored] = ranking(grid, features, memory.in_view_s(grid))[scored]
     return decision
 
 
@@ -81,7 +98,7 @@ def _fall(grid: Grid, features: Features, heads: dict[Head, Floats]) -> tuple[Fl
     reason = np.select(
         [
             (lain > np.minimum(seen, 0)) & (seen <= 0) & (features["long_drop"] < 0.5),
-            (heads[Head.COLLAPSED] > heads[Head.FELL]) & (features["looks_empty"] > 0.5),
+            (heads[Head.COLLAPSED] > heads[Head.FELL]) & (features.get("looks_empty", 0) > 0.5),
             features["sudden_drop"] < 0.25,
         ],
         [Reason.FOUND_DOWN, Reason.FELL_OUT_OF_SIGHT, Reason.SANK],

@@ -1,13 +1,13 @@
 """A fall lasts until the person is up, also while nobody can see them, and across seams."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from bipoco.arrays import Bools, Floats, Ints
-from bipoco.boxes import centre, extent, longer_side, overlap, share_inside
+from bipoco.boxes import centre, extent, longer_side, overlap, share_inside, widened
 from bipoco.results.carryover import OpenFall
 from bipoco.results.frames import NOBODY
 from bipoco.results.kinds import Kind
@@ -44,6 +44,7 @@ class _Fall:
     seen_tick: int
     followed_id: int
     reason: Reason = Reason.UNKNOWN
+    part_ids: set[int] = field(default_factory=set)
 
     @classmethod
     def resumed(cls, fall: OpenFall, size: tuple[int, int], tick: int) -> Self:
@@ -64,8 +65,7 @@ class _Fall:
 
     def nearness(self, boxes: Floats) -> Floats:
         """Over _AT_ITS_PLACE for the boxes of people who are where this one was last seen."""
-        reach = 0.3 * self.standing_height
-        around = self.box + np.array([-reach, -reach, reach, reach])
+        around = widened(self.box, 0.3 * self.standing_height)
         return np.nan_to_num(np.fmax(overlap(around, boxes), overlap(self.box, boxes)))
 
     def is_over(self, upright_box: Floats) -> bool:
@@ -79,9 +79,9 @@ class _Fall:
     def has_risen_a_little(self) -> bool:
         return bool(self.lowest_top - self.box[1] > 0.2 * self.standing_height)
 
-    def takes_in(self, box: Floats, *, fell_apart: bool) -> bool:
+    def takes_in(self, track_id: int, box: Floats, *, fell_apart: bool) -> bool:
         """Whether the box holds a part of this person. Detectors often find trunk and legs apart."""
-        if fell_apart:
+        if fell_apart and track_id not in self.part_ids:
             return bool(max(share_inside(box, self.box), share_inside(self.box, box)) > 0.6)
         return bool(self.nearness(box) > 0)
 
@@ -165,7 +165,8 @@ class FallHolder:
         if fall is None or fall.log_odds <= 0:
             fell_apart = reason is not Reason.FOUND_DOWN and grid.present[row, max(at - TICK_RATE_HZ, 0)]
             for other in self._falls.values():
-                if other.log_odds > 0 and other.takes_in(box, fell_apart=fell_apart):
+                if other.log_odds > 0 and other.takes_in(track_id, box, fell_apart=fell_apart):
+                    other.part_ids.add(track_id)
                     return False
         if fall is None:
             # Someone who was never seen upright would stand about as tall as they lie long.

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from bipoco.arrays import Floats
 from bipoco.errors import ModelError
-from bipoco.networks.sessions import open_session
+from bipoco.networks.cpus import thread_count
+from bipoco.networks.sessions import OnnxSession
 from bipoco.results.kinds import KINDS, SCORED_KINDS, Kind
 from bipoco.scoring.recipe import Recipe
 from bipoco.settings import Device, ModelSettings
@@ -74,23 +75,20 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 class Predictor:
-    """The loaded file: `settings.predictor`, or else the shipped one, unless the bytes are given."""
+    """The loaded file: `settings.predictor`, or else the shipped one, unless the bytes are given.
+
+    It runs on the CPU. So small a network gains little from a GPU, and would round differently there.
+    """
 
     def __init__(self, settings: ModelSettings, model: bytes | None = None) -> None:
         path = settings.predictor or SHIPPED_PREDICTOR
         try:
             model = path.read_bytes() if model is None else model
-            self._session = open_session(model, settings)
+            self._session = OnnxSession(model, Device.CPU, thread_count(settings))
         except (OSError, ModelError) as error:
             raise ModelError(f"Could not load the predictor {path}: {error}") from error
         self.spec = PredictorSpec.from_metadata(self._session.metadata, path)
         self.version = hashlib.sha256(model).hexdigest()[:12]
-        self.device: Device = self._session.device
 
     def run(self, windows: Windows) -> list[Floats]:
-        inputs, count = {"points": windows.points, "confidence": windows.confidence}, len(windows.points)
-        if self.device is Device.CUDA:
-            # Every new input shape is slow once on a GPU, so repeat windows up to a power of two.
-            rows = np.arange(1 << (count - 1).bit_length()) % count
-            inputs = {name: values[rows] for name, values in inputs.items()}
-        return [output[:count] for output in self._session.run(inputs)]
+        return self._session.run({"points": windows.points, "confidence": windows.confidence})

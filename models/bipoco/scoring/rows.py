@@ -9,17 +9,19 @@ from bipoco.arrays import Bools, Floats, Ints, interpolate_rows
 from bipoco.results.kinds import KINDS, Kind
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.scoring.classifier import score_of
+from bipoco.scoring.decision import Decision
 from bipoco.scoring.evidence import Evidence
 from bipoco.scoring.falls import Unseen
 from bipoco.scoring.grid import LONGEST_STEP_S, tick_of
 from bipoco.scoring.paths import GUESSED_CONFIDENCE
+from bipoco.scoring.ranking import ranked
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 
 def rows_of_people(
-    evidence: Evidence, log_odds: Floats, reason: Ints, first_frame: int
+    evidence: Evidence, decision: Decision, first_frame: int, *, ranks: bool
 ) -> list[ScoredTracks]:
-    """`log_odds` and `reason` are (P, T, kinds). The evidence's frames count from `first_frame`."""
+    """The evidence's frames count from `first_frame`."""
     grid, time_s = evidence.grid, evidence.time_s
     ticks = tick_of(time_s) - grid.first_tick
     parts = []
@@ -46,8 +48,11 @@ def rows_of_people(
         miss = np.linalg.norm(expected - observed, axis=-1) / height_px[:, None]
         poses = observed, confidence, expected, np.where(confidence > 0, miss, np.float32(np.nan))
         ids = np.full(len(frames), track.id)
-        rows = _rows(first_frame + frames, ids, at_s, poses, height_px, log_odds[index, own_ticks], box)
-        parts.append(replace(rows, prediction_error=error, reason=reason[index, own_ticks]))
+        rows = _rows(
+            first_frame + frames, ids, at_s, poses, height_px, decision.log_odds[index, own_ticks], box
+        )
+        rows = replace(rows, prediction_error=error, reason=decision.reason[index, own_ticks])
+        parts.append(ranked(rows, score_of(decision.ranking[index, own_ticks])) if ranks else rows)
     return parts
 
 

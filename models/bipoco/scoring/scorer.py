@@ -21,7 +21,7 @@ from bipoco.scoring.model_file import Predictor
 from bipoco.scoring.naming import KindMemory
 from bipoco.scoring.recipe import RecipeName
 from bipoco.scoring.rows import rows_of_people, rows_of_unseen
-from bipoco.settings import ModelSettings
+from bipoco.settings import Device, ModelSettings
 from bipoco.tracks.observations import Observed
 
 
@@ -73,7 +73,7 @@ class Scorer:
             Classifier.load(settings.scorer) if settings.scorer else Classifier.shipped()
         )
         self.model = ModelInfo(
-            "bipoco", self.predictor.version, str(self.predictor.device), scorer=self.classifier.version
+            "bipoco", self.predictor.version, Device.CPU.value, scorer=self.classifier.version
         )
 
     def stream(
@@ -100,7 +100,7 @@ class Scorer:
             return Settled(first_frame, frames, tracks, changes, carryover, dict(falls.continued))
 
         for evidence in gather_evidence(pieces, size, self.predictor):
-            tracks = self._rows(evidence, falls, memory, first_frame)
+            tracks = self._rows(evidence, falls, memory, first_frame, ranks=not profile)
             tracks = rule_run.apply(adjust(tracks) if adjust else tracks, evidence.time_s)
             frames = FrameScores.from_tracks(evidence.time_s, tracks, first_frame)
             yield settled(frames, tracks, finder.push(frames))
@@ -108,15 +108,15 @@ class Scorer:
         yield settled(FrameScores.empty(), ScoredTracks.empty(), finder.finish())
 
     def _rows(
-        self, evidence: Evidence, falls: FallHolder, memory: KindMemory, first_frame: int
+        self, evidence: Evidence, falls: FallHolder, memory: KindMemory, first_frame: int, *, ranks: bool
     ) -> ScoredTracks:
+        """A profile ranks people by its own view, in place of the general ranking."""
         grid, ticks = evidence.grid, evidence.ticks
         decision = decide(self.classifier, evidence, memory)
         decision.log_odds[:] -= self.predictor.spec.allowances_by_kind
         unseen = falls.hold(grid, decision, ticks)
-        parts = rows_of_people(
-            evidence, memory.name(grid, ticks, decision.log_odds), decision.reason, first_frame
-        )
+        named = decision._replace(log_odds=memory.name(grid, ticks, decision.log_odds))
+        parts = rows_of_people(evidence, named, first_frame, ranks=ranks)
         if unseen:
             parts.append(rows_of_unseen(unseen, evidence.time_s, first_frame))
         tracks = ScoredTracks.concatenate(parts)

@@ -36,15 +36,12 @@ def appearance_features(grid: Grid, neighbours: Neighbours) -> Features:
         beside = neighbours.nearby(np.nan_to_num(values)) / neighbours.nearby(cropped * 1.0)
         return np.where(cropped, values, beside)
 
-    nobody = odds(Subject.NOBODY)
     centred = (logits - logits.mean(axis=-1, keepdims=True)) / _LOGIT_UNIT
     return {
         "looks_on_floor": ends(odds(Subject.ON_FLOOR), 0.2),
         "looks_down": ends(odds(Subject.ON_FLOOR, Subject.SITTING_ON_FLOOR), 0.2),
-        "looks_crouching": ends(odds(Subject.CROUCHING), 0.3),
         "looks_off_floor": ends(odds(Subject.UPRIGHT, Subject.SEATED, Subject.IN_BED), 0.5),
-        "looks_empty": ends(nobody, 0.3),
-        "looked_empty": lately(nobody, 0.25),
+        "looks_empty": ends(odds(Subject.NOBODY), 0.3),
         "looks_riding": lately(odds(Subject.RIDING), 0.15),
         "looks_fighting": lately(shared(odds(Subject.FIGHTING)), 0.3),
         "looks_friendly": lately(shared(odds(Subject.FRIENDLY)), 0.3),

@@ -22,14 +22,15 @@ SMALLEST_SCORED_PX = 14
 def extract_features(evidence: Evidence, neighbours: Neighbours) -> Features:
     grid = evidence.grid
     with np.errstate(divide="ignore", invalid="ignore"):
-        return {
+        features = {
             **trust_features(grid, neighbours),
             **posture_features(grid),
             **pace_features(grid, neighbours),
-            **struggle_features(grid, neighbours),
-            **appearance_features(grid, neighbours),
             **predictor_features(evidence.terms, neighbours),
         }
+        if grid.has_pictures:
+            features |= struggle_features(grid, neighbours) | appearance_features(grid, neighbours)
+    return features
 
 
 def is_scored(grid: Grid) -> Bools:

@@ -29,7 +29,6 @@ def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
     bob = grid.velocity[..., 1] - mean(grid.velocity[..., 1], -0.2, 0.2)
     bounce = mean(np.abs(bob), -0.9, 0.9) / grid.height_px
     bicycle = total(grid.riding, -3, 1.1) / (total(~np.isnan(grid.riding), -3, 1.1) + 0.7)
-    trunk_px_s = grid.flow[:, :, 1:5, 3:5].mean(axis=(2, 3)) * np.fmax(width, height)[..., None]
     straight = ramp(
         length(total(grid.velocity, -0.7, 0.7)) / total(length(grid.velocity), -0.7, 0.7), 0.6, 0.95
     )
@@ -41,7 +40,6 @@ def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
     bounds = log_ramp(grid.height_px / grid.size[1], 0.12, 0.4) * ramp(speed, 0.7, 1.1)
     return {
         "speed": log_ramp(speed, 0.4, 2.5),
-        "flow_speed": log_ramp(length(mean(trunk_px_s, -0.7, 0.7)) / grid.height_px, 0.15, 1.5),
         # People stop for a fight, or keep away from it.
         "traffic": ramp(np.broadcast_to(walking.sum(axis=0), walking.shape), 0.5, 4),
         "others_flee": ramp((hurrying.sum(axis=0) - hurrying) / (grid.present.sum(axis=0) + 2), 0, 0.5),

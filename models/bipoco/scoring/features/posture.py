@@ -6,7 +6,7 @@ from bipoco.arrays import Floats
 from bipoco.boxes import centre, extent
 from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import at, highest, latest, lowest, mean, quantile, total
+from bipoco.scoring.windows import at, highest, lowest, mean, quantile, total
 
 BEFORE = (-2.5, 0.0)
 AFTER = (0.1, 1.1)
@@ -17,7 +17,7 @@ STIR_AFTER_THE_END = 0.3
 
 def posture_features(grid: Grid) -> Features:
     box = _lasting(grid.box, grid)
-    top = box[..., 1]
+    top, bottom = box[..., 1], box[..., 3]
     width, height = np.moveaxis(extent(box), -1, 0)
     body_px = highest(np.fmax(width, height), *BEFORE)
     shape = width / height
@@ -40,9 +40,11 @@ def posture_features(grid: Grid) -> Features:
         "long": ramp(quantile(width, 0.5, *AFTER) / body_px, 0.35, 0.9),
         "plunge": log_ramp(highest(mean(dive / body_px, -0.3, 0), -2.5, 0.5), 0.15, 0.9),
         "long_drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, -6, 0)) / tallest_px, 0.1, 0.6),
-        "ends_raised": _ends_raised(box, body_px),
+        # Who ends on a bed or a sofa keeps the bottom of their box high.
+        "bottom_drop": ramp(
+            (quantile(bottom, 0.5, *AFTER) - quantile(bottom, 0.3, -4, 0)) / tallest_px, 0.05, 0.4
+        ),
         "still": log_ramp(mean(stir / np.fmax(width, height), -1.1, 1.1), 0.5, 0.1),
-        "posed": ramp(highest(grid.pose[..., 2].mean(axis=-1), -1.5, 1.1), 0.2, 0.8),
         "rests": rests,
         "goes_on": ramp(onward_px / body_px, 0.05, 0.35, unknown=0.7),
         "leaves_below": _leaves_below(grid, box, body_px),
@@ -51,13 +53,6 @@ def posture_features(grid: Grid) -> Features:
 
 def _strongest(cells: Floats) -> Floats:
     return np.asarray(np.sort(cells.reshape(*cells.shape[:2], -1))[..., -STIRRING_CELLS:].mean(axis=-1))
-
-
-def _ends_raised(box: Floats, body_px: Floats) -> Floats:
-    """Who lies down on a bed or a sofa ends up above the place where their feet were."""
-    bottom, upright = box[..., 3], extent(box)[..., 1] > 1.1 * extent(box)[..., 0]
-    feet = latest(np.where(upright, quantile(np.where(upright, bottom, np.nan), 0.5, -1, 0), np.nan), -4.5, 0)
-    return ramp((feet - quantile(bottom, 0.5, *AFTER)) / body_px, 0.08, 0.22)
 
 
 def _leaves_below(grid: Grid, box: Floats, body_px: Floats) -> Floats:

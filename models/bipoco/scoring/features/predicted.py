@@ -9,6 +9,9 @@ from bipoco.scoring.prediction import PREDICTION, TERM_NAMES
 from bipoco.scoring.recipe import Motion
 from bipoco.scoring.windows import highest, total
 
+FEATURE_UNIT = 4
+"""In standard deviations of normal tracks."""
+
 _BRIEF, _LASTING, _AT_ONCE = (0.5, 3), (1.5, 5), (1.5, 1)
 
 
@@ -17,7 +20,7 @@ def predictor_features(terms: Floats, neighbours: Neighbours) -> Features:
         """A thinly measured stretch is pulled toward normal: brief tracks are mostly tracking errors."""
         term = terms[..., TERM_NAMES.index(name)]
         count = total(~np.isnan(term), -back_s, 0.1)
-        return np.asarray((total(term, -back_s, 0.1) / (count + doubt)).clip(-1, 6) / 4)
+        return np.asarray((total(term, -back_s, 0.1) / (count + doubt)).clip(-1, 6) / FEATURE_UNIT)
 
     return {
         "prediction": smoothed(PREDICTION, *_BRIEF),

@@ -8,6 +8,7 @@ from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import highest, mean, quantile, total
+from bipoco.tracks.skeleton import ANKLES, SHOULDERS, WRISTS
 
 
 def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
@@ -15,12 +16,7 @@ def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
     trunk, churn = grid.flow[:, :, 2:5, 3:5], _disorder(grid.flow[:, :, 1:6, 2:6])
     shaking = length(trunk - mean(trunk, -0.3, 0.3)).mean(axis=(2, 3))
     detected = np.nan_to_num(grid.detected)
-    side_px = np.fmax(width, height)
-    body = trunk.mean(axis=(2, 3))
-    limbs = np.sort(length(grid.flow[:, :, 1:7] - body[:, :, None, None]).reshape(*side_px.shape, -1))[
-        ..., -4:
-    ]
-    strike = log_ramp(highest(limbs.mean(axis=-1) * side_px, -0.6, 0.6) / grid.height_px, 0.3, 1.8)
+    speed_change = length(mean(grid.velocity, 0, 0.2) - mean(grid.velocity, -0.4, -0.2))
 
     def lately(values: Floats) -> Floats:
         """Evidence builds over seconds: a brief track counts for less."""
@@ -30,10 +26,20 @@ def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
     return {
         "shaking": log_ramp(lately(shaking), 0.03, 0.6),
         "lasting_disorder": log_ramp(quantile(churn, 0.35, -1.2, 0.8), 0.005, 0.2),
-        "strike": strike,
-        "contact": ramp(neighbours.lately_nearby(np.ones_like(detected)), 0, 0.6),
+        "jolt": log_ramp(highest(speed_change, -0.6, 0.7) / grid.height_px, 0.15, 1.0),
+        "blow": _blow(grid),
         "two_seen": ramp(highest(neighbours.distinct().nearby(detected) * detected, -4, 1.1), 0, 0.5),
     }
+
+
+def _blow(grid: Grid) -> Floats:
+    """A foot that is raised far above the other, or an arm that reaches out at the height of the shoulder."""
+    joints_px = np.where(grid.pose[..., 2:] > 0.4, grid.pose[..., :2], np.nan)
+    kick_px = np.abs(np.diff(joints_px[..., ANKLES, 1]))[..., 0]
+    across_px, down_px = np.moveaxis(joints_px[..., WRISTS, :] - joints_px[..., SHOULDERS, :], -1, 0)
+    punch_px = np.fmax.reduce(np.abs(across_px) - 1.2 * down_px.clip(min=0), axis=-1)
+    kick, punch = (highest(each, -1, 0.8) / grid.height_px for each in (kick_px, punch_px))
+    return np.maximum(ramp(kick, 0.12, 0.35), ramp(punch, 0, 0.22))
 
 
 def _disorder(cells: Floats) -> Floats:

@@ -6,7 +6,7 @@ from bipoco.boxes import extent
 from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, log_ramp, ramp
 from bipoco.scoring.grid import Grid
-from bipoco.scoring.windows import mean, quantile, total
+from bipoco.scoring.windows import highest, mean, quantile, total
 from bipoco.tracks.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
 
 
@@ -27,6 +27,8 @@ def trust_features(grid: Grid, neighbours: Neighbours) -> Features:
         "slim": ramp(quantile(height / width, 0.6, -2, 1.1), 1.0, 1.9),
         "at_edge": ramp(mean(np.where(grid.present, grid.cut_short, np.nan), -0.6, 0.6), 0, 1),
         "crowd": ramp(np.where(grid.present, grid.present.sum(axis=0), np.nan), 2, 12),
+        "covered": ramp(highest(neighbours.covered, -1, 0.3), 0.1, 0.5),
+        "contact": ramp(neighbours.lately_nearby(np.ones_like(width)), 0, 0.6),
         "only_shoulders": ramp(mean(grid.pose[..., HIPS, 2].max(axis=-1), -0.6, 0.3), 0.35, 0.1),
         "half_seen": log_ramp(grid.height_px, 45, 70) * ramp(whole_share, 0.6, 0.1, unknown=0.4),
     }
