@@ -84,13 +84,13 @@ class Frame:
         return Detections(boxes, np.array([sure for _, sure in found]), np.zeros(len(found)))
 
 
-def track(actors, seconds, *, fps=10, shake=lambda time_s: (0, 0)):
+def track(actors, seconds, *, fps=10, shake=lambda time_s: (0, 0), busy=False):
     """Everything that the tracker observed, and the times at which it asked for detections."""
     settings = TrackerSettings()
     tracker, parts, looks_s = Tracker(settings, THRESHOLDS, iter(range(1, 1000))), [], []
     frames = (Frame(index / fps, actors, shake(index / fps)) for index in range(round(seconds * fps) + 1))
     for interval in read_intervals(frames, SIZE, settings):
-        tracker.advance(interval.pictures)
+        tracker.advance(interval.pictures, busy=busy)
         if tracker.wants_detections:
             looks_s.append(tracker.unsettled[-1].time_s)
             parts.append(tracker.update(tracker.unsettled[-1].frame.detections()))

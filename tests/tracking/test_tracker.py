@@ -27,6 +27,14 @@ def test_an_easy_walker_needs_few_looks():
     assert len(looks_s) <= 6
 
 
+def test_a_busy_worker_looks_half_as_often_at_a_crowd_but_not_at_a_lone_runner():
+    runner = walking(20, 1.6, height=70)
+    crowd = [runner, *(walking(40 + 90 * n, 0.2, feet_y=120, height=70, seed=n + 2) for n in range(6))]
+    looks = [len(track(actors, 4, busy=busy)[1]) for actors in ([runner], crowd) for busy in (False, True)]
+    assert looks[0] == looks[1]
+    assert looks[3] < 0.7 * looks[2]
+
+
 def test_people_who_cross_keep_their_ids():
     actors = [walking(100, 0.8), walking(480, -0.8, feet_y=310, seed=2)]
     first, second = track(actors, 4)[0].by_track()

@@ -12,6 +12,7 @@ import numpy as np
 from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, StreamingResponse
+from pydantic_core import to_json
 
 from bipoco.exports import events_csv, frames_csv, timeline_png
 from bipoco.results.events import DEFAULT_THRESHOLD, find_events
@@ -107,7 +108,8 @@ def get_tracks(
     """Observed and predicted poses from frame `start` to `end`, inclusive."""
     job = caller.scored_job(job_id)
     with caller.gateway.files.open(job.output_key) as tracks:
-        return JSONResponse(track_page(tracks, start, end, are_points=job.prototype is not None))
+        page = track_page(tracks, start, end, are_points=job.prototype is not None)
+    return Response(to_json(page), media_type="application/json")
 
 
 @router.get("/jobs/{job_id}/result", response_model=ResultDocument)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -69,7 +68,7 @@ def person_number(person: Any) -> int | None:
 
 def frame_number(image: Any) -> int:
     """From a number, or from the end of a name such as `frames/cam1_00042.jpg`."""
-    name = re.sub(r"\.([A-Za-z]\w*|0*)$", "", PureWindowsPath(str(image).strip()).name)
+    name = re.sub(r"\.([A-Za-z]\w*|0*)$", "", re.split(r"[\\/]", str(image).strip())[-1])
     match = re.fullmatch(r"(?:[^-].*[^0-9.]|[^-0-9.]|.*[A-Za-z].*\.)?0*([0-9]{1,20})", name[-200:])
     if not match:
         raise InputError(f"The frame {image!r:.40} is not a whole number from 0, nor a name ending in one.")
