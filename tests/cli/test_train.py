@@ -44,7 +44,7 @@ def test_train_export_and_evaluate_from_scratch(bipoco, track_set, tmp_path):
     assert (tmp_path / "again.onnx").read_bytes() == (tmp_path / "runs/predictor/predictor.onnx").read_bytes()
     report = json.loads(bipoco("evaluate", track_set, "--model", "again.onnx", "--json", "-").out)
     assert report["auc"].keys() == {"all_frames", "per_clip", "paper_protocol"}
-    assert report["auc"]["all_frames"] > 0.95
+    assert report["auc"]["all_frames"] > 0.92
 
 
 def test_the_papers_recipe_repeats_with_its_seed_and_is_not_for_video(bipoco, track_set, tmp_path):

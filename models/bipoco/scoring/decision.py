@@ -27,6 +27,7 @@ BUILD_UP_S = {Kind.RUN: 0.1, Kind.RIDE: 0.1, Kind.FIGHT: 0.3, Kind.UNUSUAL: 0.3}
 SMALL_BUILD_UP_S = 0.8
 """For people so few pixels tall that their boxes often slip."""
 
+FLEEING_LOG_ODDS = 4.0
 FADING_FROM = -3.0
 
 
@@ -64,6 +65,9 @@ def decide(classifier: Classifier, evidence: Evidence, memory: KindMemory) -> De
         return np.where(is_small, longer, usual)
 
     fast = lasting(np.maximum(heads[Head.FAST], heads[Head.GAIT]), Kind.RUN)
+    if grid.has_pictures:
+        # One runner is enough for an event, so no fit learns to list all of a crowd that flees.
+        fast += FLEEING_LOG_ODDS * features["others_flee"] * (scored & (fast > 0)).any(axis=0)
     on_wheels = np.maximum(heads[Head.WHEELS], heads[Head.BICYCLE] + 2) > 0
     on_wheels = memory.keep_gait(grid, evidence.ticks, scored & (fast > 0), on_wheels)
     other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS

@@ -27,13 +27,16 @@ class KindMemory:
     def __init__(self) -> None:
         self._on_wheels: dict[int, tuple[int, bool]] = {}
         self._named_at: dict[int, int] = {}
-        self._first_ticks: dict[int, int] = {}
+        self._first_s: dict[int, float] = {}
 
     def in_view_s(self, grid: Grid) -> Floats:
         """(P, T), the time since each person was first seen."""
-        firsts = zip(grid.track_ids.tolist(), grid.first_tick + grid.present.argmax(axis=1), strict=True)
-        self._first_ticks = {key: self._first_ticks.get(key, tick) for key, tick in firsts}
-        return np.asarray(grid.time_s - np.array([*self._first_ticks.values()])[:, None] / TICK_RATE_HZ)
+        own = np.where(grid.present, grid.time_s, np.inf).min(axis=1)
+        ids = grid.track_ids.tolist()
+        self._first_s = {
+            key: min(self._first_s.get(key, np.inf), at_s) for key, at_s in zip(ids, own, strict=True)
+        }
+        return np.asarray(grid.time_s - np.array([self._first_s[key] for key in ids])[:, None])
 
     def keep_gait(self, grid: Grid, ticks: Ints, fast: Bools, on_wheels: Bools) -> Bools:
         """Whoever sets off as a runner or as a rider stays one until they slow down."""

@@ -10,6 +10,7 @@ from bipoco.errors import ModelError
 from bipoco.results.carryover import NOTHING_CARRIED, Carryover
 from bipoco.results.events import DEFAULT_THRESHOLD, EventChange, EventFinder
 from bipoco.results.frames import FrameScores
+from bipoco.results.kinds import Kind
 from bipoco.results.result import ModelInfo
 from bipoco.results.scored_tracks import ScoredTracks
 from bipoco.rules import NO_RULES, RuleRun, Rules
@@ -18,7 +19,7 @@ from bipoco.scoring.decision import decide
 from bipoco.scoring.evidence import Evidence, gather_evidence
 from bipoco.scoring.falls import FallHolder
 from bipoco.scoring.model_file import Predictor
-from bipoco.scoring.naming import KindMemory
+from bipoco.scoring.naming import KindMemory, one_name_each
 from bipoco.scoring.recipe import RecipeName
 from bipoco.scoring.rows import rows_of_people, rows_of_unseen
 from bipoco.settings import Device, ModelSettings
@@ -113,6 +114,9 @@ class Scorer:
         """A profile ranks people by its own view, in place of the general ranking."""
         grid, ticks = evidence.grid, evidence.ticks
         decision = decide(self.classifier, evidence, memory)
+        # What the training footage made normal must not come back as `unusual`.
+        unusual = Kind.UNUSUAL.column
+        decision.log_odds[..., unusual] = one_name_each(decision.log_odds)[..., unusual]
         decision.log_odds[:] -= self.predictor.spec.allowances_by_kind
         unseen = falls.hold(grid, decision, ticks)
         named = decision._replace(log_odds=memory.name(grid, ticks, decision.log_odds))

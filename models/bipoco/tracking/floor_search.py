@@ -13,7 +13,6 @@ from bipoco.networks.loading import Networks
 from bipoco.networks.poses import Crop, PoseNetwork
 from bipoco.tracking.appearance import appearances
 from bipoco.tracking.budget import Budget
-from bipoco.tracking.looks import HALF
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.tracklet import Tracklet
 from bipoco.tracks.prompts import Subject, probabilities
@@ -199,7 +198,7 @@ def _is_new(box: Floats, people: Sequence[Floats], picture: Picture) -> bool:
 
 def _detected_upside_down(detector: Detector, picture: Picture) -> Detections:
     """That shows upright someone whose head is toward the camera, and is a second chance for the others."""
-    (found,) = detector.detect([picture.halved(picture.overview_level)[::-1, ::-1].copy()], HALF)
+    (found,) = detector.detect([picture.halved(picture.overview_level)[::-1, ::-1].copy()])
     boxes = (picture.size * 2 - found.boxes[:, [2, 3, 0, 1]] * 2**picture.overview_level).clip(min=0)
     return Detections(boxes, found.confidence, found.riding)
 
