@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 USAGE_MEMORY_S = 30
 """Long enough that the few costly seconds of a fall leave a quiet camera under its share."""
 
-TURN_S = 3.0
+TURN_S = 2.0
 """Finding everyone again after a jump costs as much as many frames, so a turn is a run of them."""
 
 COST_MEMORY_S = 300
