@@ -122,7 +122,7 @@ def test_batch_size_changes_nothing(fall, scored_fall, video_scorer, monkeypatch
 def test_someone_who_keeps_still_stays_scored_without_the_detector(fall, video_scorer, tmp_path, monkeypatch):
     detector = video_scorer.networks.detector
     calls, detect = [], detector.detect
-    monkeypatch.setattr(detector, "detect", lambda *each: calls.append(1) or detect(*each))
+    monkeypatch.setattr(detector, "detect", lambda each: calls.append(1) or detect(each))
     result = video_scorer.score(write_clip(tmp_path / "clip", read_pictures(fall, 5, 6) * 400, fps=10))
     assert len(calls) <= 2  # at the start: one for the upright, and one for anyone who lies
     assert np.all(result.frames.score < 0.5)

@@ -85,10 +85,14 @@ class Attention:
         self._looked_s = picture.time_s
 
 
+def _has_a_path(tracklet: Tracklet) -> bool:
+    return bool(tracklet.hits) and len(tracklet.points) >= 2 and not tracklet.stays_down
+
+
 def _is_fast(tracklet: Tracklet) -> bool:
     """Along the floor, or down to it."""
     points = tracklet.points
-    if not tracklet.hits or len(points) < 2 or tracklet.stays_down:
+    if not _has_a_path(tracklet):
         return False
     elapsed_s = points[-1].picture.time_s - points[0].picture.time_s
     shift = sum((point.shift for point in points[2:]), points[1].shift)
@@ -103,7 +107,7 @@ def _is_puzzling(tracklet: Tracklet, now: Picture) -> bool:
         return False
     if not tracklet.was_followed_to(now):
         return True
-    if not tracklet.hits or len(points) < 2 or tracklet.stays_down:
+    if not _has_a_path(tracklet):
         return False
     guessed = sum(not point.measured for point in points)
     turned = not points[-1].outlined and points[-1].likeness < min(TURNED_LIKENESS, points[0].likeness - 0.1)
