@@ -1,8 +1,9 @@
 """Altered copies of labelled clips. They are kept with the cached observations, and can be deleted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ WIDEST_PX, FPS = 640, 15
 LEAD_IN_S, DESCENT_S, LYING_S = 3.0, 1.5, 9.0
 SLOWER = 4
 FAR_SHARE = 0.4
+MOUNT_ZOOM = 1.08
 NIGHT_GAIN, NIGHT_BLACK, NIGHT_NOISE = 0.55, 10, 3
 
 Alteration = Callable[[Image], Image]
@@ -33,6 +35,21 @@ class Descent:
 
     time_s: float
     box: Floats
+
+
+@dataclass(frozen=True)
+class Mount:
+    """Another camera on the same scene. `prefix` goes before the name of the original's folder."""
+
+    prefix: str
+    mirrored: bool
+    tilt_degrees: float
+    shrunk_to: float
+    gamma: float
+
+
+FITTED_MOUNT, CHECKED_MOUNT = Mount("remounted-", True, 7, 0.8, 1.3), Mount("checked-", False, 5, 0.9, 0.75)
+"""The tracker makes other mistakes under each. The second is in no fit."""
 
 
 def night(first: Image, _: Floats | None = None) -> Alteration:
@@ -123,6 +140,8 @@ VIEWS: dict[str, Callable[[Image, Floats], Alteration]] = {
 }
 """Each makes an alteration from a clip's first picture, and the box of whoever goes down in it."""
 
+OUT_OF_SIGHT = ("hidden", "below-the-edge")
+
 LIGHTS: dict[str, tuple[Alteration, Alteration]] = {
     "light-off": (np.asarray, _dimmed),
     "infrared": (_dimmed, _infrared),
@@ -136,9 +155,8 @@ def copy_of(clip: ClipLabels, form: str, descent: Descent) -> ClipLabels:
     """The seconds around the descent. In a scene, whoever fell goes on lying there."""
     fall = next((label for label in clip.happenings if label.kind == "fall"), None)
     source_s = _source_times(form, descent, fall)
-    out = cache_folder(ModelSettings().model_dir) / form / f"{clip.path.stem}.mp4"
+    out = _path_of(clip, form)
     if not out.exists():
-        out.parent.mkdir(exist_ok=True)
         pictures = _pictures(clip, source_s)
         if form in VIEWS:
             pictures = list(
@@ -150,11 +168,40 @@ def copy_of(clip: ClipLabels, form: str, descent: Descent) -> ClipLabels:
                 for at_s, each in zip(source_s, pictures, strict=True)
             ]
         timed = ((index / FPS, np.ascontiguousarray(each)) for index, each in enumerate(pictures))
-        write_mp4(out.with_suffix(".part"), timed, pictures[0].shape[1::-1], FPS, QUALITY)
-        out.with_suffix(".part").replace(out)
+        _write(out, timed, pictures[0].shape[1::-1])
     start_s = np.argmax(source_s >= fall.start_s) / FPS if fall else 0
     labels = (replace(fall, start_s=start_s, end_s=(len(source_s) - 1) / FPS),) if fall else ()
     return ClipLabels(f"{form}/{out.name}", out, clip.camera, labels)
+
+
+def remounted(clip: ClipLabels, mount: Mount) -> ClipLabels:
+    """All of the clip. A small picture is enlarged as much as a large one is shrunk."""
+    out = _path_of(clip, mount.prefix + clip.path.parent.name)
+    if not out.exists():
+        with VideoReader(clip.path) as reader:
+            scale = mount.shrunk_to ** (-1 if reader.width < WIDEST_PX else 1)
+            size = even_size(reader.width, reader.height, scale)
+            tilt = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), mount.tilt_degrees, MOUNT_ZOOM)
+            levels = (255 * np.linspace(0, 1, 256) ** mount.gamma).astype(np.uint8)
+
+            def timed() -> Iterator[tuple[float, Image]]:
+                for frame in reader:
+                    picture = cv2.LUT(frame.rgb(*size), levels)
+                    picture = cv2.flip(picture, 1) if mount.mirrored else picture
+                    yield frame.time_s, cv2.warpAffine(picture, tilt, size, borderMode=cv2.BORDER_REPLICATE)
+
+            _write(out, timed(), size)
+    return replace(clip, name=f"{out.parent.name}/{out.name}", path=out)
+
+
+def _path_of(clip: ClipLabels, form: str) -> Path:
+    return cache_folder(ModelSettings().model_dir) / form / f"{clip.path.stem}.mp4"
+
+
+def _write(out: Path, timed: Iterable[tuple[float, Image]], size: tuple[int, int]) -> None:
+    out.parent.mkdir(exist_ok=True)
+    write_mp4(out.with_suffix(".part"), timed, size, FPS, QUALITY)
+    out.with_suffix(".part").replace(out)
 
 
 def _source_times(form: str, descent: Descent, fall: Label | None) -> Floats:

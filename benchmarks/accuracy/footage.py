@@ -6,7 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy.altering import SCENES, VIEWS, Descent, copy_of
+from benchmarks.accuracy.altering import (
+    FITTED_MOUNT,
+    OUT_OF_SIGHT,
+    SCENES,
+    VIEWS,
+    Descent,
+    Mount,
+    copy_of,
+    remounted,
+)
 from bipoco.boxes import extent
 from bipoco.evaluation.cache import ObservationsCache
 from bipoco.evaluation.clip_list import read_clip_list
@@ -27,6 +36,9 @@ DATA = Path(__file__).parents[3] / "shared" / "data"
 FOLDERS = ("more-cameras", "cameras", "beds", "fights")
 
 COPIED_PER_CAMERA, COPIED_BED_FALLS = 2, 6
+
+_ALIKE = ("hall-calm", "upfall-fall", "upfall-stand", "urfall-0", "urfall-1", "ped2", "j")
+"""Long or much like each other, so a remounted copy would teach little for its time."""
 
 _VIDEO_KINDS = {
     "avenue-test-20": "unusual",
@@ -61,7 +73,14 @@ class Bench:
 
 def development_clips(data: Path, bench: Bench) -> list[ClipLabels]:
     filmed = [clip for folder in FOLDERS[:3] for clip in labelled(data, folder)]
-    return [*filmed, *labelled(data, "fights"), *other_clips(data), *copies(filmed, bench)]
+    originals = [*filmed, *labelled(data, "fights"), *other_clips(data)]
+    return [*originals, *remounted_clips(data, FITTED_MOUNT), *copies(filmed, bench)]
+
+
+def remounted_clips(data: Path, mount: Mount) -> list[ClipLabels]:
+    clips = [clip for folder in ("more-cameras", "cameras", "fights") for clip in labelled(data, folder)]
+    varied = (clip for clip in [*clips, *other_clips(data)] if not clip.path.stem.startswith(_ALIKE))
+    return [remounted(clip, mount) for clip in varied]
 
 
 def labelled(data: Path, folder: str, *, held_out: bool = False) -> list[ClipLabels]:
@@ -100,18 +119,21 @@ def other_clips(data: Path) -> Iterator[ClipLabels]:
 def copies(clips: list[ClipLabels], bench: Bench) -> Iterator[ClipLabels]:
     """Of a few clips from each camera in which someone goes down, be it a fall or a bend.
 
-    Each gets half of the views, and each fall all of the scenes.
+    The first few get half of the views, and their falls all of the scenes. Twice as many go out of sight.
     """
     counts, views = Counter(), list(VIEWS)
     for clip in clips:
         kinds = {label.kind for label in clip.labels}
-        most = COPIED_BED_FALLS if kinds and "beds" in clip.camera else COPIED_PER_CAMERA
+        few = COPIED_BED_FALLS if kinds and "beds" in clip.camera else COPIED_PER_CAMERA
         key = clip.camera, bool(kinds)
-        wanted = kinds <= {"fall"} and counts[key] < most
+        wanted = kinds <= {"fall"} and counts[key] < 2 * few
         if wanted and (descent := _descent(clip, bench.observations(clip))):
             counts[key] += 1
-            for form in (*views[counts.total() % 2 * 3 :][:3], *(SCENES if kinds else ())):
-                yield copy_of(clip, form, descent)
+            forms = list(OUT_OF_SIGHT)
+            if counts[key] <= few:
+                counts["first"] += 1
+                forms += [*views[counts["first"] % 2 * 3 :][:3], *(SCENES if kinds else ())]
+            yield from (copy_of(clip, form, descent) for form in dict.fromkeys(forms))
 
 
 def _descent(clip: ClipLabels, observations: Path) -> Descent | None:

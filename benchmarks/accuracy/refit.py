@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.accuracy.altering import FITTED_MOUNT, OUT_OF_SIGHT
 from benchmarks.accuracy.footage import DATA, Bench, development_clips
 from benchmarks.accuracy.normal import calibrated
 from benchmarks.accuracy.report import print_measures
@@ -31,22 +32,28 @@ from bipoco.tracks.resample import RATE_HZ
 
 AFRESH = Pull(weights=0.02, prompts=1.0)
 
-MISS_COSTS = {Head.COLLAPSED: 0.3, Head.FAST: 2.0, Head.GAIT: 1.0, Head.BICYCLE: 0.7}
+MISS_COSTS = {
+    Head.FELL: 2.4,
+    Head.FIGHT: 0.9,
+    Head.COLLAPSED: 0.3,
+    Head.VANISHED: 0.5,
+    Head.ON_FLOOR: 1.2,
+    Head.FAST: 2.0,
+    Head.BICYCLE: 0.7,
+}
 """Where a head's differs from its task's."""
 
 NOT_POSITIVE = {
     Head.FELL: (
         "already-down/",
-        "hidden/",
-        "below-the-edge/",
+        *OUT_OF_SIGHT,
         "more-cameras/hqfs-armchair-2",
         "more-cameras/hqfs-armchair-4",
     ),
-    Head.COLLAPSED: ("already-down/", "slow/", "beds/", "more-cameras/hqfs-armchair"),
-    Head.ON_FLOOR: ("hidden/", "below-the-edge/"),
+    Head.COLLAPSED: ("already-down/", "slow/", "beds/", "more-cameras/hqfs-armchair", *OUT_OF_SIGHT),
+    Head.ON_FLOOR: OUT_OF_SIGHT,
     Head.FAST: ("cameras/ped2",),  # The frame rate is a guess, and makes the riders as slow as walkers.
     Head.WHEELS: ("cameras/ped2",),
-    Head.GAIT: ("cameras/umn", "video/umn"),  # Too small for their limbs to show.
     Head.BICYCLE: ("video/shanghaitech-01_0015",),  # Skateboards.
 }
 """Each head is fitted alone, so it must not be asked for what only another can see."""
@@ -67,7 +74,8 @@ Tables = dict[str, FeatureTable]
 
 def examples(tables: Tables, head: Head) -> Iterator[Bag]:
     task = next(task for task in TASKS if head in task.heads)
-    for name, table in tables.items():
+    for full_name, table in tables.items():
+        name = full_name.removeprefix(FITTED_MOUNT.prefix)
         if name.startswith(EXERCISE) and task in (FALLS, LYING):
             table = replace(table, spans=[])
         own = [replace(bag, heads=(head,)) for bag in bags(table, task) if head in bag.heads]
@@ -77,7 +85,10 @@ def examples(tables: Tables, head: Head) -> Iterator[Bag]:
             own = [Bag(table, np.arange(len(table.time_s)), (head,), bool(table.spans))] if counts else []
         elif name.startswith("already-down/") and task is FALLS:
             own = [replace(bag, positive=False) for bag in own]
-        yield from (bag for bag in own if not (bag.positive and name.startswith(NOT_POSITIVE.get(head, ()))))
+        is_for_others = name.startswith(NOT_POSITIVE.get(head, ())) or (
+            head is Head.VANISHED and not name.startswith(OUT_OF_SIGHT)
+        )
+        yield from (bag for bag in own if not (bag.positive and is_for_others))
 
 
 def blank(head: HeadWeights, without: Collection[str] = ()) -> HeadWeights:
@@ -155,7 +166,11 @@ def main() -> None:
     if arguments.track_sets:
         poses_only[Head.UNUSUAL] = calibrate_for_track_files(poses_only[Head.UNUSUAL], arguments.track_sets)
     with_pictures = fit(tables, shipped.with_pictures)
-    filmed = [clip for name, clip in clips.items() if name.startswith(NORMAL_FOOTAGE)]
+    filmed = [
+        clip
+        for name, clip in clips.items()
+        if name.removeprefix(FITTED_MOUNT.prefix).startswith(NORMAL_FOOTAGE)
+    ]
     with_pictures[Head.UNUSUAL] = calibrated(
         with_pictures[Head.UNUSUAL], lambda each: ((bench.score(clip, each), clip.labels) for clip in filmed)
     )

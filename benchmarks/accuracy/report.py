@@ -6,8 +6,8 @@ from bipoco.evaluation.event_measures import JudgedClip, measure_events, measure
 def print_measures(clips: list[JudgedClip], *, failures: bool) -> None:
     for folder in dict.fromkeys(judged.clip.path.parent.name for judged in clips):
         own = [judged for judged in clips if judged.clip.path.parent.name == folder]
-        print(f"{folder}: {_whole_clips(own) if folder == 'fights' else _events(own)}", flush=True)
-        for judged in own if failures and folder != "fights" else ():
+        print(f"{folder}: {_whole_clips(own) if folder.endswith('fights') else _events(own)}", flush=True)
+        for judged in own if failures and not folder.endswith("fights") else ():
             _print_failures(judged)
 
 

@@ -27,9 +27,9 @@ from bipoco.settings import ModelSettings
 ALARMS_PER_HOUR = 4.0
 
 HEADS_OF = {
-    Kind.FALL: (Head.FELL, Head.COLLAPSED, Head.ON_FLOOR),
-    Kind.RUN: (Head.FAST, Head.GAIT),
-    Kind.RIDE: (Head.FAST, Head.GAIT, Head.BICYCLE),
+    Kind.FALL: (Head.FELL, Head.COLLAPSED, Head.VANISHED, Head.ON_FLOOR),
+    Kind.RUN: (Head.FAST,),
+    Kind.RIDE: (Head.FAST, Head.BICYCLE),
     Kind.FIGHT: (Head.FIGHT,),
 }
 

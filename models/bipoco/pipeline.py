@@ -124,8 +124,8 @@ class VideoScorer:
         observer = Observer(self.networks, self.tracker_settings, is_busy, last_down)
 
         def pieces() -> Iterator[Observed]:
-            for followed in observer.follow(read_intervals(frames, size, self.tracker_settings)):
-                yield observer.with_poses(followed)
+            for piece in observer.live(read_intervals(frames, size, self.tracker_settings)):
+                yield piece
                 on_sideways(observer.orientation.turn)
 
         return self.scorer.stream(

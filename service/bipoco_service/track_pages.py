@@ -42,11 +42,11 @@ def _rows(tracks: ScoredTracks) -> list[dict[str, Any]]:
         "track_id": tracks.track_id.tolist(),
         "score": _rounded(tracks.score, 6),
         "kind": _kinds(tracks),
-        "box": _points(_rounded(tracks.box, 1)),
+        "box": _rounded(tracks.box, 1, are_points=True),
         "height_px": _rounded(tracks.height_px, 1),
-        "observed": [_points(pose) for pose in _rounded(tracks.observed, 1)],
+        "observed": _rounded(tracks.observed, 1, are_points=True),
         "confidence": _rounded(tracks.confidence, 3),
-        "predicted": [_unless_all_null(_points(pose)) for pose in _rounded(tracks.predicted, 1)],
+        "predicted": [_unless_all_null(pose) for pose in _rounded(tracks.predicted, 1, are_points=True)],
         "joint_error": [_unless_all_null(errors) for errors in _rounded(tracks.joint_error, 3)],
     }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -60,15 +60,13 @@ def _kinds(tracks: ScoredTracks) -> list[str | None]:
     ]
 
 
-def _rounded(values: Floats, decimals: int) -> list[Any]:
-    """Nested lists, with None for NaN."""
-    numbers = values.astype(np.float64).round(decimals).astype(object)
-    numbers[~np.isfinite(values)] = None
-    return list(numbers.tolist())
-
-
-def _points(pose: list[list[float | None]]) -> list[list[float | None] | None]:
-    return [None if None in point else point for point in pose]
+def _rounded(values: Floats, decimals: int, *, are_points: bool = False) -> list[Any]:
+    """Nested lists, with None for NaN, or for a point that holds one."""
+    lists: list[Any] = values.astype(np.float64).round(decimals).tolist()
+    unknown = ~np.isfinite(values.sum(axis=-1) if are_points else values)
+    for *row, place in np.argwhere(unknown).tolist():
+        (lists[row[0]] if row else lists)[place] = None
+    return lists
 
 
 def _unless_all_null(values: list[Any]) -> list[Any] | None:

@@ -37,3 +37,17 @@ def test_a_quiet_camera_never_waits_and_crowded_ones_go_least_served_first():
     assert most.began.wait(60)
     most.done.set()
     quiet.done.set()
+
+
+def test_a_camera_whose_jumps_made_it_costly_does_not_let_the_other_crowded_ones_skip_their_turns():
+    cores = Cores(1)
+    first, second, starved = (working(cores, 0.6) for _ in range(3))
+    for camera, demand in ((first, 0.9), (second, 0.9), (starved, 5)):
+        camera.share.note(worked_s=demand, step_s=1)
+    first.start()
+    assert first.began.wait(60)
+    second.start()
+    assert not second.began.wait(0.3)
+    first.done.set()
+    assert second.began.wait(60)
+    second.done.set()

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.accuracy.altering import OUT_OF_SIGHT, VIEWS
 from bipoco.results.events import find_events
 from bipoco.results.frames import FrameScores
 from tests.video.clips import read_pictures, write_clip
@@ -51,6 +52,11 @@ def watch(video_scorer, pictures, fps=FPS):
     return find_events(scores), scores
 
 
+@cache
+def last_box(video_scorer, name):
+    return video_scorer.score(CLIPS / f"{name}.mp4").tracks.box[-1]
+
+
 def stirring(pictures, seconds):
     """The last half second, back and forth."""
     return (pictures[-8:] + pictures[:-8:-1]) * seconds
@@ -86,6 +92,23 @@ def test_a_change_of_light_hides_no_fall(before, after, video_scorer):
         video_scorer, [*map(before, pictures[:HALFWAY_DOWN]), *map(after, pictures[HALFWAY_DOWN:])]
     )
     assert (event.kind, event.witnessed) == ("fall", True)
+
+
+@pytest.mark.parametrize("form", OUT_OF_SIGHT)
+@pytest.mark.parametrize("name", ["fall-forward", "fall-backward"])
+def test_a_fall_that_ends_out_of_sight_is_witnessed(name, form, video_scorer):
+    pictures = pictures_of(name)
+    hide = VIEWS[form](pictures[0], last_box(video_scorer, name))
+    (event,), scores = watch(video_scorer, [np.ascontiguousarray(hide(each)) for each in pictures])
+    assert (event.kind, event.witnessed, event.end_frame) == ("fall", True, len(scores) - 1)
+
+
+def test_someone_who_lands_in_view_and_fills_the_picture_is_found(video_scorer):
+    pictures = pictures_of("fall-backward")
+    left, top, right, bottom = last_box(video_scorer, "fall-backward").astype(int)
+    close = [each[top:bottom, left:right].copy() for each in pictures]
+    (event,), _ = watch(video_scorer, close + close[-1:] * 7 * FPS)
+    assert event.kind == "fall"
 
 
 def test_a_slow_slide_to_the_floor_is_witnessed(video_scorer):

@@ -106,6 +106,9 @@ def test_a_stream_is_at_most_two_seconds_behind_and_agrees_with_the_file(fall, s
         for each in video_scorer.stream(watched(reader), (reader.width, reader.height)):
             settled.append(each)
     assert 1 < max(lags_s) <= 2
+    assert len(settled) < scored_fall.video.duration_s / 0.6, (
+        "small pieces cost as much to score as large ones"
+    )
     assert_same_scores(FrameScores.concatenate([each.frames for each in settled]), scored_fall.frames)
     assert [change.event for change in settled[-1].changes] == find_events(
         FrameScores.concatenate([each.frames for each in settled])

@@ -60,3 +60,9 @@ def test_observations_of_format_1_still_give_their_fall(observe, video_scorer, t
             old.writestr(f"{number}.npz", packed.getvalue())
         old.writestr("header.json", now.read("header.json"))
     assert [event.kind for event in rescore(tmp_path / "old", video_scorer.scorer).events] == ["fall"]
+
+
+def test_a_punch_is_cropped_while_the_arm_is_out(observe):
+    _, rows = observe("more-cameras/ut-car-park-11.mp4")
+    during = rows[(rows.time_s > 1.6) & (rows.time_s < 2.5)]
+    assert np.nanmax(probabilities(during.appearance.astype(float))[Subject.FIGHTING]) > 0.3

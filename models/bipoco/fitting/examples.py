@@ -50,12 +50,12 @@ class HeadGroup:
 
 
 FALLS = HeadGroup(
-    {Kind.FALL: (Head.FELL, Head.COLLAPSED)}, (Kind.RUN, Kind.RIDE, Kind.FIGHT, Kind.UNUSUAL), 1.7
+    {Kind.FALL: (Head.FELL, Head.COLLAPSED, Head.VANISHED)},
+    (Kind.RUN, Kind.RIDE, Kind.FIGHT, Kind.UNUSUAL),
+    1.7,
 )
 LYING = HeadGroup({Kind.FALL: (Head.ON_FLOOR,)}, FALLS.rivals, 0.7)
-PACE = HeadGroup(
-    {Kind.RUN: (Head.FAST, Head.GAIT), Kind.RIDE: (Head.FAST, Head.BICYCLE)}, (Kind.UNUSUAL,), 1.2
-)
+PACE = HeadGroup({Kind.RUN: (Head.FAST,), Kind.RIDE: (Head.FAST, Head.BICYCLE)}, (Kind.UNUSUAL,), 1.2)
 WHEELS = HeadGroup({Kind.RIDE: (Head.WHEELS,)}, (Kind.RUN,), 2.0)
 FIGHTS = HeadGroup({Kind.FIGHT: (Head.FIGHT,)}, (Kind.RUN, Kind.RIDE, Kind.FALL, Kind.UNUSUAL), 0.7)
 UNUSUAL = HeadGroup({Kind.UNUSUAL: (Head.UNUSUAL,)}, (Kind.FALL,), 8.0)

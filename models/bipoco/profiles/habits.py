@@ -3,7 +3,7 @@
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from bipoco.arrays import Floats, Ints
 from bipoco.profiles.trails import Trails, window_starts
@@ -70,7 +70,7 @@ class Habits:
         self.cells, self.counts = cells, counts
         # The root keeps one person who stands for minutes from outweighing everyone who walks by.
         self._weights = np.sqrt(counts) / np.sqrt(counts).sum()
-        self._tree = KDTree(cells)
+        self._tree = scipy.spatial.KDTree(cells)
 
     @classmethod
     def fit(cls, features: Floats) -> Self:

@@ -3,8 +3,8 @@
 from typing import Self
 
 import numpy as np
+import scipy
 from pydantic import BaseModel, ConfigDict, PositiveFloat
-from scipy.special import expit
 
 from bipoco.arrays import Floats
 from bipoco.profiles.habits import log_height_of
@@ -67,7 +67,7 @@ class Oddness:
         """The last second's prediction error, in standard deviations, with more for odd places."""
         error = tracks.prediction_error.astype(np.float64)
         nearness = (log_height_of(features) - self._near_log_height).clip(min=0)
-        moving = expit(3 * (error - self._norms.calm_error))
+        moving = scipy.special.expit(3 * (error - self._norms.calm_error))
         now = error - self._norms.usual_error + _NEARNESS_WEIGHT * nearness + _PLACE_WEIGHT * moving * rarity
         mean = np.zeros(len(tracks))
         for rows, time_s, own in self._trails.extend(tracks.time_s, tracks.track_id, now):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from bipoco.errors import InputError
 from bipoco.profiles.profile import MAX_VIEWS, same_shape
@@ -43,7 +43,7 @@ def shared_views(clips: Sequence[Samples]) -> tuple[list[list[float]], list[str]
     def apart(least_likeness: float) -> str | None:
         """Day and night are one view if dusk resembles both."""
         alike = likeness >= least_likeness
-        groups = connected_components(alike.T @ alike, directed=False)[1]
+        groups = scipy.sparse.csgraph.connected_components(alike.T @ alike, directed=False)[1]
         return next((name for name, group in zip(names, groups, strict=True) if group != groups[0]), None)
 
     if other := apart(OTHER_VIEW):

@@ -23,7 +23,7 @@ from bipoco.tracks.prompts import PROMPTS
 SHIPPED_SCORER = Path(__file__).parents[1] / "weights" / "shipped.scorer"
 SCORER_FORMAT = 1
 
-FEATURES_REVISION = 7
+FEATURES_REVISION = 8
 """Raise it when a feature changes, or anything else that gives other scores for the same coefficients."""
 
 APPEARANCE = f"siglip2-base-{hashlib.sha256(repr(PROMPTS).encode()).hexdigest()[:6]}"
@@ -36,10 +36,11 @@ class Head(StrEnum):
     FELL = "fell"
     COLLAPSED = "collapsed"
     """A fall by its motion alone, for someone who ends where the picture says little."""
+    VANISHED = "vanished"
+    """A sudden drop, after which little or nothing is left to see."""
     ON_FLOOR = "on_floor"
     """Raises a fall once it has held for some seconds."""
     FAST = "fast"
-    GAIT = "gait"
     BICYCLE = "bicycle"
     WHEELS = "wheels"
     """Tells riders from runners. It raises no event by itself."""

@@ -28,30 +28,29 @@ SMALL_BUILD_UP_S = 0.8
 """For people so few pixels tall that their boxes often slip."""
 
 FLEEING_LOG_ODDS = 4.0
-FADING_FROM = -3.0
+NEARLY_LOG_ODDS = 3.0
+FADING_FROM = {Kind.FALL: -1.0, Kind.FIGHT: -4.0, Kind.UNUSUAL: -3.0}
+"""Few falls stay under the threshold, so a near miss is mostly someone sitting down. Many fights do."""
 
 
 class Decision(NamedTuple):
     """log_odds, reason: (P, T, kinds); the log odds are NaN for someone who isn't scored
     off_floor: (P, T), whether a crop plainly shows them on their feet, on a seat or in bed
-    ranking: (P, T), log odds under even, by how much they stand out
+    ranking: (P, T), log odds under even, by how much they stand out; None if it was not asked for
     """
 
     log_odds: Floats
     reason: Ints
     off_floor: Bools
-    ranking: Floats
+    ranking: Floats | None = None
 
 
-def decide(classifier: Classifier, evidence: Evidence, memory: KindMemory) -> Decision:
+def decide(
+    classifier: Classifier, evidence: Evidence, memory: KindMemory, *, ranks: bool = False
+) -> Decision:
     grid = evidence.grid
     shape = (*grid.present.shape, len(KINDS))
-    decision = Decision(
-        np.full(shape, np.nan),
-        np.zeros(shape, np.uint8),
-        np.zeros(shape[:2], bool),
-        np.full(shape[:2], np.nan),
-    )
+    decision = Decision(np.full(shape, np.nan), np.zeros(shape, np.uint8), np.zeros(shape[:2], bool))
     if not evidence.people:
         return decision
     neighbours, scored = Neighbours.of(grid), is_scored(grid)
@@ -61,24 +60,32 @@ def decide(classifier: Classifier, evidence: Evidence, memory: KindMemory) -> De
     is_small = grid.has_pictures & (features["sharp"] == 0)
 
     def lasting(log_odds: Floats, kind: Kind) -> Floats:
-        usual, longer = (lowest(log_odds, -each, 0) for each in (BUILD_UP_S[kind], SMALL_BUILD_UP_S))
-        return np.where(is_small, longer, usual)
+        usual = lowest(np.where(scored, log_odds, -np.inf), -BUILD_UP_S[kind], 0)
+        return np.where(is_small, np.minimum(usual, lowest(log_odds, -SMALL_BUILD_UP_S, 0)), usual)
 
-    fast = lasting(np.maximum(heads[Head.FAST], heads[Head.GAIT]), Kind.RUN)
+    unusual = lasting(_faded(heads[Head.UNUSUAL], Kind.UNUSUAL), Kind.UNUSUAL)
+
+    def or_unusual(log_odds: Floats) -> Floats:
+        """What raises an event anyway takes the name of a kind that it nearly passes for."""
+        return np.where(
+            unusual > 0, np.maximum(log_odds, np.minimum(unusual, log_odds + NEARLY_LOG_ODDS)), log_odds
+        )
+
+    fast = or_unusual(lasting(heads[Head.FAST], Kind.RUN))
     if grid.has_pictures:
         # One runner is enough for an event, so no fit learns to list all of a crowd that flees.
         fast += FLEEING_LOG_ODDS * features["others_flee"] * (scored & (fast > 0)).any(axis=0)
     on_wheels = np.maximum(heads[Head.WHEELS], heads[Head.BICYCLE] + 2) > 0
     on_wheels = memory.keep_gait(grid, evidence.ticks, scored & (fast > 0), on_wheels)
     other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS
-    fight = lasting(_faded(heads[Head.FIGHT]), Kind.FIGHT)
+    fight = or_unusual(lasting(_faded(heads[Head.FIGHT], Kind.FIGHT), Kind.FIGHT))
     # Standing beside a bicycle is no ride. The footage has too little of that for a fit to learn it.
     bicycle = lasting(np.minimum(heads[Head.BICYCLE], 8 * (features["travels"] - 0.2)), Kind.RIDE)
     by_kind = {
         Kind.FALL: _fall(grid, features, heads),
         Kind.RUN: (
             np.where(on_wheels, other_name, fast),
-            np.where(heads[Head.GAIT] > heads[Head.FAST], Reason.RUNNING_GAIT, Reason.FAST),
+            np.where(features["bounding"] > 0.5, Reason.RUNNING_GAIT, Reason.FAST),
         ),
         Kind.RIDE: (
             np.maximum(np.where(on_wheels, fast, other_name), bicycle),
@@ -86,29 +93,36 @@ def decide(classifier: Classifier, evidence: Evidence, memory: KindMemory) -> De
         ),
         # It takes two: whoever is at grips with a fighter is in the fight.
         Kind.FIGHT: (np.maximum(fight, neighbours.at_grips(fight) - 0.01), np.array(Reason.STRUGGLE)),
-        Kind.UNUSUAL: (lasting(_faded(heads[Head.UNUSUAL]), Kind.UNUSUAL), np.array(Reason.UNPREDICTED)),
+        Kind.UNUSUAL: (unusual, np.array(Reason.UNPREDICTED)),
     }
     for kind, (log_odds, reason) in by_kind.items():
         decision.log_odds[..., kind.column] = np.where(scored, log_odds, np.nan)
         decision.reason[..., kind.column] = reason
     decision.off_floor[:] = features.get("looks_off_floor", 0) > 0.75
-    decision.ranking[scored] = ranking(grid, features, memory.in_view_s(grid))[scored]
-    return decision
+    if not ranks:
+        return decision
+    return decision._replace(
+        ranking=np.where(scored, ranking(grid, features, memory.in_view_s(grid)), np.nan)
+    )
 
 
 def _fall(grid: Grid, features: Features, heads: dict[Head, Floats]) -> tuple[Floats, Ints]:
-    seen = np.maximum(heads[Head.FELL], heads[Head.COLLAPSED])
+    by_motion = np.maximum(heads[Head.COLLAPSED], heads[Head.VANISHED])
+    seen = np.maximum(heads[Head.FELL], by_motion)
+    is_gone = np.isnan(at(grid.box[..., 0], 1.0)) & (at(grid.recorded[None] * 1.0, 1.0) > 0)
     lain = _has_lain(grid, features["still"], heads[Head.ON_FLOOR])
     reason = np.select(
         [
             (lain > np.minimum(seen, 0)) & (seen <= 0) & (features["long_drop"] < 0.5),
-            (heads[Head.COLLAPSED] > heads[Head.FELL]) & (features.get("looks_empty", 0) > 0.5),
+            (by_motion > heads[Head.FELL])
+            & grid.has_pictures
+            & (is_gone | (features.get("looks_empty", 0) > 0.6)),
             features["sudden_drop"] < 0.25,
         ],
         [Reason.FOUND_DOWN, Reason.FELL_OUT_OF_SIGHT, Reason.SANK],
         Reason.FELL,
     )
-    return _faded(np.maximum(seen, lain)), reason
+    return _faded(np.maximum(seen, lain), Kind.FALL), reason
 
 
 def _has_lain(grid: Grid, still: Floats, on_floor: Floats) -> Floats:
@@ -120,6 +134,6 @@ def _has_lain(grid: Grid, still: Floats, on_floor: Floats) -> Floats:
     return np.where(stayed, np.minimum(mostly, on_floor + 2), -np.inf)
 
 
-def _faded(log_odds: Floats) -> Floats:
+def _faded(log_odds: Floats, kind: Kind) -> Floats:
     """Far from even odds, these heads give noise, which shouldn't outrank someone's pace."""
-    return np.asarray(np.minimum(log_odds, FADING_FROM + 3 * (log_odds - FADING_FROM)))
+    return np.asarray(np.minimum(log_odds, FADING_FROM[kind] + 3 * (log_odds - FADING_FROM[kind])))

@@ -35,13 +35,13 @@ class Evidence:
 
     time_s: (F,), those frames' times
     terms: (P, T, terms), the predictor's; NaN for someone whose pixels don't move, as their pose is noise
-    people: for each row of the grid, the observations, their path, and the (N, 17, 2) predicted joints
+    people: those in these frames, by their row: the observations, the path and (N, 17, 2) predicted joints
     """
 
     time_s: Floats
     grid: Grid
     terms: Floats
-    people: list[tuple[Observations, SteadyPath, Floats]]
+    people: dict[int, tuple[Observations, SteadyPath, Floats]]
 
     @cached_property
     def ticks(self) -> Ints:
@@ -83,24 +83,21 @@ def _gather(
     grid = Grid.of(people, context.frame_times_s, size, span)
     moving = windows.total(np.asarray(grid.flow.any(axis=(2, 3, 4))), -_STILL_S, _STILL_S) > 0
 
-    reach_s = predictor.spec.recipe.reach_s
-    paths, own_ticks = [], []
-    for index, whole in enumerate(people):
-        needed = int(np.searchsorted(whole.time_s, time_s[0] - reach_s - _MARGIN_S))
-        people[index] = person = whole[min(needed, len(whole) - 1) :]
-        own_ticks.append((tick_of(person.time_s) - span.start).clip(0, len(span) - 1))
-        paths.append(steady_path(person, np.nan_to_num(grid.height_px[index, own_ticks[-1]], nan=1)))
-    active = np.flatnonzero(
-        (moving & grid.present)[:, first - span.start : last - span.start + 2].any(axis=1)
-    )
+    recipe, now = predictor.spec.recipe, slice(first - span.start, last - span.start + 2)
+    here, own_ticks = {}, {}
+    for row in np.flatnonzero(grid.present[:, now].any(axis=1)).tolist():
+        needed = int(np.searchsorted(people[row].time_s, time_s[0] - recipe.reach_s - _MARGIN_S))
+        person = people[row][min(needed, len(people[row]) - 1) :]
+        own_ticks[row] = (tick_of(person.time_s) - span.start).clip(0, len(span) - 1)
+        path = steady_path(person, np.nan_to_num(grid.height_px[row, own_ticks[row]], nan=1))
+        here[row] = person, path, path.track.joints * np.nan
+    active = np.flatnonzero((moving & grid.present)[:, now].any(axis=1)).tolist()
     terms = np.full((*grid.present.shape, len(TERM_NAMES)), np.nan)
-    predicted = [path.track.joints * np.nan for path in paths]
-    anchors_s = time_s[0] - reach_s, time_s[-1] + 3 / TICK_RATE_HZ
-    for index, each in zip(
-        active.tolist(), predict(predictor, [paths[index].track for index in active], anchors_s), strict=True
-    ):
-        own, first_rows = np.unique(own_ticks[index], return_index=True)
-        terms[index, own], predicted[index] = each.terms[first_rows], each.predicted
+    anchors_s = time_s[0] - recipe.horizon_s - 1 / TICK_RATE_HZ, time_s[-1] + 3 / TICK_RATE_HZ
+    tracks = [here[row][1].track for row in active]
+    for row, each in zip(active, predict(predictor, tracks, anchors_s), strict=True):
+        own, first_rows = np.unique(own_ticks[row], return_index=True)
+        terms[row, own], here[row] = each.terms[first_rows], (*here[row][:2], each.predicted)
     terms[~moving] = np.nan
 
     # The predictor is the dearest part of scoring, so what it said of earlier ticks is kept.
@@ -111,4 +108,4 @@ def _gather(
             earlier_rows, span.start - earlier.grid.first_tick : first - earlier.grid.first_tick
         ]
         terms[rows, : kept.shape[1]] = kept
-    return Evidence(time_s, grid, terms, list(zip(people, paths, predicted, strict=True)))
+    return Evidence(time_s, grid, terms, here)

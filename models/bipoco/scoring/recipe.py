@@ -98,6 +98,11 @@ class Recipe(BaseModel):
         return np.unique(np.concatenate(parts))
 
     @property
+    def horizon_s(self) -> float:
+        """How far beyond its anchor a window predicts."""
+        return max(self.timescales) / RATE_HZ
+
+    @property
     def reach_s(self) -> float:
         """The most time between a measured frame and one that the measurement depends on."""
         spans = [frames - self.observed_offsets(frames)[0] for frames in self.timescales]

@@ -18,14 +18,12 @@ from bipoco.scoring.ranking import ranked
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 
-def rows_of_people(
-    evidence: Evidence, decision: Decision, first_frame: int, *, ranks: bool
-) -> list[ScoredTracks]:
+def rows_of_people(evidence: Evidence, decision: Decision, first_frame: int) -> ScoredTracks:
     """The evidence's frames count from `first_frame`."""
     grid, time_s = evidence.grid, evidence.time_s
     ticks = tick_of(time_s) - grid.first_tick
-    parts = []
-    for index, (person, path, predicted) in enumerate(evidence.people):
+    parts, rankings = [], []
+    for index, (person, path, predicted) in evidence.people.items():
         track = path.track
         frames = np.flatnonzero(_is_between_rows(time_s, track.time_s) & grid.present[index, ticks])
         if len(frames) == 0:
@@ -51,9 +49,10 @@ def rows_of_people(
         rows = _rows(
             first_frame + frames, ids, at_s, poses, height_px, decision.log_odds[index, own_ticks], box
         )
-        rows = replace(rows, prediction_error=error, reason=decision.reason[index, own_ticks])
-        parts.append(ranked(rows, score_of(decision.ranking[index, own_ticks])) if ranks else rows)
-    return parts
+        parts.append(replace(rows, prediction_error=error, reason=decision.reason[index, own_ticks]))
+        rankings += [] if decision.ranking is None else [decision.ranking[index, own_ticks]]
+    tracks = ScoredTracks.concatenate(parts)
+    return ranked(tracks, score_of(np.concatenate(rankings))) if rankings else tracks
 
 
 def rows_of_unseen(unseen: Sequence[Unseen], time_s: Floats, first_frame: int) -> ScoredTracks:

@@ -113,15 +113,14 @@ class Scorer:
     ) -> ScoredTracks:
         """A profile ranks people by its own view, in place of the general ranking."""
         grid, ticks = evidence.grid, evidence.ticks
-        decision = decide(self.classifier, evidence, memory)
+        decision = decide(self.classifier, evidence, memory, ranks=ranks)
         # What the training footage made normal must not come back as `unusual`.
         unusual = Kind.UNUSUAL.column
         decision.log_odds[..., unusual] = one_name_each(decision.log_odds)[..., unusual]
         decision.log_odds[:] -= self.predictor.spec.allowances_by_kind
         unseen = falls.hold(grid, decision, ticks)
         named = decision._replace(log_odds=memory.name(grid, ticks, decision.log_odds))
-        parts = rows_of_people(evidence, named, first_frame, ranks=ranks)
+        tracks = rows_of_people(evidence, named, first_frame)
         if unseen:
-            parts.append(rows_of_unseen(unseen, evidence.time_s, first_frame))
-        tracks = ScoredTracks.concatenate(parts)
+            tracks = ScoredTracks.concatenate([tracks, rows_of_unseen(unseen, evidence.time_s, first_frame)])
         return tracks[np.lexsort((tracks.track_id, tracks.frame))]

@@ -3,29 +3,31 @@
 A window runs from `first_s` to `last_s` around each tick, both included. With nothing known it gives NaN.
 """
 
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from functools import lru_cache
 
-from bipoco.arrays import Bools, Floats
+import numpy as np
+
+from bipoco.arrays import Bools, Floats, Ints
 
 TICK_RATE_HZ = 10
 
 
 def mean(values: Floats, first_s: float, last_s: float) -> Floats:
-    known = ~np.isnan(values)
-    count = total(known, first_s, last_s)
-    return total(values, first_s, last_s) / np.where(count > 0, count, np.nan)
+    count = total(~np.isnan(values), first_s, last_s)
+    count[count == 0] = np.nan
+    return total(values, first_s, last_s) / count
 
 
 def total(values: Floats | Bools, first_s: float, last_s: float) -> Floats:
     """The unknown counts as 0."""
-    padded, width = _padded(np.where(np.isnan(values), 0.0, values), first_s - 1 / TICK_RATE_HZ, last_s, 0.0)
-    sums = padded.cumsum(axis=1)
-    return np.asarray(sums[:, width - 1 :] - sums[:, : values.shape[1]])
+    sums = np.zeros((len(values), values.shape[1] + 1, *values.shape[2:]))
+    np.add.accumulate(np.where(values == values, values, 0.0), axis=1, dtype=sums.dtype, out=sums[:, 1:])
+    starts, stops = _bounds(values.shape[1], first_s, last_s)
+    return np.asarray(sums.take(stops, axis=1) - sums.take(starts, axis=1))
 
 
 def highest(values: Floats, first_s: float, last_s: float) -> Floats:
-    padded, width = _padded(values, first_s, last_s, np.nan)
+    padded, width = _padded(values, first_s, last_s)
     covered = 1
     while covered < width:  # Each step doubles the stretch that a value stands for.
         step = min(covered, width - covered)
@@ -39,34 +41,38 @@ def lowest(values: Floats, first_s: float, last_s: float) -> Floats:
 
 def quantile(values: Floats, share: float, first_s: float, last_s: float) -> Floats:
     counts = total(~np.isnan(values), first_s, last_s)
+    padded, width = _padded(values, first_s, last_s)
     # Most people are there for a small part of a crowd's ticks, so only their windows are sorted.
-    ordered = np.sort(_windows(values, first_s, last_s, np.nan)[counts > 0], axis=-1)
+    rows, ticks = counts.nonzero()
+    ordered = padded[rows[:, None], ticks[:, None] + np.arange(width)]
+    ordered.sort()
     chosen = np.full(values.shape, np.nan)
-    chosen[counts > 0] = ordered[
-        np.arange(len(ordered)), np.rint(share * (counts[counts > 0] - 1)).astype(int)
+    chosen[rows, ticks] = ordered[
+        np.arange(len(rows)), np.rint(share * (counts[rows, ticks] - 1)).astype(int)
     ]
     return chosen
 
 
-def latest(values: Floats, first_s: float, last_s: float) -> Floats:
-    backwards = _windows(values, first_s, last_s, np.nan)[..., ::-1]
-    return np.asarray(
-        np.take_along_axis(backwards, np.isnan(backwards).argmin(axis=-1)[..., None], axis=-1)[..., 0]
-    )
+def latest_tick(known: Bools, first_s: float, last_s: float) -> Floats:
+    """The last tick in each window at which something is known."""
+    return highest(np.where(known, np.arange(known.shape[1]), np.nan), first_s, last_s)
 
 
 def at(values: Floats, offset_s: float) -> Floats:
-    return _padded(values, offset_s, offset_s, np.nan)[0]
+    return _padded(values, offset_s, offset_s)[0]
 
 
-def _windows(values: Floats, first_s: float, last_s: float, outside: float) -> Floats:
-    return sliding_window_view(*_padded(values, first_s, last_s, outside), axis=1)
+@lru_cache(1024)
+def _bounds(count: int, first_s: float, last_s: float) -> tuple[Ints, Ints]:
+    """Each window's first tick, and the one after its last."""
+    first, last = round(first_s * TICK_RATE_HZ), round(last_s * TICK_RATE_HZ)
+    return (np.arange(count) + first).clip(0, count), (np.arange(count) + last + 1).clip(0, count)
 
 
-def _padded(values: Floats, first_s: float, last_s: float, outside: float) -> tuple[Floats, int]:
+def _padded(values: Floats, first_s: float, last_s: float) -> tuple[Floats, int]:
     """The ticks from the start of the first window to the end of the last, and a window's width."""
     first, last = round(first_s * TICK_RATE_HZ), round(last_s * TICK_RATE_HZ)
     before, count = max(-first, 0), values.shape[1]
-    padded = np.full((len(values), before + count + max(last, 0), *values.shape[2:]), outside)
+    padded = np.full((len(values), before + count + max(last, 0), *values.shape[2:]), np.nan)
     padded[:, before : before + count] = values
     return padded[:, before + first : before + count + last], last - first + 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from bipoco.arrays import Floats
 from bipoco.boxes import area, distance, extent, longer_side, overlap, share_inside
@@ -188,7 +188,10 @@ class Association:
         waiting, indices = self._waiting, self._unclaimed
         distances = np.array([[apart(tracklet, index) for index in indices] for tracklet in waiting])
         distances = np.minimum(distances, limit).reshape(len(waiting), len(indices))
-        chosen = zip(*linear_sum_assignment(distances), strict=True)
+        rows, columns = np.nonzero(distances < limit)
+        if len(rows) > 1:  # One pair needs no solver, which takes as long to load as two looks.
+            rows, columns = scipy.optimize.linear_sum_assignment(distances)
+        chosen = zip(rows, columns, strict=True)
         return [(waiting[row], indices[column]) for row, column in chosen if distances[row, column] < limit]
 
     def _claim(self, tracklet: Tracklet, index: int) -> None:

@@ -38,10 +38,8 @@ class Attention:
         """How long after its last look the detector should look again."""
         present = [tracklet for tracklet in tracklets if not tracklet.lost]
         if busy and len(present) >= CROWD:
-            return self._settings.longest_unsettled_s
-        if any(map(_is_fast, present)):
-            return 0.0
-        if any(_is_puzzling(each, picture) for each in present):
+            return self._settings.moving_look_s
+        if any(_is_fast(each) or _is_puzzling(each, picture) for each in present):
             return self._hurried_s(present, picture)
         unexplained = cv2.countNonZero(self.unexplained(present, picture))
         # Motion in which the last look found nobody new is mostly a shadow, a door or a reflection.
@@ -56,7 +54,7 @@ class Attention:
         return self._settings.moving_look_s if moving else self._settings.idle_look_s
 
     def _hurried_s(self, present: Sequence[Tracklet], picture: Picture) -> float:
-        """In a crowd someone is always hard to follow, so only the first few such looks come at once."""
+        """In a crowd someone is always fast or hard to follow, so only a few such looks come at once."""
         hurries = len(present) < CROWD or self._hurry_in_crowd.take(picture.time_s)
         return 0.0 if hurries else self._settings.longest_unsettled_s
 

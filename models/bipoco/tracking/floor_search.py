@@ -12,6 +12,7 @@ from bipoco.networks.detections import Detections, Detector
 from bipoco.networks.loading import Networks
 from bipoco.networks.poses import Crop, PoseNetwork
 from bipoco.tracking.appearance import appearances
+from bipoco.tracking.background import SAME_PATTERN
 from bipoco.tracking.budget import Budget
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.tracklet import Tracklet
@@ -41,7 +42,7 @@ RELIT_WAIT_S = 1.5
 LEAST_PROBABILITY, LEAST_IF_UNDETECTED = 0.5, 0.75
 """That a crop shows someone down. Rugs and clothes can reach the first, but the detector ignores them."""
 
-_DOWN = [Subject.ON_FLOOR, Subject.SITTING_ON_FLOOR, Subject.IN_BED]
+_DOWN = [Subject.ON_FLOOR, Subject.SITTING_ON_FLOOR, Subject.CROUCHING, Subject.IN_BED]
 
 
 class FloorSearch:
@@ -112,7 +113,8 @@ class FloorSearch:
         if height < SMALLEST_TILED_PX or not tiles:
             return []
         logits = np.array(appearances(self._networks.appearance, [(now, tile) for tile in tiles]))
-        on_floor = probabilities(logits)[Subject.ON_FLOOR]
+        shares = probabilities(logits)
+        on_floor = shares[Subject.ON_FLOOR] + shares[Subject.CROUCHING]
         return [tiles[on_floor.argmax()]] * bool(on_floor.max() > LEAST_IN_A_TILE)
 
     def in_suspect_places(
@@ -172,7 +174,7 @@ def _changed_places(checked: Image, now: Picture, people: Sequence[Floats]) -> l
         return []
     solid = cv2.morphologyEx(cv2.medianBlur(different, 3), cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
     patches = sorted(cv2.connectedComponentsWithStats(solid)[2][1:].tolist(), key=lambda each: -each[4])
-    if patches and patches[0][4] > 0.5 * solid.size:  # The light has drifted.
+    if patches and patches[0][4] > 0.5 * solid.size and _is_same_scene(checked, now.thumbnail):
         checked[:] = now.thumbnail
         return []
     return [
@@ -180,6 +182,11 @@ def _changed_places(checked: Image, now: Picture, people: Sequence[Floats]) -> l
         for x, y, width, height, area in patches
         if area > max(least_px, 0.25 * width * height)
     ]
+
+
+def _is_same_scene(before: Image, after: Image) -> bool:
+    """Then the light has drifted. Otherwise someone may have fallen close to the lens."""
+    return bool(cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item() > SAME_PATTERN)
 
 
 def _is_beside(patch: Floats, person: Floats) -> bool:
@@ -219,5 +226,5 @@ def _posed_on_the_floor(network: PoseNetwork, picture: Picture) -> list[Floats]:
 
 def _may_lie(boxes: Floats, picture: Picture) -> Bools:
     width, height = extent(boxes).T / picture.size[1]
-    plausible = (height < 2 * width) & (width < 8 * height) & (height < 0.9)
+    plausible = (height < 2 * width) & (width < 8 * height) & ((height < 0.9) | (width > height))
     return np.asarray(plausible & (np.maximum(width, height) > SMALLEST_SHARE))

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bipoco.arrays import Floats
-from bipoco.boxes import overlap
+from bipoco.boxes import distance, overlap
 from bipoco.networks.appearance import AppearanceNetwork
 from bipoco.tracking.appearance import appearances
 from bipoco.tracking.attention import CROWD
 from bipoco.tracking.budget import Budget
 from bipoco.tracking.flow import stir
 from bipoco.tracking.picture import Picture
+from bipoco.tracks.body import strike
 from bipoco.tracks.observations import Observations
 
 MEMORY_S, LATELY_S = 4.0, 1.2
@@ -30,6 +31,7 @@ THRASHING_STIR = 0.1
 """All in body sizes a second."""
 
 MAY_RIDE = 0.4
+LEAST_STRIKE, WITHIN_REACH = 0.5, 1.0
 
 UNLIKE = 0.3
 """Under this likeness, a box no longer holds what was detected, and says little about its posture."""
@@ -50,6 +52,7 @@ ALONE_WAIT_S = 1.5
 class Concern(Enum):
     WENT_DOWN = auto()
     RESTS = auto()
+    STRIKES = auto()
     THRASHES = auto()
     IS_FAST = auto()
 
@@ -88,6 +91,7 @@ class Inspector:
         self._budgets = {
             Concern.WENT_DOWN: Budget(per_s=0.6, most=6),
             Concern.RESTS: Budget(per_s=0.25, most=4),
+            Concern.STRIKES: Budget(per_s=0.15, most=2),
             Concern.THRASHES: Budget(per_s=0.7, most=2),
             Concern.IS_FAST: Budget(per_s=0.3, most=3),
         }
@@ -130,6 +134,8 @@ class Inspector:
                     claims[Concern.RESTS].append((share * min(waited_s, 60), last))
             if busy:
                 continue
+            if share > SMALLEST_FIGHTER and (struck := _striking_row(rows, own, body_px)) is not None:
+                claims[Concern.STRIKES].append((share, struck))
             if share > SMALLEST_FIGHTER and stirred > THRASHING_STIR and speed < THRASHING_SPEED:
                 alone = len(rows_of) == 1 and waited_s < ALONE_WAIT_S
                 wildest = own[int(stir(rows.flow[own]).argmax())]
@@ -175,6 +181,16 @@ def _has_gone_down(recent: list[Sighting], body_px: float, likeness: float) -> b
     dropped = now.top - min(each.top for each in recent) > 0.2 * body_px
     shorter = now.height < 0.8 * max(each.height for each in recent)
     return dropped and (likeness < UNLIKE or shorter or now.width > 0.7 * now.height)
+
+
+def _striking_row(rows: Observations, own: list[int], body_px: float) -> int | None:
+    """A blow is over in a moment, and only a crop of that moment tells it from a handshake."""
+    strikes = strike(rows.pose[own], np.array(body_px))
+    row = own[int(strikes.argmax())]
+    if strikes.max() < LEAST_STRIKE or stir(rows.flow[own]).max() < THRASHING_STIR / 2:
+        return None
+    others = rows.box[(rows.time_s == rows.time_s[row]) & (rows.track_id != rows.track_id[row])]
+    return row if any(distance(rows.box[row], box) < WITHIN_REACH for box in others) else None
 
 
 def _may_lie(recent: list[Sighting]) -> bool:

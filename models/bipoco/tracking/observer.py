@@ -60,17 +60,18 @@ class Observer:
 
     def follow(self, intervals: Iterable[Interval]) -> Generator[Followed, None, None]:
         for interval in intervals:
-            if interval.starts_shot:
-                yield from self._settle()
-                self._tracker, self._floor = self._new_tracker(), FloorSearch(self._networks, self._last_down)
-                self._last_down = ()
-            tracker, may_wait = self._tracker, bool(interval.pictures) and not self._frame_times_s
-            self._frame_times_s += interval.frame_times_s
-            tracker.advance(interval.pictures, busy=self._is_busy())
-            self._floor.note(interval.pictures)
-            if not (may_wait and tracker.is_in_doubt and not tracker.wants_detections):
-                yield from self._settle()
+            yield from self._step(interval)
         yield from self._settle()
+
+    def live(self, intervals: Iterable[Interval]) -> Iterator[Observed]:
+        """With poses. Scoring a piece costs about the same at any length, so each is as long as it may be."""
+        held, given_s = list[Observed](), -np.inf
+        for interval in intervals:
+            held += map(self.with_poses, self._step(interval))
+            if held and interval.frame_times_s[-1] - given_s > 0.75 * self._settings.longest_unsettled_s:
+                yield Observed.concatenate(held)
+                held, given_s = [], held[-1].frame_times_s[-1]
+        yield Observed.concatenate([*held, *map(self.with_poses, self._settle())])
 
     def with_poses(self, followed: Followed) -> Observed:
         busy = self._is_busy()
@@ -82,6 +83,18 @@ class Observer:
             followed.observed.people, followed.pictures, turn=self.orientation.turn or 0, busy=busy
         )
         return followed.observed
+
+    def _step(self, interval: Interval) -> Iterator[Followed]:
+        if interval.starts_shot:
+            yield from self._settle()
+            self._tracker, self._floor = self._new_tracker(), FloorSearch(self._networks, self._last_down)
+            self._last_down = ()
+        tracker, may_wait = self._tracker, bool(interval.pictures) and not self._frame_times_s
+        self._frame_times_s += interval.frame_times_s
+        tracker.advance(interval.pictures, busy=self._is_busy())
+        self._floor.note(interval.pictures)
+        if not (may_wait and tracker.is_in_doubt and not tracker.wants_detections):
+            yield from self._settle()
 
     def _new_tracker(self) -> Tracker:
         return Tracker(self._settings, self._networks.detector.thresholds, self._track_ids)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bipoco.tracking.appearance import PROMPT_EMBEDDINGS
 
-REVISION = 22
+REVISION = 23
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 

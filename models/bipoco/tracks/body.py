@@ -1,10 +1,10 @@
 """Where a body is and how tall it stands, from whichever joints are seen."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, percentile_filter
+import scipy
 
 from bipoco.arrays import Floats
-from bipoco.tracks.skeleton import ANKLES, HIPS, JOINT_COUNT, KNEES, SHOULDERS, TORSO
+from bipoco.tracks.skeleton import ANKLES, HIPS, JOINT_COUNT, KNEES, SHOULDERS, TORSO, WRISTS
 from bipoco.tracks.track import Track
 
 BELOW_ROOT = np.array(
@@ -12,6 +12,7 @@ BELOW_ROOT = np.array(
 )
 """How far below the root each joint of a standing person is, in body heights."""
 
+_IN_TORSO = np.isin(np.arange(JOINT_COUNT), TORSO)
 _LONG_BONES = np.array(
     [*zip(SHOULDERS + HIPS + KNEES, HIPS + KNEES + ANKLES, strict=True)],
 )
@@ -23,8 +24,7 @@ _HEIGHT_PERCENTILE = 70
 def find_root(track: Track) -> Floats:
     """(T, 2), the mean of the shoulders and hips. Other joints stand in when all four are missing."""
     seen = track.confidence > 0
-    in_torso = np.isin(np.arange(JOINT_COUNT), TORSO)
-    weights = (seen & (in_torso | ~seen[:, TORSO].any(axis=1, keepdims=True))).astype(np.float32)
+    weights = (seen & (_IN_TORSO | ~seen[:, TORSO].any(axis=1, keepdims=True))).astype(np.float32)
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
     root: Floats = np.einsum("tj,tjc->tc", weights, track.joints)
     root[:, 1] -= weights @ BELOW_ROOT * track.height_px
@@ -40,6 +40,16 @@ def height_from_bones(joints: Floats, confidence: Floats) -> Floats:
     return np.asarray(length_px / np.where(length_px > 0, share, np.nan))
 
 
+def strike(pose: Floats, height_px: Floats) -> Floats:
+    """For (..., 17, 3) poses, from 0 to 1: one foot far above the other, or an arm out at shoulder height."""
+    joints_px = np.where(pose[..., 2:] > 0.4, pose[..., :2], np.nan)
+    kick_px = np.abs(np.diff(joints_px[..., ANKLES, 1]))[..., 0]
+    across_px, down_px = np.moveaxis(joints_px[..., WRISTS, :] - joints_px[..., SHOULDERS, :], -1, 0)
+    punch_px = np.fmax.reduce(np.abs(across_px) - 1.2 * down_px.clip(min=0), axis=-1)
+    kick, punch = (kick_px / height_px - 0.12) / 0.23, punch_px / height_px / 0.22
+    return np.asarray(np.fmax(np.fmax(kick, punch), 0).clip(max=1))
+
+
 def track_from_joints(track_id: int, time_s: Floats, joints: Floats, confidence: Floats) -> Track | None:
     """Estimate the height for tracks that come without one. None if no torso or leg is ever seen."""
     height_px = height_from_bones(joints, confidence)
@@ -50,7 +60,7 @@ def track_from_joints(track_id: int, time_s: Floats, joints: Floats, confidence:
     if len(height_px) > 1:
         reach = max(1, round(_HEIGHT_SPAN_S / 2 / float(np.median(np.diff(time_s)))))
         size = 2 * min(reach, len(height_px) // 2) + 1
-        height_px = percentile_filter(height_px, _HEIGHT_PERCENTILE, size=size, mode="reflect")
-        height_px = gaussian_filter1d(height_px, size / 8, mode="nearest")
+        height_px = scipy.ndimage.percentile_filter(height_px, _HEIGHT_PERCENTILE, size=size, mode="reflect")
+        height_px = scipy.ndimage.gaussian_filter1d(height_px, size / 8, mode="nearest")
     height_px = np.interp(time_s, time_s[measured], height_px).astype(np.float32)
     return Track(track_id, time_s, joints, confidence, height_px)

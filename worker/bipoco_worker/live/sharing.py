@@ -47,7 +47,8 @@ class Cores:
     @contextmanager
     def turn(self, share: Share) -> Iterator[None]:
         with self._changed:
-            costliest = max(each.demand for each in self._shares)
+            # A camera that waited measures more than a core, since it pays for every jump.
+            costliest = min(max(each.demand for each in self._shares), 1)
             uses_much = share.usage(time.monotonic()) > 0.5 * self.count / len(self._shares)
             if is_over := uses_much and share.demand >= 0.5 * costliest:
                 self._waiting.add(share)
@@ -101,14 +102,14 @@ class Share:
                         return
                     began, decoded_s = time.monotonic(), time.thread_time() - decoding_from
                     yield frame
-                    self._note(
+                    self.note(
                         decoded_s + time.monotonic() - began, min(frame.time_s - last_s, _LONGEST_STEP_S)
                     )
                     last_s = frame.time_s
                     if began - asked - decoded_s > _CAUGHT_UP_S and self._cores.is_wanted:
                         break
 
-    def _note(self, worked_s: float, step_s: float) -> None:
+    def note(self, worked_s: float, step_s: float) -> None:
         now, kept = time.monotonic(), math.exp(-step_s / COST_MEMORY_S)
         self.usage_then, self._then = self.usage(now) + worked_s / USAGE_MEMORY_S, now
         self._worked_s, self._video_s = self._worked_s * kept + worked_s, self._video_s * kept + step_s

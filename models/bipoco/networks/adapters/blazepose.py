@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from bipoco.arrays import Floats
 from bipoco.networks.batching import Runner
@@ -38,5 +37,5 @@ def _read_pose(landmarks: Floats, present: float, to_picture: Floats) -> Pose:
     best_crop = Crop(
         points[HIP_LANDMARK], 2.5 * float(np.hypot(across, down)), float(np.arctan2(across, -down))
     )
-    confidence = expit(landmarks[COCO_LANDMARKS, 3:].min(axis=1))
+    confidence = 0.5 + 0.5 * np.tanh(landmarks[COCO_LANDMARKS, 3:].min(axis=1) / 2)  # the sigmoid
     return Pose(points[COCO_LANDMARKS], confidence, present, best_crop)

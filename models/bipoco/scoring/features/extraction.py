@@ -28,8 +28,10 @@ def extract_features(evidence: Evidence, neighbours: Neighbours) -> Features:
             **pace_features(grid, neighbours),
             **predictor_features(evidence.terms, neighbours),
         }
+        # Among many who keep their pace, one who seems fast is mostly a box that slipped.
+        features["calm_crowd"] = features["crowd"] * (1 - 2 * features["others_flee"]).clip(min=0)
         if grid.has_pictures:
-            features |= struggle_features(grid, neighbours) | appearance_features(grid, neighbours)
+            features |= struggle_features(grid, neighbours) | appearance_features(grid)
     return features
 
 

@@ -8,7 +8,7 @@ from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import highest, mean, quantile, total
-from bipoco.tracks.skeleton import ANKLES, ELBOWS, KNEES, WRISTS
+from bipoco.tracks.skeleton import ANKLES, KNEES
 
 BODY_AREA = 0.2
 """In square body heights. From above a body looks shorter than it is, but covers about as much."""
@@ -48,7 +48,6 @@ def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
         "legs_seen": ramp(mean(grid.pose[..., ANKLES + KNEES, 2].mean(axis=-1), -1.1, 1.1), 0.2, 0.7),
         "bounce": ramp(bounce, 0.02, 0.25),
         "bounding": ramp(bounce, 0.1, 0.25) * bounds,
-        "running_form": _running_form(grid),
         "bicycle": ramp(bicycle, 0, 0.7),
         "approaches": ramp(np.minimum(_growth(width), _growth(height)), 1.05, 1.35),
     }
@@ -56,13 +55,3 @@ def pace_features(grid: Grid, neighbours: Neighbours) -> Features:
 
 def _growth(side_px: Floats) -> Floats:
     return quantile(side_px, 0.5, 0.2, 1.1) / quantile(side_px, 0.5, -1.1, -0.2)
-
-
-def _running_form(grid: Grid) -> Floats:
-    """A runner lifts the heels and carries the forearms level, however slowly they go."""
-    y = grid.pose[..., 1] / extent(grid.box).max(axis=-1)[..., None]
-    shin = quantile((y[..., ANKLES] - y[..., KNEES]).min(axis=-1), 0.3, -1, 1.1)
-    forearm = mean((y[..., WRISTS] - y[..., ELBOWS]).mean(axis=-1), -1, 1.1)
-    legs = (grid.pose[..., ANKLES, 2].max(axis=-1) > 0.5) & (grid.pose[..., KNEES, 2].max(axis=-1) > 0.5)
-    seen = ramp(total(legs, -1.5, 1.1), 0, 3) * log_ramp(grid.height_px, 50, 130)
-    return np.asarray(np.sqrt(ramp(shin, 0.18, 0.05) * ramp(forearm, 0.12, 0.02)) * seen)

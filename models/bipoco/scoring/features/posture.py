@@ -30,6 +30,7 @@ def posture_features(grid: Grid) -> Features:
     rests = ramp(mean(stir, 0.5, 1.1) / burst_px_s, 0.5, 0.1)
     collapse = ramp(1 - quantile(height, 0.85, *AFTER) / highest(height, *BEFORE), 0.1, 0.75)
     tallest_px = highest(np.fmax(width, height), -6, 0)
+    walks_closer, at_bottom = _walks_closer(box, body_px), highest(bottom, -0.3, 1.1) > 0.97 * grid.size[1]
     return {
         "drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, *BEFORE)) / body_px, 0.2, 0.8),
         "sudden_drop": ramp(highest(top - at(top, -0.6), -1.9, 0.5) / body_px, 0.18, 0.6),
@@ -40,14 +41,16 @@ def posture_features(grid: Grid) -> Features:
         "long": ramp(quantile(width, 0.5, *AFTER) / body_px, 0.35, 0.9),
         "plunge": log_ramp(highest(mean(dive / body_px, -0.3, 0), -2.5, 0.5), 0.15, 0.9),
         "long_drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, -6, 0)) / tallest_px, 0.1, 0.6),
-        # Who ends on a bed or a sofa keeps the bottom of their box high.
-        "bottom_drop": ramp(
-            (quantile(bottom, 0.5, *AFTER) - quantile(bottom, 0.3, -4, 0)) / tallest_px, 0.05, 0.4
-        ),
         "still": log_ramp(mean(stir / np.fmax(width, height), -1.1, 1.1), 0.5, 0.1),
         "rests": rests,
         "goes_on": ramp(onward_px / body_px, 0.05, 0.35, unknown=0.7),
-        "leaves_below": _leaves_below(grid, box, body_px),
+        # Seen from above, a walker sinks through the picture all along.
+        "sank_before": ramp(mean(top - at(top, -0.3), -2.5, -1.2) / 0.3 / body_px, 0.02, 0.3, unknown=0.5),
+        "walks_closer": walks_closer,
+        "leaves_below": np.where(at_bottom, np.maximum(walks_closer, _little_left(box, body_px)), 0),
+        "leaves_aside": np.asarray(
+            highest(np.abs(box[..., ::2] / grid.size[0] - 0.5).max(axis=-1), -0.3, 1.1) > 0.48, float
+        ),
     }
 
 
@@ -55,18 +58,20 @@ def _strongest(cells: Floats) -> Floats:
     return np.asarray(np.sort(cells.reshape(*cells.shape[:2], -1))[..., -STIRRING_CELLS:].mean(axis=-1))
 
 
-def _leaves_below(grid: Grid, box: Floats, body_px: Floats) -> Floats:
+def _walks_closer(box: Floats, body_px: Floats) -> Floats:
     """Someone who walks out under the camera also sinks."""
     width, height = np.moveaxis(extent(box), -1, 0)
-    bottom = box[..., 3]
     walking = (height > 1.3 * width) & (height > 0.985 * at(height, -0.1))
     # Toppling toward the camera also takes the box's bottom down, but faster than any step.
-    steps = np.minimum((bottom - at(bottom, -0.1)) / body_px, 0.06)
-    approach = total(np.where(walking, steps, 0), -3.5, -0.3)
+    steps = np.minimum((box[..., 3] - at(box[..., 3], -0.1)) / body_px, 0.06)
+    return ramp(total(np.where(walking, steps, 0), -3.5, -0.3), 0.1, 0.6)
+
+
+def _little_left(box: Floats, body_px: Floats) -> Floats:
+    """A scrap of the body, or only a head."""
+    width, height = np.moveaxis(extent(box), -1, 0)
     remains = quantile(np.nan_to_num(np.sqrt(width * height)), 0.1, *AFTER) / body_px
-    only_head = ramp(quantile(width, 0.5, *AFTER) / body_px, 0.42, 0.3)
-    signs = ramp(approach, 0.1, 0.6), ramp(remains, 0.29, 0.14), only_head
-    return np.where(highest(bottom, -0.3, 1.1) > 0.97 * grid.size[1], np.max(signs, axis=0), 0)
+    return np.maximum(ramp(remains, 0.29, 0.14), ramp(quantile(width, 0.5, *AFTER) / body_px, 0.42, 0.3))
 
 
 def _lasting(values: Floats, grid: Grid) -> Floats:

@@ -8,7 +8,7 @@ from bipoco.scoring.features.neighbours import Neighbours
 from bipoco.scoring.features.scale import Features, length, log_ramp, ramp
 from bipoco.scoring.grid import Grid
 from bipoco.scoring.windows import highest, mean, quantile, total
-from bipoco.tracks.skeleton import ANKLES, SHOULDERS, WRISTS
+from bipoco.tracks.body import strike
 
 
 def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
@@ -17,6 +17,10 @@ def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
     shaking = length(trunk - mean(trunk, -0.3, 0.3)).mean(axis=(2, 3))
     detected = np.nan_to_num(grid.detected)
     speed_change = length(mean(grid.velocity, 0, 0.2) - mean(grid.velocity, -0.4, -0.2))
+    jolt = log_ramp(highest(speed_change, -0.6, 0.7) / grid.height_px, 0.15, 1.0)
+
+    def of_either(values: Floats) -> Floats:
+        return np.fmax(values, neighbours.nearby(np.nan_to_num(values) * grid.present))
 
     def lately(values: Floats) -> Floats:
         """Evidence builds over seconds: a brief track counts for less."""
@@ -26,20 +30,10 @@ def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
     return {
         "shaking": log_ramp(lately(shaking), 0.03, 0.6),
         "lasting_disorder": log_ramp(quantile(churn, 0.35, -1.2, 0.8), 0.005, 0.2),
-        "jolt": log_ramp(highest(speed_change, -0.6, 0.7) / grid.height_px, 0.15, 1.0),
-        "blow": _blow(grid),
+        # A handshake has the outstretched arm too, but jolts nobody.
+        "blow": np.minimum(of_either(highest(strike(grid.pose, grid.height_px), -1, 0.8)), of_either(jolt)),
         "two_seen": ramp(highest(neighbours.distinct().nearby(detected) * detected, -4, 1.1), 0, 0.5),
     }
-
-
-def _blow(grid: Grid) -> Floats:
-    """A foot that is raised far above the other, or an arm that reaches out at the height of the shoulder."""
-    joints_px = np.where(grid.pose[..., 2:] > 0.4, grid.pose[..., :2], np.nan)
-    kick_px = np.abs(np.diff(joints_px[..., ANKLES, 1]))[..., 0]
-    across_px, down_px = np.moveaxis(joints_px[..., WRISTS, :] - joints_px[..., SHOULDERS, :], -1, 0)
-    punch_px = np.fmax.reduce(np.abs(across_px) - 1.2 * down_px.clip(min=0), axis=-1)
-    kick, punch = (highest(each, -1, 0.8) / grid.height_px for each in (kick_px, punch_px))
-    return np.maximum(ramp(kick, 0.12, 0.35), ramp(punch, 0, 0.22))
 
 
 def _disorder(cells: Floats) -> Floats:

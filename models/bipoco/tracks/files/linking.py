@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from bipoco.arrays import Floats
 from bipoco.errors import InputError
@@ -88,7 +88,9 @@ def _match(recent: list[_Tracklet], found: list[FilePose], frame: int, fps: floa
     steps = step_lengths(expected[:, None], np.stack([pose.seen for pose in found])[None])
     near = steps < (_LINK_REACH + _LINK_SPEED * elapsed / fps)[:, None]
     # Of two people who fit equally well, the one seen last is likelier.
-    rows, columns = linear_sum_assignment(np.where(near, steps + (elapsed / fps)[:, None], _UNRELATED))
+    rows, columns = scipy.optimize.linear_sum_assignment(
+        np.where(near, steps + (elapsed / fps)[:, None], _UNRELATED)
+    )
     return {column: recent[row] for row, column in zip(rows, columns, strict=True) if near[row, column]}
 
 
