@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 USAGE_MEMORY_S = 30
 """Long enough that the few costly seconds of a fall leave a quiet camera under its share."""
 
-TURN_S = 2.0
+TURN_S = 3.0
 """Finding everyone again after a jump costs as much as many frames, so a turn is a run of them."""
 
 COST_MEMORY_S = 300
@@ -40,8 +40,10 @@ class Cores:
         return bool(self._waiting)
 
     def share(self) -> Share:
+        """It starts level with the others, or they would all wait until it had caught up."""
         with self._changed:
-            self._shares.add(share := Share(self))
+            usages = [each.usage(time.monotonic()) for each in self._shares]
+            self._shares.add(share := Share(self, sum(usages) / max(len(usages), 1)))
         return share
 
     @contextmanager
@@ -72,9 +74,9 @@ class Cores:
 class Share:
     """One camera's. `cost` is the cores that scoring all of its frames takes, once that is known."""
 
-    def __init__(self, cores: Cores) -> None:
+    def __init__(self, cores: Cores, usage: float) -> None:
         self._cores = cores
-        self.usage_then, self._then = 0.0, time.monotonic()
+        self.usage_then, self._then = usage, time.monotonic()
         self._worked_s = self._video_s = 0.0
 
     def usage(self, now: float) -> float:

@@ -86,6 +86,8 @@ class Pictures:
         allowed_s = self._max_lag_s * (2 if now - self._woke_at < 2 * _RECENT_S else 1)
         lag = (now - self._arrived_s) / allowed_s
         self._is_jumping = lag > (0.15 if self._is_jumping else 1)
+        # What is jumped over must still be decoded, but only the frames that later ones are built on.
+        self._context.skip_frame = "NONREF" if self._is_jumping else "DEFAULT"
         if self._is_jumping:
             self._jumped_at = now
             return False
