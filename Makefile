@@ -3,16 +3,21 @@ BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(TOOLS)/bin:$(TOOLS)/sbin:/usr/sbin
 
-.PHONY: serve test lint check-constraints check-newest
+.PHONY: serve test programs models lint check-constraints check-newest
 
 serve: .venv/serve-installed
 	@scripts/get-programs redis-server
 	@exec $(BIN)/bipoco serve
 
-test: lint
+# Many tests wait for a server or for real time, so two cores keep four of them going.
+test: lint programs models
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+
+programs:
 	@scripts/get-programs redis-server chromium firefox-esr openssl ps weed docker-compose mediamtx mosquitto ffmpeg
+
+models: .venv/test-installed
 	$(BIN)/bipoco models pull
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .
@@ -23,7 +28,7 @@ lint: .venv/test-installed
 check-constraints: .venv/test-installed
 	scripts/check-constraints
 
-check-newest: .venv/test-installed
+check-newest: programs models
 	scripts/check-newest
 
 $(BIN)/pip:

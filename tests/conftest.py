@@ -12,6 +12,17 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOWEST_FILES = (
+    *("pipeline/test_accuracy.py", "pipeline/test_floor.py", "evaluation/test_track_sets.py"),
+    *("cameras/test_live.py", "service/test_long_recordings.py", "service/test_openapi.py"),
+    *("page/test_whole_service.py", "zones/test_footage.py", "video/test_same_events.py"),
+)
+
+
+def pytest_collection_modifyitems(items):
+    """A slow file that started last would leave the other processes idle."""
+    items.sort(key=lambda item: not item.path.as_posix().endswith(SLOWEST_FILES))
+
 
 @pytest.fixture(scope="session")
 def shared_data():

@@ -280,7 +280,9 @@ def test_a_live_run_that_was_marked_false_is_muted_the_next_time(site, watch, sh
         return events_of(site.api, "field", kind="run")
 
     watch("field", first, kinds=["run"]).join()
-    wrong = eventually(lambda: all(each["ended_at"] for each in runs()) and runs())
+    # The clip opens on the end of an earlier run, which a slow worker lists well before the main one.
+    eventually(lambda: any(each["ended_at"] and each["end_s"] > 3 for each in runs()))
+    wrong = runs()
     for each in wrong:
         site.api.client.patch(each["links"]["self"], json={"verdict": "false"}).raise_for_status()
     site.server.publish("field", second).join()

@@ -54,7 +54,10 @@ def watch(video_scorer, pictures, fps=FPS):
 
 @cache
 def last_box(video_scorer, name):
-    return video_scorer.score(CLIPS / f"{name}.mp4").tracks.box[-1]
+    """Around all that is tracked at the end, since trunk and head may be found apart."""
+    tracks = video_scorer.score(CLIPS / f"{name}.mp4").tracks
+    boxes = tracks.box[tracks.frame == tracks.frame.max()]
+    return np.append(boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0))
 
 
 def stirring(pictures, seconds):

@@ -85,3 +85,17 @@ def test_ending_the_job_stops_its_parts_and_leaves_none(backend, end):
     assert queued_ids(backend) == []
     assert {key.decode() for key in backend.redis.scan_iter(f"*{job_id}*")} <= {keys.job(job_id)}
     assert not backend.redis.exists(keys.queued_parts("owner"), keys.RUNNING)
+
+
+def test_progress_does_not_fall_back_when_a_part_ends_while_the_job_is_read(backend, monkeypatch):
+    job_id = split(backend, 2)
+    part = take(backend)
+    backend.attempts.renew(part, 1)
+
+    def after_the_part_has_ended(leases):
+        monkeypatch.undo()
+        finish_part(backend, part)
+        return backend.redis.mget(leases)
+
+    monkeypatch.setattr(backend.jobs.redis, "mget", after_the_part_has_ended)
+    assert backend.jobs.get(job_id).progress > 0.4

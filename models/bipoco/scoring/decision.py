@@ -29,8 +29,7 @@ SMALL_BUILD_UP_S = 0.8
 
 FLEEING_LOG_ODDS = 4.0
 NEARLY_LOG_ODDS = 3.0
-FADING_FROM = {Kind.FALL: -1.0, Kind.FIGHT: -4.0, Kind.UNUSUAL: -3.0}
-"""Few falls stay under the threshold, so a near miss is mostly someone sitting down. Many fights do."""
+FADING_FROM = -3.0
 
 
 class Decision(NamedTuple):
@@ -63,7 +62,7 @@ def decide(
         usual = lowest(np.where(scored, log_odds, -np.inf), -BUILD_UP_S[kind], 0)
         return np.where(is_small, np.minimum(usual, lowest(log_odds, -SMALL_BUILD_UP_S, 0)), usual)
 
-    unusual = lasting(_faded(heads[Head.UNUSUAL], Kind.UNUSUAL), Kind.UNUSUAL)
+    unusual = lasting(_faded(heads[Head.UNUSUAL]), Kind.UNUSUAL)
 
     def or_unusual(log_odds: Floats) -> Floats:
         """What raises an event anyway takes the name of a kind that it nearly passes for."""
@@ -78,7 +77,7 @@ def decide(
     on_wheels = np.maximum(heads[Head.WHEELS], heads[Head.BICYCLE] + 2) > 0
     on_wheels = memory.keep_gait(grid, evidence.ticks, scored & (fast > 0), on_wheels)
     other_name = np.minimum(fast, 0) + OVERRULED_LOG_ODDS
-    fight = or_unusual(lasting(_faded(heads[Head.FIGHT], Kind.FIGHT), Kind.FIGHT))
+    fight = or_unusual(lasting(_faded(heads[Head.FIGHT]), Kind.FIGHT))
     # Standing beside a bicycle is no ride. The footage has too little of that for a fit to learn it.
     bicycle = lasting(np.minimum(heads[Head.BICYCLE], 8 * (features["travels"] - 0.2)), Kind.RIDE)
     by_kind = {
@@ -122,7 +121,7 @@ def _fall(grid: Grid, features: Features, heads: dict[Head, Floats]) -> tuple[Fl
         [Reason.FOUND_DOWN, Reason.FELL_OUT_OF_SIGHT, Reason.SANK],
         Reason.FELL,
     )
-    return _faded(np.maximum(seen, lain), Kind.FALL), reason
+    return _faded(np.maximum(seen, lain)), reason
 
 
 def _has_lain(grid: Grid, still: Floats, on_floor: Floats) -> Floats:
@@ -134,6 +133,6 @@ def _has_lain(grid: Grid, still: Floats, on_floor: Floats) -> Floats:
     return np.where(stayed, np.minimum(mostly, on_floor + 2), -np.inf)
 
 
-def _faded(log_odds: Floats, kind: Kind) -> Floats:
+def _faded(log_odds: Floats) -> Floats:
     """Far from even odds, these heads give noise, which shouldn't outrank someone's pace."""
-    return np.asarray(np.minimum(log_odds, FADING_FROM[kind] + 3 * (log_odds - FADING_FROM[kind])))
+    return np.asarray(np.minimum(log_odds, FADING_FROM + 3 * (log_odds - FADING_FROM)))

@@ -40,7 +40,10 @@ class JobStore:
 
     def get(self, job_id: str) -> Job | None:
         stored = self.redis.get(keys.job(job_id))
-        return None if stored is None else self._with_progress(load_job(stored))
+        job = None if stored is None else self._with_progress(load_job(stored))
+        # An attempt that ended meanwhile took its lease along, and would seem to have lost its progress.
+        is_stale = job and job.status is Status.RUNNING and self.redis.get(keys.job(job_id)) != stored
+        return self.get(job_id) if is_stale else job
 
     def get_scoring(self, job_id: str) -> ScoreJob | None:
         job = self.get(job_id)
