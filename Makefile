@@ -10,8 +10,9 @@ serve: .venv/serve-installed
 	@exec $(BIN)/bipoco serve
 
 # Many tests wait for a server or for real time, so two cores keep four of them going.
+# Threads that spin while they wait would take time from the others.
 test: lint programs models
-	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+	OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 programs:
 	@scripts/get-programs redis-server chromium firefox-esr openssl ps weed docker-compose mediamtx mosquitto ffmpeg

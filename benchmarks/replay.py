@@ -2,7 +2,7 @@
 
     python -m benchmarks.replay CLIP...
 
-Each clip is scored once, and then again with the networks' raw outputs handed back in order. Decoding,
+Each clip is scored once, and then again with the networks' raw outputs handed back. Decoding,
 scaling, cutting crops and reading the outputs are all timed.
 """
 
@@ -25,18 +25,17 @@ from bipoco.video.reader import VideoReader
 
 
 class Tape:
-    """Plays `outputs` back, or records them while there is nothing to play."""
+    """Plays outputs back. Two threads ask, in no fixed order, so each question is known by a few pixels."""
 
     def __init__(self, runner: Runner) -> None:
         self._runner, self.largest = runner, runner.largest
-        self.outputs: list[list[Outputs]] = []
-        self.playing: deque[list[Outputs]] = deque()
+        self.outputs: dict[bytes, list[Outputs]] = {}
 
     def run(self, images: Sequence[Image]) -> list[Outputs]:
-        if self.playing:
-            return self.playing.popleft()
-        self.outputs.append(self._runner.run(images))
-        return self.outputs[-1]
+        question = b"".join(image[::8, ::8].tobytes() for image in images)
+        if question not in self.outputs:
+            self.outputs[question] = self._runner.run(images)
+        return self.outputs[question]
 
 
 def measure(clips: list[Path]) -> dict:
@@ -59,14 +58,12 @@ def measure(clips: list[Path]) -> dict:
 
     for clip in clips:
         for tape in tapes.values():
-            tape.outputs, tape.playing = [], deque()
+            tape.outputs = {}
         track(clip)
         counts.update(
-            {name: sum(map(len, tape.outputs)) for name, tape in tapes.items()}, frames=decode(clip)
+            {name: sum(map(len, tape.outputs.values())) for name, tape in tapes.items()}, frames=decode(clip)
         )
         for name, work in (("decoding", decode), ("and_tracking", track), ("and_scoring", score)):
-            for tape in tapes.values():
-                tape.playing = deque(tape.outputs)
             start_s = time.process_time()
             work(clip)
             cpu_s[name] += time.process_time() - start_s

@@ -30,6 +30,6 @@ elif arguments.checked_mount:
 else:
     clips = development_clips(arguments.data, bench)
 print_measures([bench.judge(clip, scorer) for clip in clips], failures=arguments.held_out is None)
-print("For a camera that watches only for fights,", end=" ")
-fights = [clip for clip in clips if clip.path.parent.name.endswith("fights")]
-print_measures([bench.judge(clip, scorer, Rules(kinds=[Kind.FIGHT])) for clip in fights], failures=False)
+if fights := [clip for clip in clips if clip.path.parent.name.endswith("fights")]:
+    print("For a camera that watches only for fights,", end=" ")
+    print_measures([bench.judge(clip, scorer, Rules(kinds=[Kind.FIGHT])) for clip in fights], failures=False)

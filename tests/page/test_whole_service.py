@@ -78,6 +78,7 @@ def test_an_uploaded_avi_plays_its_event_with_the_overlay_on_the_running_child(p
 
     overlay = page.locator(".overlay")
     for frame, jacket in CHILDS_JACKET.items():
+        page.goto("about:blank")  # The click may have left this very address, and then nothing would load.
         page.goto(f"/#/jobs/{job_id}?event={frame}")
         wait_for_frame(page, frame)
         corners = np.reshape(eventually(lambda: painted_box(overlay, list(Kind.RUN.info.rgb)), 60), (2, 2))
