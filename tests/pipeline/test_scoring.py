@@ -71,9 +71,8 @@ def test_a_fall_is_one_event_of_one_person_who_stays_tracked(scored_fall):
 def test_scores_rise_strictly_with_the_raw_error(scored_fall):
     tracks = scored_fall.tracks
     np.testing.assert_array_equal(scored_fall.frames.score[tracks.frame], tracks.score)
-    tracks = tracks[
-        ~(tracks.reason == Reason.STANDS_OUT).any(axis=1)
-    ]  # The ranking leaves `raw_error` alone.
+    # The ranking leaves `raw_error` alone.
+    tracks = tracks[~(tracks.reason == Reason.STANDS_OUT).any(axis=1)]
     _, distinct = np.unique(tracks.raw_error.round(2), return_index=True)
     assert np.all(np.diff(tracks.score[distinct]) > 0)
     assert 0 < tracks.score.min() < tracks.score.max() < 1

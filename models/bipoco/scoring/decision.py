@@ -108,7 +108,7 @@ def decide(
 def _fall(grid: Grid, features: Features, heads: dict[Head, Floats]) -> tuple[Floats, Ints]:
     by_motion = np.maximum(heads[Head.COLLAPSED], heads[Head.VANISHED])
     seen = np.maximum(heads[Head.FELL], by_motion)
-    is_gone = np.isnan(at(grid.box[..., 0], 1.0)) & (at(grid.recorded[None] * 1.0, 1.0) > 0)
+    is_gone = at((grid.recorded & ~grid.present) * 1.0, 1.0) > 0
     lain = _has_lain(grid, features["still"], heads[Head.ON_FLOOR])
     reason = np.select(
         [

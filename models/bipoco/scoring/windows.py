@@ -21,7 +21,7 @@ def mean(values: Floats, first_s: float, last_s: float) -> Floats:
 def total(values: Floats | Bools, first_s: float, last_s: float) -> Floats:
     """The unknown counts as 0."""
     sums = np.zeros((len(values), values.shape[1] + 1, *values.shape[2:]))
-    np.add.accumulate(np.where(values == values, values, 0.0), axis=1, dtype=sums.dtype, out=sums[:, 1:])
+    np.add.accumulate(np.where(np.isnan(values), 0.0, values), axis=1, dtype=sums.dtype, out=sums[:, 1:])
     starts, stops = _bounds(values.shape[1], first_s, last_s)
     return np.asarray(sums.take(stops, axis=1) - sums.take(starts, axis=1))
 

@@ -15,6 +15,7 @@ from bipoco.tracking.appearance import appearances
 from bipoco.tracking.background import SAME_PATTERN
 from bipoco.tracking.budget import Budget
 from bipoco.tracking.picture import Picture
+from bipoco.tracking.scene import correlation
 from bipoco.tracking.tracklet import Tracklet
 from bipoco.tracks.prompts import Subject, probabilities
 
@@ -174,7 +175,8 @@ def _changed_places(checked: Image, now: Picture, people: Sequence[Floats]) -> l
         return []
     solid = cv2.morphologyEx(cv2.medianBlur(different, 3), cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
     patches = sorted(cv2.connectedComponentsWithStats(solid)[2][1:].tolist(), key=lambda each: -each[4])
-    if patches and patches[0][4] > 0.5 * solid.size and _is_same_scene(checked, now.thumbnail):
+    # If the pattern stays, the light has drifted. Otherwise someone may have fallen close to the lens.
+    if patches and patches[0][4] > 0.5 * solid.size and correlation(checked, now.thumbnail) > SAME_PATTERN:
         checked[:] = now.thumbnail
         return []
     return [
@@ -182,11 +184,6 @@ def _changed_places(checked: Image, now: Picture, people: Sequence[Floats]) -> l
         for x, y, width, height, area in patches
         if area > max(least_px, 0.25 * width * height)
     ]
-
-
-def _is_same_scene(before: Image, after: Image) -> bool:
-    """Then the light has drifted. Otherwise someone may have fallen close to the lens."""
-    return bool(cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item() > SAME_PATTERN)
 
 
 def _is_beside(patch: Floats, person: Floats) -> bool:

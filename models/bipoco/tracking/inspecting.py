@@ -134,7 +134,8 @@ class Inspector:
                     claims[Concern.RESTS].append((share * min(waited_s, 60), last))
             if busy:
                 continue
-            if share > SMALLEST_FIGHTER and (struck := _striking_row(rows, own, body_px)) is not None:
+            may_strike = len(rows_of) > 1 and share > SMALLEST_FIGHTER
+            if may_strike and (struck := _striking_row(rows, own, body_px)) is not None:
                 claims[Concern.STRIKES].append((share, struck))
             if share > SMALLEST_FIGHTER and stirred > THRASHING_STIR and speed < THRASHING_SPEED:
                 alone = len(rows_of) == 1 and waited_s < ALONE_WAIT_S

@@ -40,8 +40,11 @@ def compare(before: Image, after: Image) -> SceneChange:
         return SceneChange(changed, camera)
     if _is_only_light(before, after, changed):
         return SceneChange(np.zeros_like(changed), relit=True)
-    correlation = cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item()
-    return SceneChange(changed, camera, cut=correlation < CUT_CORRELATION)
+    return SceneChange(changed, camera, cut=correlation(before, after) < CUT_CORRELATION)
+
+
+def correlation(before: Image, after: Image) -> float:
+    return float(cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item())
 
 
 def _is_only_light(before: Image, after: Image, changed: Image) -> bool:

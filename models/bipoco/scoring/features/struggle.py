@@ -20,7 +20,7 @@ def struggle_features(grid: Grid, neighbours: Neighbours) -> Features:
     jolt = log_ramp(highest(speed_change, -0.6, 0.7) / grid.height_px, 0.15, 1.0)
 
     def of_either(values: Floats) -> Floats:
-        return np.fmax(values, neighbours.nearby(np.nan_to_num(values) * grid.present))
+        return np.maximum(values, neighbours.nearby(values * grid.present))
 
     def lately(values: Floats) -> Floats:
         """Evidence builds over seconds: a brief track counts for less."""
