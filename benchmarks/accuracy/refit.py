@@ -38,7 +38,7 @@ MISS_COSTS = {
     Head.COLLAPSED: 0.3,
     Head.VANISHED: 0.5,
     Head.ON_FLOOR: 1.2,
-    Head.FAST: 2.0,
+    Head.FAST: 1.7,
     Head.BICYCLE: 0.7,
 }
 """Where a head's differs from its task's."""
@@ -66,7 +66,7 @@ NORMAL_CLIPS = 80
 TRACK_FILE_ALARMS_PER_HOUR = 0.1
 """Lower than for video, since other programs' poses may be noisier than these."""
 
-PREDICTORS_FEATURES = ("prediction", "running", "gliding", "toppled", "lasting_flailing")
+PREDICTORS_FEATURES = ("prediction", "running", "jumping", "toppled", "lasting_flailing")
 
 Tables = dict[str, FeatureTable]
 """By folder and clip."""

@@ -38,11 +38,13 @@ class HeadGroup:
     passes: the heads that may pass for each kind
     rivals: the other kinds that none of them may pass for
     miss_cost: what a missed positive costs, in false bags. A long ride or fight has many chances
+    needs: a feature without which the heads are not asked
     """
 
     passes: dict[str, tuple[Head, ...]]
     rivals: tuple[str, ...]
     miss_cost: float
+    needs: str | None = None
 
     @property
     def heads(self) -> tuple[Head, ...]:
@@ -54,9 +56,9 @@ FALLS = HeadGroup(
     (Kind.RUN, Kind.RIDE, Kind.FIGHT, Kind.UNUSUAL),
     1.7,
 )
-LYING = HeadGroup({Kind.FALL: (Head.ON_FLOOR,)}, FALLS.rivals, 0.7)
+LYING = HeadGroup({Kind.FALL: (Head.ON_FLOOR,)}, FALLS.rivals, 0.7, needs="still")
 PACE = HeadGroup({Kind.RUN: (Head.FAST,), Kind.RIDE: (Head.FAST, Head.BICYCLE)}, (Kind.UNUSUAL,), 1.2)
-WHEELS = HeadGroup({Kind.RIDE: (Head.WHEELS,)}, (Kind.RUN,), 2.0)
+WHEELS = HeadGroup({Kind.RIDE: (Head.WHEELS,)}, (Kind.RUN,), 2.0, needs="speed")
 FIGHTS = HeadGroup({Kind.FIGHT: (Head.FIGHT,)}, (Kind.RUN, Kind.RIDE, Kind.FALL, Kind.UNUSUAL), 0.7)
 UNUSUAL = HeadGroup({Kind.UNUSUAL: (Head.UNUSUAL,)}, (Kind.FALL,), 8.0)
 TASKS = (FALLS, LYING, PACE, WHEELS, FIGHTS, UNUSUAL)
@@ -117,7 +119,7 @@ class Bag:
 def bags(table: FeatureTable, task: HeadGroup) -> Iterator[Bag]:
     if len(table.time_s) == 0:
         return
-    usable = table.features["still"] > 0.5 if task is LYING else np.ones(len(table.time_s), bool)
+    usable = table.features[task.needs] > 0.5 if task.needs else np.ones(len(table.time_s), bool)
     # Naming a rider only has to tell them from runners.
     negative = np.full(len(table.time_s), task is not WHEELS)
     for kind, start_s, end_s in sorted(table.spans, key=lambda span: span.kind not in task.rivals):

@@ -23,7 +23,7 @@ from bipoco.tracks.prompts import PROMPTS
 SHIPPED_SCORER = Path(__file__).parents[1] / "weights" / "shipped.scorer"
 SCORER_FORMAT = 1
 
-FEATURES_REVISION = 8
+FEATURES_REVISION = 9
 """Raise it when a feature changes, or anything else that gives other scores for the same coefficients."""
 
 APPEARANCE = f"siglip2-base-{hashlib.sha256(repr(PROMPTS).encode()).hexdigest()[:6]}"

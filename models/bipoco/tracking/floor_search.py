@@ -12,7 +12,6 @@ from bipoco.networks.detections import Detections, Detector
 from bipoco.networks.loading import Networks
 from bipoco.networks.poses import Crop, PoseNetwork
 from bipoco.tracking.appearance import appearances
-from bipoco.tracking.background import SAME_PATTERN
 from bipoco.tracking.budget import Budget
 from bipoco.tracking.picture import Picture
 from bipoco.tracking.scene import correlation
@@ -36,6 +35,9 @@ SMALLEST_SHARE = 0.12
 DIFFERENT_LEVELS = 24.0
 RESTING_SHARE = 0.04
 """A place is at rest while less than this share of it changes from picture to picture."""
+
+LEAST_DETAIL, SAME_DETAIL = 0.05, 0.78
+"""A body brings folds and edges of its own: their spread, and their correlation with what was there."""
 
 RELIT_WAIT_S = 1.5
 """After a change of light, the search waits this long for whoever is falling to land."""
@@ -167,7 +169,10 @@ def _mask(picture: Picture, people: Sequence[Floats]) -> Image:
 
 
 def _changed_places(checked: Image, now: Picture, people: Sequence[Floats]) -> list[Floats]:
-    """The boxes of solid patches that differ from `checked`, away from people. The largest comes first."""
+    """The boxes of solid patches that differ from `checked`, away from people. The largest comes first.
+
+    A patch that can't be a body is copied into `checked`.
+    """
     alike = cv2.inRange(cv2.absdiff(now.thumbnail, checked), np.zeros(3), np.full(3, DIFFERENT_LEVELS))
     different = cv2.bitwise_not(alike) * (1 - _mask(now, people))
     least_px = 0.2 * (SMALLEST_SHARE * len(different)) ** 2
@@ -175,15 +180,27 @@ def _changed_places(checked: Image, now: Picture, people: Sequence[Floats]) -> l
         return []
     solid = cv2.morphologyEx(cv2.medianBlur(different, 3), cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
     patches = sorted(cv2.connectedComponentsWithStats(solid)[2][1:].tolist(), key=lambda each: -each[4])
-    # If the pattern stays, the light has drifted. Otherwise someone may have fallen close to the lens.
-    if patches and patches[0][4] > 0.5 * solid.size and correlation(checked, now.thumbnail) > SAME_PATTERN:
-        checked[:] = now.thumbnail
-        return []
-    return [
-        np.array([x, y, x + width, y + height]) / now.thumbnail_scale
-        for x, y, width, height, area in patches
-        if area > max(least_px, 0.25 * width * height)
-    ]
+    places = []
+    for x, y, width, height, area in patches:
+        if area > max(least_px, 0.25 * width * height):
+            region = np.s_[y : y + height, x : x + width]
+            if _has_new_detail(checked[region], now.thumbnail[region]):
+                places.append(np.array([x, y, x + width, y + height]) / now.thumbnail_scale)
+            else:
+                checked[region] = now.thumbnail[region]
+    return places
+
+
+def _has_new_detail(before: Image, after: Image) -> bool:
+    """Not so under a shadow or another exposure, nor on a bare floor that someone has left."""
+    was, now = _detail(before), _detail(after)
+    return bool(now.std() > LEAST_DETAIL and correlation(was, now) < SAME_DETAIL)
+
+
+def _detail(image: Image) -> Floats:
+    """In logarithms, so that it is the same in any light."""
+    levels = np.log(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) + np.float32(10))
+    return np.asarray(cv2.GaussianBlur(levels, (0, 0), 0.7) - cv2.GaussianBlur(levels, (0, 0), 2.5))
 
 
 def _is_beside(patch: Floats, person: Floats) -> bool:

@@ -18,6 +18,7 @@ from bipoco.tracking.flow import stir
 from bipoco.tracking.picture import Picture
 from bipoco.tracks.body import strike
 from bipoco.tracks.observations import Observations
+from bipoco.tracks.prompts import Subject, probabilities
 
 MEMORY_S, LATELY_S = 4.0, 1.2
 
@@ -44,6 +45,9 @@ CHANGED_SHARE = 0.15
 
 SHORTEST_WAIT_S, LONGEST_WAIT_S = 0.7, 10.0
 """Between the crops of someone who stirs in one place. The wait doubles each time."""
+
+OFF_FLOOR_WAIT_S, LEAST_DOUBT = 3.0, 0.03
+"""Between the crops of someone who has not gone down, if the last left less doubt than this."""
 
 ALONE_WAIT_S = 1.5
 """Between the crops of someone who thrashes alone. They may be two fighters in one box."""
@@ -80,6 +84,13 @@ class _Person:
             return True
         has_settled = self.wait_s == SHORTEST_WAIT_S and picture.is_at_rest
         return self.change > CHANGED_SHARE and (has_settled or picture.time_s - self.cropped_s > self.wait_s)
+
+    def is_known_off_floor(self, picture: Picture) -> bool:
+        is_recent = picture.time_s - self.cropped_s < OFF_FLOOR_WAIT_S and not picture.is_at_rest
+        if self.appearance is None or not is_recent:
+            return False
+        shares = probabilities(self.appearance)
+        return bool(shares[Subject.ON_FLOOR] + shares[Subject.SITTING_ON_FLOOR] < LEAST_DOUBT)
 
 
 class Inspector:
@@ -130,7 +141,11 @@ class Inspector:
                 likeness = float(rows.likeness[last])
                 if _has_gone_down(person.recent, body_px, likeness):
                     claims[Concern.WENT_DOWN].append((share, last))
-                elif speed < RESTING_SPEED and (_may_lie(person.recent) or likeness < UNLIKE):
+                elif (
+                    speed < RESTING_SPEED
+                    and (_may_lie(person.recent) or likeness < UNLIKE)
+                    and not person.is_known_off_floor(picture)
+                ):
                     claims[Concern.RESTS].append((share * min(waited_s, 60), last))
             if busy:
                 continue

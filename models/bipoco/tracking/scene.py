@@ -43,7 +43,7 @@ def compare(before: Image, after: Image) -> SceneChange:
     return SceneChange(changed, camera, cut=correlation(before, after) < CUT_CORRELATION)
 
 
-def correlation(before: Image, after: Image) -> float:
+def correlation(before: Image | Floats, after: Image | Floats) -> float:
     return float(cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item())
 
 

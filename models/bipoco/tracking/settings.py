@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bipoco.tracking.appearance import PROMPT_EMBEDDINGS
 
-REVISION = 23
+REVISION = 24
 """Raise it when the same frames and the same answers of the networks would give other observations."""
 
 

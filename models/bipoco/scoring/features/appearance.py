@@ -35,7 +35,6 @@ def appearance_features(grid: Grid) -> Features:
     centred = (logits - logits.mean(axis=-1, keepdims=True)) / _LOGIT_UNIT
     return {
         "looks_on_floor": ends(odds(Subject.ON_FLOOR), 0.2),
-        "looks_down": ends(odds(Subject.ON_FLOOR, Subject.SITTING_ON_FLOOR), 0.2),
         "looks_off_floor": ends(odds(Subject.UPRIGHT, Subject.SEATED, Subject.IN_BED), 0.5),
         "looks_empty": lately(odds(Subject.NOBODY), 0.4),
         "looks_riding": lately(odds(Subject.RIDING), 0.15),

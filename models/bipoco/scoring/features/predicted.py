@@ -27,9 +27,8 @@ def predictor_features(terms: Floats, neighbours: Neighbours) -> Features:
         "lasting_prediction": smoothed(PREDICTION, *_LASTING),
         "running": smoothed(Motion.RUNNING, *_BRIEF),
         "jumping": smoothed(Motion.JUMPING, *_BRIEF),
-        "gliding": smoothed(Motion.RIDING, *_LASTING) - smoothed(Motion.RUNNING, *_LASTING),
         # A name is given at the first fast moment and then kept, so it can't wait for doubt to fade.
-        "gliding_at_once": smoothed(Motion.RIDING, *_AT_ONCE) - smoothed(Motion.RUNNING, *_AT_ONCE),
+        "gliding": smoothed(Motion.RIDING, *_AT_ONCE) - smoothed(Motion.RUNNING, *_AT_ONCE),
         "toppled": highest(smoothed(Motion.FALLING, *_BRIEF), -1.4, 0),
         "flailing": smoothed(Motion.FLAILING, *_BRIEF),
         "lasting_flailing": smoothed(Motion.FLAILING, *_LASTING),
