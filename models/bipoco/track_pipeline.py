@@ -67,22 +67,33 @@ def score_recording(
     if recording.size is None and (profile or rules.has_places):
         judge = "A profile judges" if profile else "Ignored areas and zones are"
         raise InputError(f"{judge} places in the picture: give the video's size too.")
-    size, count, fps = recording.picture_size, recording.frames, recording.fps
-    header = ObservationsHeader(video=VideoInfo(*size, count, fps, count / fps), warnings=recording.warnings)
-    pieces = _in_pieces(recording.observed(), on_progress)
+    header, pieces = _header_of(recording), _in_pieces(recording.observed(), on_progress)
     with ObservationsWriter(observations_path) if observations_path else nullcontext() as writer:
         if writer:
             writer.write_header(header)
         return result_of(
             scorer if isinstance(scorer, Scorer) else Scorer(scorer),
             writer.passing(pieces) if writer else pieces,
-            size,
+            recording.picture_size,
             lambda: header,
             profile=profile,
             rules=rules,
             threshold=threshold,
             tracks_path=tracks_path,
         )
+
+
+def write_observations(recording: Recording, path: Path) -> None:
+    with ObservationsWriter(path) as writer:
+        writer.write_header(_header_of(recording))
+        for piece in _in_pieces(recording.observed(), ignore_progress):
+            writer.write(piece)
+
+
+def _header_of(recording: Recording) -> ObservationsHeader:
+    count, fps = recording.frames, recording.fps
+    video = VideoInfo(*recording.picture_size, count, fps, count / fps)
+    return ObservationsHeader(video=video, warnings=recording.warnings)
 
 
 def _in_pieces(observed: Observed, on_progress: ProgressCallback) -> Iterator[Observed]:

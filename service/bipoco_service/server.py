@@ -1,5 +1,6 @@
 """Listen, and serve the gateway."""
 
+import gc
 import logging
 import socket
 from contextlib import suppress
@@ -32,6 +33,7 @@ def listen(settings: GatewaySettings) -> socket.socket:
 def main() -> None:
     settings = GatewaySettings()
     configure_logs(settings)
+    gc.set_threshold(20_000)  # At Python's 700, collecting takes most of the time for a page of poses.
     with give_up_on_setup_errors():
         with suppress(RedisError):  # Requests get 503 until it is there.
             refuse_cluster(connect(settings))

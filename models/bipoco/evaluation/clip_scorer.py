@@ -19,7 +19,7 @@ from bipoco.rules import Rules, RuleSettings
 from bipoco.scoring.rescoring import rescore
 from bipoco.scoring.scorer import Scorer
 from bipoco.settings import ModelSettings
-from bipoco.track_pipeline import score_recording
+from bipoco.track_pipeline import score_recording, write_observations
 from bipoco.tracks.files.poses import MAX_FRAME
 from bipoco.tracks.files.reader import is_track_file, read_track_file
 from bipoco.tracks.files.recording import Recording
@@ -68,7 +68,7 @@ class ClipScorer:
         with _naming(clip.path):
             if not is_track_file(clip.path):
                 return self._cache.observations_of(clip.path, on_progress)
-            score_recording(self._read(clip.path, clip.labelled_s), self._scorer, observations_path=spare)
+            write_observations(self._read(clip.path, clip.labelled_s), spare)
             return spare
 
     def _rules(self, camera: str) -> Rules:

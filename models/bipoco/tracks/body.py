@@ -1,7 +1,7 @@
 """Where a body is and how tall it stands, from whichever joints are seen."""
 
 import numpy as np
-import scipy
+from numpy.lib.stride_tricks import sliding_window_view
 
 from bipoco.arrays import Floats
 from bipoco.tracks.skeleton import ANKLES, HIPS, JOINT_COUNT, KNEES, SHOULDERS, TORSO, WRISTS
@@ -59,8 +59,15 @@ def track_from_joints(track_id: int, time_s: Floats, joints: Floats, confidence:
     height_px = height_px[measured]
     if len(height_px) > 1:
         reach = max(1, round(_HEIGHT_SPAN_S / 2 / float(np.median(np.diff(time_s)))))
-        size = 2 * min(reach, len(height_px) // 2) + 1
-        height_px = scipy.ndimage.percentile_filter(height_px, _HEIGHT_PERCENTILE, size=size, mode="reflect")
-        height_px = scipy.ndimage.gaussian_filter1d(height_px, size / 8, mode="nearest")
+        height_px = _steadied(height_px, min(reach, len(height_px) // 2))
     height_px = np.interp(time_s, time_s[measured], height_px).astype(np.float32)
     return Track(track_id, time_s, joints, confidence, height_px)
+
+
+def _steadied(height_px: Floats, reach: int) -> Floats:
+    """A running percentile, smoothed. SciPy's filters take longer to load than a short file to score."""
+    size = 2 * reach + 1
+    ordered = np.sort(sliding_window_view(np.pad(height_px, reach, "symmetric"), size))
+    high_px = ordered[:, size * _HEIGHT_PERCENTILE // 100]
+    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (size / 8)) ** 2)
+    return np.convolve(np.pad(high_px, reach, "edge"), bell / bell.sum(), "valid")

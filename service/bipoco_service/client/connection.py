@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
+from pydantic_core import from_json
 
 from bipoco.errors import BipocoError, InputError
 
@@ -50,7 +51,7 @@ class Connection:
         self.close = self._http.close
 
     def get(self, path: str, **query: Any) -> Any:
-        return self.send("GET", path, query).json()
+        return from_json(self.send("GET", path, query).content)
 
     def pages(self, path: str, position: str, **query: Any) -> Iterator[Any]:
         while True:

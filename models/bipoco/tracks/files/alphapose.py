@@ -1,7 +1,6 @@
 """AlphaPose's tracked JSON: a list of poses, or poses by image, or by person and then by frame."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from bipoco.errors import InputError
@@ -39,7 +38,7 @@ def _listed(entries: Iterable[tuple[Any, dict[str, Any]]]) -> Poses:
     # AlphaPose writes 0 when it didn't track. Even one pose a frame may be several people in turn.
     if len({pose.frame for pose in poses}) < len(poses):
         raise InputError(f"These poses are untracked: everyone has the id 0. {_ADVICE}")
-    return Poses([replace(pose, person=None) for pose in poses])
+    return Poses([pose._replace(person=None) for pose in poses])
 
 
 def _pose(person: Any, image: Any, pose: Any) -> FilePose:

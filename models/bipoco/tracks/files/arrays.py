@@ -1,6 +1,7 @@
 """Poses that a Python caller holds in arrays."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,15 @@ from numpy.typing import ArrayLike
 from bipoco.arrays import Floats
 from bipoco.errors import InputError, LimitError
 from bipoco.tracks.files.linking import step_lengths
-from bipoco.tracks.files.poses import MAX_FRAME, FilePose, Poses, coco_keypoints, numbers, person_number
+from bipoco.tracks.files.poses import (
+    MAX_FRAME,
+    FilePose,
+    Poses,
+    clean_keypoints,
+    coco_keypoints,
+    numbers,
+    person_number,
+)
 from bipoco.tracks.skeleton import JOINT_COUNT
 
 Keypoints = ArrayLike | Sequence[ArrayLike] | Mapping[int, ArrayLike]
@@ -50,7 +59,7 @@ def poses_from_arrays(keypoints: Keypoints, track_ids: Sequence[Any] | None = No
         for frame, found in enumerate(frames)
         for person, rows in found
     ]
-    poses = [pose for pose in poses if pose.keypoints.any()]
+    poses = list(compress(poses, clean_keypoints(poses).any(axis=(1, 2))))
     return Poses([pose for pose in poses if pose.person is not None] or poses, len(frames))
 
 

@@ -1,17 +1,15 @@
 """From single poses to each person's tracks."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, pairwise
 
 import numpy as np
 import scipy
 
-from bipoco.arrays import Floats
+from bipoco.arrays import Floats, Ints
 from bipoco.errors import InputError
 from bipoco.tracks.body import track_from_joints
-from bipoco.tracks.files.poses import FilePose
 from bipoco.tracks.resample import MAX_GAP_S
 from bipoco.tracks.track import Track
 
@@ -35,35 +33,36 @@ class _Tracklet:
     """(2,), a frame."""
 
 
-def link_poses(poses: Sequence[FilePose], fps: float) -> list[FilePose]:
+def link_poses(frames: Ints, keypoints: Floats, fps: float) -> Ints:
     """Give untracked poses ids, by matching each frame's to where the people before them were heading."""
-    linked: list[FilePose] = []
+    ids, new_ids, joints = np.empty(len(frames), int), count(), _seen_joints(keypoints)
     recent: list[_Tracklet] = []
-    people = 0
-    for frame, group in groupby(sorted(poses, key=lambda pose: pose.frame), lambda pose: pose.frame):
-        found = list(group)
+    for frame, rows in _groups(frames, np.argsort(frames, kind="stable")):
         recent = [tracklet for tracklet in recent if frame - tracklet.frame <= MAX_GAP_S * fps]
-        matches = _match(recent, found, frame, fps)
-        for number, pose in enumerate(found):
+        matches = _match(recent, joints[rows], frame, fps)
+        for number, row in enumerate(rows):
             if tracklet := matches.get(number):
-                _advance(tracklet, pose, fps)
+                _advance(tracklet, frame, joints[row], fps)
             else:
-                tracklet, people = _Tracklet(people, frame, pose.seen, np.zeros(2)), people + 1
-                recent.append(tracklet)
-            linked.append(replace(pose, person=tracklet.person))
-    return linked
+                recent.append(tracklet := _Tracklet(next(new_ids), frame, joints[row], np.zeros(2)))
+            ids[row] = tracklet.person
+    return ids
 
 
-def tracks_of(poses: Sequence[FilePose], fps: float) -> list[Track]:
-    """Of poses that have ids. Someone who is unseen for a while gives several tracks with one id."""
-    people: defaultdict[int, dict[int, FilePose]] = defaultdict(dict)
-    for pose in sorted(poses, key=lambda pose: float(pose.keypoints[:, 2].sum())):
-        people[pose.person or 0][pose.frame] = pose  # Trackers now and then give two poses one id.
-    if sum(map(len, people.values())) < (1 - _MOST_SHARED_IDS) * len(poses) - 1:
+def tracks_of(frames: Ints, people: Ints, keypoints: Floats, fps: float) -> list[Track]:
+    """Someone who is unseen for a while gives several tracks with one id."""
+    order = np.lexsort((keypoints[..., 2].sum(axis=1), frames, people))
+    # Trackers now and then give two poses one id. The surer is kept.
+    order = order[(np.diff(frames[order], append=-1) != 0) | (np.diff(people[order], append=-1) != 0)]
+    if len(order) < (1 - _MOST_SHARED_IDS) * len(frames) - 1:
         raise InputError(
             "These poses are untracked, or from several videos: people in one frame share an id."
         )
-    return [track for person in sorted(people) for track in _pieces(person, people[person], fps)]
+    return [
+        track
+        for person, rows in _groups(people, order)
+        for track in _pieces(person, frames[rows] / fps, keypoints[rows])
+    ]
 
 
 def step_lengths(before: Floats, after: Floats) -> Floats:
@@ -80,12 +79,12 @@ def _body_size(joints: Floats) -> Floats:
     return size
 
 
-def _match(recent: list[_Tracklet], found: list[FilePose], frame: int, fps: float) -> dict[int, _Tracklet]:
+def _match(recent: list[_Tracklet], found: Floats, frame: int, fps: float) -> dict[int, _Tracklet]:
     if not recent:
         return {}
     elapsed = np.array([frame - tracklet.frame for tracklet in recent])
     expected = np.stack([each.joints + each.velocity_px * (frame - each.frame) for each in recent])
-    steps = step_lengths(expected[:, None], np.stack([pose.seen for pose in found])[None])
+    steps = step_lengths(expected[:, None], found[None])
     near = steps < (_LINK_REACH + _LINK_SPEED * elapsed / fps)[:, None]
     # Of two people who fit equally well, the one seen last is likelier.
     rows, columns = scipy.optimize.linear_sum_assignment(
@@ -94,19 +93,28 @@ def _match(recent: list[_Tracklet], found: list[FilePose], frame: int, fps: floa
     return {column: recent[row] for row, column in zip(rows, columns, strict=True) if near[row, column]}
 
 
-def _advance(tracklet: _Tracklet, pose: FilePose, fps: float) -> None:
-    elapsed, joints = pose.frame - tracklet.frame, pose.seen
+def _advance(tracklet: _Tracklet, frame: int, joints: Floats, fps: float) -> None:
+    elapsed = frame - tracklet.frame
     velocity_px = np.nanmean(joints - tracklet.joints, axis=0) / elapsed
     tracklet.velocity_px += min(elapsed / fps / _VELOCITY_MEMORY_S, 1) * (velocity_px - tracklet.velocity_px)
-    tracklet.frame, tracklet.joints = pose.frame, joints
+    tracklet.frame, tracklet.joints = frame, joints
 
 
-def _pieces(person: int, poses: dict[int, FilePose], fps: float) -> Iterator[Track]:
-    frames = sorted(poses)
-    time_s, keypoints = np.array(frames) / fps, np.stack([poses[frame].keypoints for frame in frames])
-    seen, elapsed_s = np.stack([poses[frame].seen for frame in frames]), np.diff(time_s)
+def _groups(keys: Ints, order: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each key, and its rows. `order` sorts the keys."""
+    distinct, starts = np.unique(keys[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, starts)[1:], strict=True)
+
+
+def _seen_joints(keypoints: Floats) -> Floats:
+    """With NaN for a missing one."""
+    return np.where(keypoints[..., 2:] > 0, keypoints[..., :2], np.nan)
+
+
+def _pieces(person: int, time_s: Floats, keypoints: Floats) -> Iterator[Track]:
+    seen, elapsed_s = _seen_joints(keypoints), np.diff(time_s)
     jumps = step_lengths(seen[:-1], seen[1:]) > _JUMP_REACH + _JUMP_SPEED * elapsed_s
-    for start, stop in pairwise([0, *np.flatnonzero((elapsed_s > MAX_GAP_S) | jumps) + 1, len(frames)]):
+    for start, stop in pairwise([0, *np.flatnonzero((elapsed_s > MAX_GAP_S) | jumps) + 1, len(time_s)]):
         piece = keypoints[start:stop]
         track = track_from_joints(person, time_s[start:stop], piece[..., :2], piece[..., 2])
         if track is not None:

@@ -9,6 +9,7 @@ from bipoco.errors import InputError
 from bipoco.tracks.files.poses import (
     FilePose,
     Poses,
+    clean_keypoints,
     coco_keypoints,
     frame_number,
     is_list_of,
@@ -41,8 +42,9 @@ def mmpose_poses(
     for frame, instances in frames:
         for instance in instances:
             keypoints = coco_keypoints(_with_scores(instance), f"frame {frame}", names)
-            if not _is_nobody(instance, float(keypoints[:, 2].mean())):
-                poses.append(FilePose(frame, person_number(instance.get("track_id")), keypoints))
+            pose = FilePose(frame, person_number(instance.get("track_id")), keypoints)
+            if not _is_nobody(instance, pose):
+                poses.append(pose)
     return [pose for pose in poses if pose.person is not None] or poses
 
 
@@ -55,10 +57,11 @@ def _with_scores(instance: dict[str, Any]) -> Any:
     return np.column_stack([points, scores])
 
 
-def _is_nobody(instance: dict[str, Any], mean_score: float) -> bool:
+def _is_nobody(instance: dict[str, Any], pose: FilePose) -> bool:
     """Where its detector finds nobody, MMPose fits a pose to the whole picture."""
     whole_picture = numbers(instance.get("bbox")).ravel()[:2].tolist() == [0, 0]
-    return whole_picture and instance.get("bbox_score", 1) == 1 and mean_score < _LEAST_MEAN_SCORE
+    is_guess = whole_picture and instance.get("bbox_score", 1) == 1
+    return is_guess and bool(clean_keypoints([pose])[..., 2].mean() < _LEAST_MEAN_SCORE)
 
 
 def _names(meta_info: Any) -> list[str] | None:

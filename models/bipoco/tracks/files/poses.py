@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,19 +19,17 @@ _MAX_COORDINATE_PX = 100_000
 _KEYPOINT_COUNTS = (JOINT_COUNT, 23, 26, 133, 136)
 """COCO, and the sets with feet, hands and face, which begin with COCO's joints."""
 
+_WHOLE_NUMBER = re.compile(r"0*([0-9]{1,10})(\.0*)?")
+_SUFFIX = re.compile(r"\.([A-Za-z]\w*|0*)$")
+_NUMBERED_NAME = re.compile(r"(?:[^-].*[^0-9.]|[^-0-9.]|.*[A-Za-z].*\.)?0*([0-9]{1,20})")
 
-@dataclass(frozen=True)
-class FilePose:
-    """keypoints: (17, 3), x, y and confidence; a missing joint is all zeros."""
+
+class FilePose(NamedTuple):
+    """keypoints: (17, 3), x, y and confidence, as the file has them."""
 
     frame: int
     person: int | None
     keypoints: Floats
-
-    @property
-    def seen(self) -> Floats:
-        """(17, 2), with NaN for a missing joint."""
-        return np.where(self.keypoints[:, 2:] > 0, self.keypoints[:, :2], np.nan)
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def person_number(person: Any) -> int | None:
         person = person[0]
     if person is None or person == -1:
         return None
-    match = re.fullmatch(r"0*([0-9]{1,10})(\.0*)?", str(person).strip())
+    match = _WHOLE_NUMBER.fullmatch(str(person).strip())
     if not match or int(match[1]) > _MAX_ID:
         raise InputError(f"A person's id must be a whole number from 0 to {_MAX_ID}, not {person!r:.40}.")
     return int(match[1])
@@ -68,8 +66,8 @@ def person_number(person: Any) -> int | None:
 
 def frame_number(image: Any) -> int:
     """From a number, or from the end of a name such as `frames/cam1_00042.jpg`."""
-    name = re.sub(r"\.([A-Za-z]\w*|0*)$", "", re.split(r"[\\/]", str(image).strip())[-1])
-    match = re.fullmatch(r"(?:[^-].*[^0-9.]|[^-0-9.]|.*[A-Za-z].*\.)?0*([0-9]{1,20})", name[-200:])
+    name = _SUFFIX.sub("", str(image).strip().replace("\\", "/").rpartition("/")[2])
+    match = _NUMBERED_NAME.fullmatch(name[-200:])
     if not match:
         raise InputError(f"The frame {image!r:.40} is not a whole number from 0, nor a name ending in one.")
     if int(match[1]) > MAX_FRAME:
@@ -96,14 +94,22 @@ def coco_keypoints(values: Any, place: str, names: Sequence[str] | None = None) 
     counts = (len(names),) if names else _KEYPOINT_COUNTS
     if rows.ndim != 2 or rows.shape[1] not in (2, 3) or len(rows) not in counts:
         raise InputError(f"At {place:.80}: `keypoints` must be x, y and confidence for COCO's 17 joints.")
-    keypoints: Floats = np.ones((len(rows), 3))
-    keypoints[:, : rows.shape[1]] = rows
-    keypoints = _by_name(keypoints, names) if names else keypoints[:JOINT_COUNT]
-    missing = ~np.isfinite(keypoints).all(axis=1) | ~keypoints[:, :2].any(axis=1) | (keypoints[:, 2] <= 0)
-    keypoints[missing] = 0
-    if np.abs(keypoints[:, :2]).max() > _MAX_COORDINATE_PX:
-        raise InputError(f"At {place:.80}: a joint lies far outside any picture. Coordinates are in pixels.")
-    keypoints[:, 2] = keypoints[:, 2].clip(max=1)  # Some networks' scores pass 1, and COCO's "visible" is 2.
+    if rows.shape[1] == 2:
+        rows = np.column_stack([rows, np.ones(len(rows))])
+    return _by_name(rows, names) if names else rows[:JOINT_COUNT]
+
+
+def clean_keypoints(poses: Sequence[FilePose]) -> Floats:
+    """(N, 17, 3), with all zeros for a missing joint."""
+    keypoints = np.array([pose.keypoints for pose in poses]).reshape(-1, JOINT_COUNT, 3)
+    x, y, confidence = np.moveaxis(keypoints, -1, 0)
+    keypoints[~np.isfinite(keypoints).all(axis=-1) | ((x == 0) & (y == 0)) | (confidence <= 0)] = 0
+    if len(far := np.argwhere(np.maximum(np.abs(x), np.abs(y)) > _MAX_COORDINATE_PX)):
+        frame = poses[far[0, 0]].frame
+        raise InputError(
+            f"At frame {frame}: a joint lies far outside any picture. Coordinates are in pixels."
+        )
+    confidence[confidence > 1] = 1  # Some networks' scores pass 1, and COCO's "visible" is 2.
     return keypoints.astype(np.float32)
 
 

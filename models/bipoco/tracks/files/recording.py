@@ -1,14 +1,15 @@
 """The tracks of one recording, with what scoring needs to know of its video."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
+from bipoco.arrays import Floats
 from bipoco.errors import InputError
 from bipoco.tracks.files.linking import link_poses, tracks_of
-from bipoco.tracks.files.poses import FilePose, Poses
+from bipoco.tracks.files.poses import Poses, clean_keypoints
 from bipoco.tracks.from_poses import observed_from_tracks
 from bipoco.tracks.observations import Observed
 from bipoco.tracks.resample import RATE_HZ
@@ -37,11 +38,16 @@ class Recording:
             warnings.append(f"Track files give no frame rate; {fps} fps was assumed. Set it with --fps.")
         check_fps(fps)
         size = size or found.size
-        poses = _in_pixels(found.poses, size)
-        if any(pose.person is None for pose in poses):
-            poses = link_poses([pose for pose in poses if pose.keypoints.any()], fps)
+        keypoints = _in_pixels(clean_keypoints(found.poses), size)
+        frames = np.array([pose.frame for pose in found.poses], int)
+        if all(pose.person is not None for pose in found.poses):
+            people = np.array([pose.person for pose in found.poses], int)
+        else:
+            seen = keypoints.any(axis=(1, 2))
+            frames, keypoints = frames[seen], keypoints[seen]
+            people = link_poses(frames, keypoints, fps)
             warnings.append("These poses are untracked, so people were told apart by their places alone.")
-        return cls(tracks_of(poses, fps), fps, size, found.frame_count, warnings)
+        return cls(tracks_of(frames, people, keypoints, fps), fps, size, found.frame_count, warnings)
 
     @property
     def frames(self) -> int:
@@ -72,11 +78,11 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _in_pixels(poses: list[FilePose], size: tuple[int, int] | None) -> list[FilePose]:
-    if not 0 < max((pose.keypoints[:, :2].max() for pose in poses), default=0) < 2:
-        return poses
+def _in_pixels(keypoints: Floats, size: tuple[int, int] | None) -> Floats:
+    if not 0 < keypoints[..., :2].max(initial=0) < 2:
+        return keypoints
     if size is None:
         raise InputError(
             "These coordinates are shares of the picture. Give the picture's size, or give them in pixels."
         )
-    return [replace(pose, keypoints=pose.keypoints * np.array([*size, 1], np.float32)) for pose in poses]
+    return keypoints * np.array([*size, 1], np.float32)
