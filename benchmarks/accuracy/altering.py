@@ -48,8 +48,9 @@ class Mount:
     gamma: float
 
 
-FITTED_MOUNT, CHECKED_MOUNT = Mount("remounted-", True, 7, 0.8, 1.3), Mount("checked-", False, 5, 0.9, 0.75)
-"""The tracker makes other mistakes under each. The second is in no fit."""
+FITTED_MOUNTS = Mount("remounted-", True, 7, 0.8, 1.3), Mount("lighter-", False, 5, 0.9, 0.75)
+CHECKED_MOUNT = Mount("checked-", True, -4, 0.85, 1.0)
+"""The tracker makes other mistakes under each. This one is in no fit."""
 
 
 def night(first: Image, _: Floats | None = None) -> Alteration:

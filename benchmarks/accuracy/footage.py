@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.accuracy.altering import (
-    FITTED_MOUNT,
+    FITTED_MOUNTS,
     OUT_OF_SIGHT,
     SCENES,
     VIEWS,
@@ -74,7 +74,8 @@ class Bench:
 def development_clips(data: Path, bench: Bench) -> list[ClipLabels]:
     filmed = [clip for folder in FOLDERS[:3] for clip in labelled(data, folder)]
     originals = [*filmed, *labelled(data, "fights"), *other_clips(data)]
-    return [*originals, *remounted_clips(data, FITTED_MOUNT), *copies(filmed, bench)]
+    remounts = [clip for mount in FITTED_MOUNTS for clip in remounted_clips(data, mount)]
+    return [*originals, *remounts, *copies(filmed, bench)]
 
 
 def remounted_clips(data: Path, mount: Mount) -> list[ClipLabels]:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.accuracy.altering import FITTED_MOUNT, OUT_OF_SIGHT
+from benchmarks.accuracy.altering import FITTED_MOUNTS, OUT_OF_SIGHT
 from benchmarks.accuracy.footage import DATA, Bench, development_clips
 from benchmarks.accuracy.normal import calibrated
 from benchmarks.accuracy.report import print_measures
@@ -72,10 +72,14 @@ Tables = dict[str, FeatureTable]
 """By folder and clip."""
 
 
+def original_name(name: str) -> str:
+    return min((name.removeprefix(mount.prefix) for mount in FITTED_MOUNTS), key=len)
+
+
 def examples(tables: Tables, head: Head) -> Iterator[Bag]:
     task = next(task for task in TASKS if head in task.heads)
     for full_name, table in tables.items():
-        name = full_name.removeprefix(FITTED_MOUNT.prefix)
+        name = original_name(full_name)
         if name.startswith(EXERCISE) and task in (FALLS, LYING):
             table = replace(table, spans=[])
         own = [replace(bag, heads=(head,)) for bag in bags(table, task) if head in bag.heads]
@@ -166,11 +170,7 @@ def main() -> None:
     if arguments.track_sets:
         poses_only[Head.UNUSUAL] = calibrate_for_track_files(poses_only[Head.UNUSUAL], arguments.track_sets)
     with_pictures = fit(tables, shipped.with_pictures)
-    filmed = [
-        clip
-        for name, clip in clips.items()
-        if name.removeprefix(FITTED_MOUNT.prefix).startswith(NORMAL_FOOTAGE)
-    ]
+    filmed = [clip for name, clip in clips.items() if original_name(name).startswith(NORMAL_FOOTAGE)]
     with_pictures[Head.UNUSUAL] = calibrated(
         with_pictures[Head.UNUSUAL], lambda each: ((bench.score(clip, each), clip.labels) for clip in filmed)
     )
