@@ -33,10 +33,16 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def video_scorer():
+def video_scorer(tmp_path_factory):
+    """Many tests show the networks the same pictures, so one run's processes share their answers."""
     from bipoco import VideoScorer
+    from bipoco.networks.answers import remembering
+    from bipoco.networks.loading import Networks
+    from bipoco.settings import ModelSettings
 
-    return VideoScorer()
+    own = tmp_path_factory.getbasetemp()
+    of_the_run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    return VideoScorer(networks=remembering(Networks.load(ModelSettings()), of_the_run))
 
 
 @pytest.fixture(scope="session")

@@ -132,6 +132,28 @@ def test_ten_still_minutes_cost_no_crops_and_change_nothing(name, kinds, video_s
     assert network.crops <= 10
 
 
+def test_a_shadow_that_comes_to_rest_costs_no_crop(shared_data, video_scorer, monkeypatch):
+    network = CountingNetwork(video_scorer.networks.appearance)
+    monkeypatch.setattr(video_scorer, "networks", replace(video_scorer.networks, appearance=network))
+    (room,) = read_pictures(shared_data / "video" / "table-visitors.mp4", 1)
+    light = cv2.ellipse(np.ones(room.shape), (250, 340), (130, 50), 0, 0, 360, (0.6, 0.6, 0.6), -1)
+    shaded = (room * cv2.blur(light, (31, 31))).astype(np.uint8)
+
+    def crops(later):
+        network.crops = 0
+        watch(video_scorer, [room] * FPS + [later] * 3 * FPS)
+        return network.crops
+
+    with_a_heap = room.copy()
+    with_a_heap[300:380, 150:350] = cv2.resize(pictures_of("fall-forward")[-1], (200, 80))
+    assert crops(shaded) < crops(with_a_heap)
+
+
+def test_a_roll_out_of_bed_is_a_fall_though_the_crop_shows_the_bed(shared_data, video_scorer):
+    (event,) = video_scorer.score(shared_data / "beds" / "fall-083.mp4").events
+    assert (event.kind, event.witnessed) == ("fall", True)
+
+
 def test_whoever_gets_up_from_the_floor_ends_their_fall(video_scorer):
     pictures = pictures_of("fall-forward")
     (event,), scores = watch(video_scorer, stirring(pictures, 7) + pictures[60::-1])
