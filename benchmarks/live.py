@@ -33,7 +33,6 @@ ONSETS_S = (1.5, 6)
 
 PATIENCE_S = 8
 SETTLE_S = 8
-MEASURE_S = 12
 
 
 def delay(service, server, receiver, arguments):
@@ -76,13 +75,13 @@ def capacity(service, server, receiver, arguments):
         name = f"camera-{count}"
         server.publish(name, clip, loop=True)
         put_camera(service, name, url=server.url(name))
-        if count % arguments.step:
+        if count < arguments.least or (count - arguments.least) % arguments.step:
             time.sleep(1)  # So that people don't come into every picture at once.
             continue
         wait_for_state(service, name, "online", "slow")
-        time.sleep(SETTLE_S)
+        time.sleep(arguments.seconds)
         statuses = []
-        for _ in range(MEASURE_S):
+        for _ in range(arguments.seconds):
             statuses += [camera["status"] for camera in service.get("/v1/cameras")["cameras"]]
             time.sleep(1)
         rates = [status["fps"] or 0 for status in statuses]
@@ -198,7 +197,9 @@ def main():
     parser.add_argument("what", choices=benchmarks)
     parser.add_argument("--clips", type=int, help="For delay; by default all that fit.")
     parser.add_argument("--cameras", type=int, default=64, help="The most to try.")
+    parser.add_argument("--least", type=int, default=1, help="The fewest to try.")
     parser.add_argument("--step", type=int, default=1, help="Cameras added between measurements.")
+    parser.add_argument("--seconds", type=int, default=30, help="To settle after a step, and to measure.")
     parser.add_argument("--fit", type=int, default=2, help="For overload: the crowded cameras that fit.")
     parser.add_argument("--falls", type=int, default=4, help="For overload: in each of its two stages.")
     parser.add_argument("--minutes", type=int, default=20)

@@ -39,6 +39,24 @@ def test_a_quiet_camera_never_waits_and_crowded_ones_go_least_served_first():
     quiet.done.set()
 
 
+def test_a_camera_that_waits_for_its_next_frame_holds_no_core():
+    cores, arrived, took_first = Cores(1), threading.Event(), threading.Event()
+    idle, other = working(cores, 0.6).share, working(cores, 0.9)
+
+    def frames():
+        yield SimpleNamespace(time_s=0.1)
+        took_first.set()
+        idle.end_turn()
+        arrived.wait(60)
+
+    threading.Thread(target=list, args=[idle.paced(frames())], daemon=True).start()
+    assert took_first.wait(60)
+    other.start()
+    assert other.began.wait(30)
+    other.done.set()
+    arrived.set()
+
+
 def test_a_camera_whose_jumps_made_it_costly_does_not_let_the_other_crowded_ones_skip_their_turns():
     cores = Cores(1)
     first, second, starved = (working(cores, 0.6) for _ in range(3))

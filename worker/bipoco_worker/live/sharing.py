@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
@@ -20,7 +19,6 @@ TURN_S = 3.0
 """Finding everyone again after a jump costs as much as many frames, so a turn is a run of them."""
 
 COST_MEMORY_S = 300
-_CAUGHT_UP_S = 0.02
 _LONGEST_STEP_S = 0.5
 """A longer step between frames holds ones that were left out, and not scored."""
 
@@ -33,11 +31,7 @@ class Cores:
         self._changed = threading.Condition()
         self._shares = WeakSet["Share"]()
         self._waiting: set[Share] = set()
-        self._working: dict[Share, bool] = {}
-
-    @property
-    def is_wanted(self) -> bool:
-        return bool(self._waiting)
+        self._working: set[Share] = set()
 
     def share(self) -> Share:
         """It starts level with the others, or they would all wait until it had caught up."""
@@ -46,27 +40,26 @@ class Cores:
             self._shares.add(share := Share(self, sum(usages) / max(len(usages), 1)))
         return share
 
-    @contextmanager
-    def turn(self, share: Share) -> Iterator[None]:
+    def acquire(self, share: Share) -> None:
         with self._changed:
             # A camera that waited measures more than a core, since it pays for every jump.
             costliest = min(max(each.demand for each in self._shares), 1)
             uses_much = share.usage(time.monotonic()) > 0.5 * self.count / len(self._shares)
-            if is_over := uses_much and share.demand >= 0.5 * costliest:
+            if uses_much and share.demand >= 0.5 * costliest:
                 self._waiting.add(share)
                 self._changed.wait_for(lambda: self._is_next(share))
                 self._waiting.remove(share)
+                self._working.add(share)
                 self._changed.notify_all()
-            self._working[share] = is_over
-        try:
-            yield
-        finally:
-            with self._changed:
-                del self._working[share]
+
+    def release(self, share: Share) -> None:
+        with self._changed:
+            if share in self._working:
+                self._working.remove(share)
                 self._changed.notify_all()
 
     def _is_next(self, share: Share) -> bool:
-        has_room = sum(self._working.values()) < self.count
+        has_room = len(self._working) < self.count
         now = time.monotonic()
         return has_room and all(share.usage(now) <= other.usage(now) for other in self._waiting)
 
@@ -78,6 +71,7 @@ class Share:
         self._cores = cores
         self.usage_then, self._then = usage, time.monotonic()
         self._worked_s = self._video_s = 0.0
+        self._turn_until = -math.inf
 
     def usage(self, now: float) -> float:
         """The cores that it has lately kept busy."""
@@ -93,23 +87,29 @@ class Share:
         return self._worked_s / max(self._video_s, 1)
 
     def paced(self, frames: Iterable[Frame]) -> Generator[Frame, None, None]:
-        """The caller works on each frame within a turn."""
-        last_s, waiting = 0.0, iter(frames)
-        while True:
-            with self._cores.turn(self):
-                until = time.monotonic() + TURN_S
-                while time.monotonic() < until:
-                    asked, decoding_from = time.monotonic(), time.thread_time()
-                    if (frame := next(waiting, None)) is None:
-                        return
-                    began, decoded_s = time.monotonic(), time.thread_time() - decoding_from
-                    yield frame
-                    self.note(
-                        decoded_s + time.monotonic() - began, min(frame.time_s - last_s, _LONGEST_STEP_S)
-                    )
-                    last_s = frame.time_s
-                    if began - asked - decoded_s > _CAUGHT_UP_S and self._cores.is_wanted:
-                        break
+        """The caller works on each frame within a turn. Call `end_turn` before waiting for a frame."""
+        last_s, decoding_from = 0.0, time.thread_time()
+        try:
+            for frame in frames:
+                decoded_s = time.thread_time() - decoding_from
+                self._keep_or_take_turn()
+                began = time.monotonic()
+                yield frame
+                self.note(decoded_s + time.monotonic() - began, min(frame.time_s - last_s, _LONGEST_STEP_S))
+                self._keep_or_take_turn()  # Before the next frame, so that a wait ends in a jump.
+                last_s, decoding_from = frame.time_s, time.thread_time()
+        finally:
+            self.end_turn()
+
+    def end_turn(self) -> None:
+        self._turn_until = -math.inf
+        self._cores.release(self)
+
+    def _keep_or_take_turn(self) -> None:
+        if time.monotonic() > self._turn_until:
+            self._cores.release(self)
+            self._cores.acquire(self)
+            self._turn_until = time.monotonic() + TURN_S
 
     def note(self, worked_s: float, step_s: float) -> None:
         now, kept = time.monotonic(), math.exp(-step_s / COST_MEMORY_S)

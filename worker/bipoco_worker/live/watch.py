@@ -155,6 +155,7 @@ class Watch:
             limits=limits,
             max_lag_s=self._max_lag_s,
             trust=self._trust(),
+            on_caught_up=self.share.end_turn,
         )
         self._live, self._kept = LiveScorer(scorer, stream, self._monitor, carried, seen_at), carried
         with stream:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -64,8 +64,14 @@ class _Backlog:
 class Feed:
     """One thread adds packets, one iterates over them, and any may save."""
 
-    def __init__(self, encoding: Encoding, keep_s: float, max_lag_s: float) -> None:
-        self.encoding = encoding
+    def __init__(
+        self,
+        encoding: Encoding,
+        keep_s: float,
+        max_lag_s: float,
+        on_caught_up: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.encoding, self._on_caught_up = encoding, on_caught_up
         self.wall_clock = WallClock()
         self.ending: str | None = None
         self._changed = threading.Condition()
@@ -85,6 +91,8 @@ class Feed:
 
     def __iter__(self) -> Iterator[Received]:
         while True:
+            if not self._unread.packets:
+                self._on_caught_up()
             with self._changed:
                 self._changed.wait_for(lambda: self._unread.packets or self.ending)
                 if not self._unread.packets:

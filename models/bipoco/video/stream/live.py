@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
@@ -63,6 +63,7 @@ class LiveStream:
     Iterating gives a segment for each unbroken run: one ends when the connection does, when nothing comes for
     `stall_s`, or when the picture changes size. Frames are thinned to stay within `max_lag_s`, and
     its `save` reaches back `keep_s`. All but iterating may be done from any thread.
+    The iterating thread calls `on_caught_up` before it waits for the camera.
     """
 
     def __init__(
@@ -76,12 +77,13 @@ class LiveStream:
         max_lag_s: float = 2.0,
         stall_s: float = 5.0,
         trust: Trust | None = None,
+        on_caught_up: Callable[[], None] = lambda: None,
     ) -> None:
         self._address = check_address(url)
         check_shape(aspect, rotate)
         self._aspect, self.rotate, self._limits = aspect, rotate, limits
         self._keep_s, self._max_lag_s, self._stall_s = keep_s, max_lag_s, stall_s
-        self._trust = trust or Trust()
+        self._trust, self._on_caught_up = trust or Trust(), on_caught_up
         self._changed = threading.Condition()
         self._closed = False
         self._feed: Feed | None = None
@@ -186,7 +188,7 @@ class LiveStream:
 
     def _receive(self, connection: RtspSession) -> None:
         encoding = Encoding(connection.codec, connection.decoder_name, connection.extradata)
-        feed = Feed(encoding, self._keep_s, self._max_lag_s)
+        feed = Feed(encoding, self._keep_s, self._max_lag_s, self._on_caught_up)
         with self._changed:
             if self._closed:
                 return
