@@ -13,7 +13,7 @@ from bipoco.tracks.windows import POINT_COUNT, PoseTable
 
 ALL_TIME = (-np.inf, np.inf)
 
-_BATCH_SIZE = 256
+_BATCH_SIZE = 1024
 _ERROR_FLOOR = 0.1
 """Added before the logarithm, so that someone perfectly still doesn't run off to minus infinity."""
 

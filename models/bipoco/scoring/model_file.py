@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +23,8 @@ SHIPPED_PREDICTOR = Path(__file__).parents[1] / "weights" / "predictor.onnx"
 MODEL_FORMAT = 2
 SPEC_KEY = "bipoco.spec"
 CHECKPOINT_KEY = "bipoco.checkpoint"
+
+_LEAST_PER_THREAD = 128
 
 
 class TermScale(BaseModel):
@@ -84,11 +87,23 @@ class Predictor:
         path = settings.predictor or SHIPPED_PREDICTOR
         try:
             model = path.read_bytes() if model is None else model
-            self._session = OnnxSession(model, Device.CPU, thread_count(settings))
+            self._session = OnnxSession(model, Device.CPU, threads=1)
         except (OSError, ModelError) as error:
             raise ModelError(f"Could not load the predictor {path}: {error}") from error
+        self._threads = thread_count(settings)
         self.spec = PredictorSpec.from_metadata(self._session.metadata, path)
         self.version = hashlib.sha256(model).hexdigest()[:12]
 
     def run(self, windows: Windows) -> list[Floats]:
-        return self._session.run({"points": windows.points, "confidence": windows.confidence})
+        """Its layers are too small to share between cores, so each core takes its own windows."""
+        count = min(self._threads, len(windows.points) // _LEAST_PER_THREAD)
+        if count < 2:
+            return self._run(windows.points, windows.confidence)
+        with ThreadPoolExecutor(count) as pool:
+            parts = pool.map(
+                self._run, *(np.array_split(each, count) for each in (windows.points, windows.confidence))
+            )
+            return [np.concatenate(outputs) for outputs in zip(*parts, strict=True)]
+
+    def _run(self, points: Floats, confidence: Floats) -> list[Floats]:
+        return self._session.run({"points": points, "confidence": confidence})
