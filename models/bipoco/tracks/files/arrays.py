@@ -1,7 +1,6 @@
 """Poses that a Python caller holds in arrays."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -59,7 +58,7 @@ def poses_from_arrays(keypoints: Keypoints, track_ids: Sequence[Any] | None = No
         for frame, found in enumerate(frames)
         for person, rows in found
     ]
-    poses = list(compress(poses, clean_keypoints(poses).any(axis=(1, 2))))
+    poses = [pose for pose, joints in zip(poses, clean_keypoints(poses), strict=True) if joints.any()]
     return Poses([pose for pose in poses if pose.person is not None] or poses, len(frames))
 
 
