@@ -11,8 +11,10 @@ serve: .venv/serve-installed
 
 # Many tests wait for a server or for real time, so two cores keep four of them going.
 # Threads that spin while they wait would take time from the others.
+# Tests start hundreds of processes, which would each compile the source if bytecode were off.
 test: lint programs models
-	OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+	PYTHONDONTWRITEBYTECODE= OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 \
+		$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 programs:
 	@scripts/get-programs redis-server chromium firefox-esr openssl ps weed docker-compose mediamtx mosquitto ffmpeg

@@ -135,7 +135,7 @@ def test_ten_still_minutes_cost_no_crops_and_change_nothing(name, kinds, video_s
 def test_a_shadow_that_comes_to_rest_costs_no_crop(shared_data, video_scorer, monkeypatch):
     network = CountingNetwork(video_scorer.networks.appearance)
     monkeypatch.setattr(video_scorer, "networks", replace(video_scorer.networks, appearance=network))
-    (room,) = read_pictures(shared_data / "video" / "table-visitors.mp4", 1)
+    (room,) = read_pictures(shared_data / "video" / "table-visitors.mp4", stop=1)
     light = cv2.ellipse(np.ones(room.shape), (250, 340), (130, 50), 0, 0, 360, (0.6, 0.6, 0.6), -1)
     shaded = (room * cv2.blur(light, (31, 31))).astype(np.uint8)
 
