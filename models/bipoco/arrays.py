@@ -1,5 +1,6 @@
-"""Array type names, and two helpers that every stage uses."""
+"""Array type names, and helpers that every stage uses."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,12 @@ def check_shapes(owner: object, **shapes: tuple[int, ...]) -> None:
         actual = getattr(owner, name).shape
         if actual != expected:
             raise ValueError(f"{type(owner).__name__}.{name} has shape {actual}, expected {expected}")
+
+
+def rows_by_key(keys: Ints, order: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each key, and its rows. `order` sorts the keys."""
+    for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else ():
+        yield int(keys[rows[0]]), rows
 
 
 def interpolate_rows(at: Floats, known: Floats, rows: Floats) -> Floats:

@@ -74,7 +74,7 @@ def score_recording(
         return result_of(
             scorer if isinstance(scorer, Scorer) else Scorer(scorer),
             writer.passing(pieces) if writer else pieces,
-            recording.picture_size,
+            (header.video.width, header.video.height),
             lambda: header,
             profile=profile,
             rules=rules,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bipoco.arrays import Floats, Ints
+from bipoco.arrays import Floats, Ints, rows_by_key
 
 _LONGEST_STEP_S = 0.55
 _LONGEST_ABSENCE_S = 5.0
@@ -47,9 +47,7 @@ class TimeInView:
 
 
 def _by_person(time_s: Floats, track_id: Ints) -> Iterator[tuple[int, Ints]]:
-    order = np.lexsort((time_s, track_id))
-    for rows in np.split(order, np.flatnonzero(np.diff(track_id[order])) + 1) if len(order) else ():
-        yield int(track_id[rows[0]]), rows
+    return rows_by_key(track_id, np.lexsort((time_s, track_id)))
 
 
 def recent_integral(time_s: Floats, values: Floats, length_s: float) -> Floats:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from bipoco.arrays import Bools, Floats, Ints, check_shapes
+from bipoco.arrays import Bools, Floats, Ints, check_shapes, rows_by_key
 from bipoco.tracks.prompts import PROMPTS
 from bipoco.tracks.skeleton import JOINT_COUNT
 
@@ -89,8 +89,7 @@ class Observations:
 
     def by_track(self) -> list[Self]:
         order = np.argsort(self.track_id, kind="stable")
-        groups = np.split(order, np.flatnonzero(np.diff(self.track_id[order])) + 1)
-        return [self[rows] for rows in groups if len(rows)]
+        return [self[rows] for _, rows in rows_by_key(self.track_id, order)]
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,12 @@ def posture_features(grid: Grid) -> Features:
     collapse = ramp(1 - quantile(height, 0.85, *AFTER) / highest(height, *BEFORE), 0.1, 0.75)
     tallest_px = highest(np.fmax(width, height), -6, 0)
     walks_closer, at_bottom = _walks_closer(box, body_px), highest(bottom, -0.3, 1.1) > 0.97 * grid.size[1]
-    lower_px = np.minimum(*(quantile(edge, 0.15, *AFTER) - lowest(edge, *BEFORE) for edge in (top, bottom)))
+    top_after = quantile(top, 0.15, *AFTER)
+    drop_px = top_after - lowest(top, *BEFORE)
+    lower_px = np.minimum(drop_px, quantile(bottom, 0.15, *AFTER) - lowest(bottom, *BEFORE))
     lay_before = log_ramp(quantile(shape, 0.15, *BEFORE), 0.6, 1.3)
     return {
-        "drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, *BEFORE)) / body_px, 0.2, 0.8),
+        "drop": ramp(drop_px / body_px, 0.2, 0.8),
         "sudden_drop": ramp(highest(top - at(top, -0.6), -1.9, 0.5) / body_px, 0.18, 0.6),
         "sinks": ramp((highest(top, 0, 1.1) - lowest(top, *BEFORE)) / body_px, 0.15, 0.5),
         "collapse": collapse,
@@ -42,7 +44,7 @@ def posture_features(grid: Grid) -> Features:
         "turned": log_ramp(quantile(shape, 0.3, *AFTER) / quantile(shape, 0.15, *BEFORE), 1.3, 4),
         "long": ramp(quantile(width, 0.5, *AFTER) / body_px, 0.35, 0.9),
         "plunge": log_ramp(highest(mean(dive / body_px, -0.3, 0), -2.5, 0.5), 0.15, 0.9),
-        "long_drop": ramp((quantile(top, 0.15, *AFTER) - lowest(top, -6, 0)) / tallest_px, 0.1, 0.6),
+        "long_drop": ramp((top_after - lowest(top, -6, 0)) / tallest_px, 0.1, 0.6),
         # Who lay, and is now lower from top to bottom, has come off a bed or a sofa.
         "rolled_off": lay_before * ramp(lower_px / body_px, 0.05, 0.35),
         "still": log_ramp(mean(stir / np.fmax(width, height), -1.1, 1.1), 0.5, 0.1),

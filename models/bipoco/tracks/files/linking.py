@@ -7,7 +7,7 @@ from itertools import count, pairwise
 import numpy as np
 import scipy
 
-from bipoco.arrays import Floats, Ints
+from bipoco.arrays import Floats, Ints, rows_by_key
 from bipoco.errors import InputError
 from bipoco.tracks.body import track_from_joints
 from bipoco.tracks.resample import MAX_GAP_S
@@ -37,7 +37,7 @@ def link_poses(frames: Ints, keypoints: Floats, fps: float) -> Ints:
     """Give untracked poses ids, by matching each frame's to where the people before them were heading."""
     ids, new_ids, joints = np.empty(len(frames), int), count(), _seen_joints(keypoints)
     recent: list[_Tracklet] = []
-    for frame, rows in _groups(frames, np.argsort(frames, kind="stable")):
+    for frame, rows in rows_by_key(frames, np.argsort(frames, kind="stable")):
         recent = [tracklet for tracklet in recent if frame - tracklet.frame <= MAX_GAP_S * fps]
         matches = _match(recent, joints[rows], frame, fps)
         for number, row in enumerate(rows):
@@ -60,7 +60,7 @@ def tracks_of(frames: Ints, people: Ints, keypoints: Floats, fps: float) -> list
         )
     return [
         track
-        for person, rows in _groups(people, order)
+        for person, rows in rows_by_key(people, order)
         for track in _pieces(person, frames[rows] / fps, keypoints[rows])
     ]
 
@@ -98,12 +98,6 @@ def _advance(tracklet: _Tracklet, frame: int, joints: Floats, fps: float) -> Non
     velocity_px = np.nanmean(joints - tracklet.joints, axis=0) / elapsed
     tracklet.velocity_px += min(elapsed / fps / _VELOCITY_MEMORY_S, 1) * (velocity_px - tracklet.velocity_px)
     tracklet.frame, tracklet.joints = frame, joints
-
-
-def _groups(keys: Ints, order: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each key, and its rows. `order` sorts the keys."""
-    distinct, starts = np.unique(keys[order], return_index=True)
-    return zip(distinct.tolist(), np.split(order, starts)[1:], strict=True)
 
 
 def _seen_joints(keypoints: Floats) -> Floats:
